@@ -1,0 +1,15 @@
+// Formats into a copy, so that a caller can wrap the message that is already there.
+#include "oracles/base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool error_set(Error *error, const char *format, ...) {
+  Error next;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(next.message, sizeof next.message, format, arguments);
+  va_end(arguments);
+  *error = next;
+  return false;
+}

@@ -1,0 +1,51 @@
+// From source text to kernels that the oracle can run.
+#pragma once
+
+#include "oracles/model/profile.h"
+#include "oracles/model/source.h"
+
+typedef struct Code Code;
+
+// A two-way branch of the source. A switch is one branch for each of its cases.
+typedef struct {
+  Position position;
+  bool leaves_loop;
+  ArgumentSet inputs;
+} Branch;
+
+typedef struct {
+  Signature signature;
+  Position position;
+  const char *unsupported; // Names a construct that the oracle lacks; or NULL.
+  // Kernels with equal fingerprints give equal expectations, whatever profile each was built for.
+  uint64_t fingerprint;
+  const Branch *branches;
+  size_t branch_count;
+  const Position *lines; // Each source line that has code, called functions included.
+  size_t line_count;
+  const Code *code;
+} Kernel;
+
+typedef struct {
+  // NULL for a valid program. Otherwise the first error with its position, and there are no
+  // kernels.
+  const char *rejection;
+  // The rejection is about a symbol that nothing defines, or recursion. A driver may accept that.
+  bool rejection_is_optional;
+  const char *log; // All that clang said.
+  const Kernel *kernels;
+  size_t kernel_count;
+  Arena arena;
+} Program;
+
+// Compiles `source` as a device with `profile` would under the build `options`. Invalid source is a
+// result. NULL means that clang could not do its work, or that `options` are not OpenCL's.
+// Safe on several threads. A program does not change, and keeps no pointer to the arguments.
+Program *program_compile(const Source *source, const Profile *profile, const char *options,
+                         Error *error);
+void program_free(Program *program);
+const Kernel *program_find_kernel(const Program *program, const char *name);
+
+// Checks that clang runs, and that its experimental strict floating point works. Call it at
+// start-up.
+bool program_self_test(Error *error);

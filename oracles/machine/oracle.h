@@ -1,0 +1,68 @@
+// The reference machine: shows that a case is defined, and computes what it may give.
+#pragma once
+
+#include "oracles/frontend/program.h"
+#include "oracles/model/expectation.h"
+
+typedef enum { SIMD_BEST, SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } Simd;
+
+// Zeroes are the defaults.
+typedef struct {
+  bool benign_races; // Allow racing stores of the same bits.
+  bool trace_stores; // Fill Output.stores. Slow.
+  // A step is one instruction of one work-item; an instruction that few work-items run counts
+  // as 32.
+  uint64_t step_budget;
+  // The target's largest sub-group for this kernel and local size. Without it, or the kernel's own
+  // attribute, a case that uses sub-groups is undecided.
+  unsigned sub_group_size;
+  Simd simd; // Every path gives the same results.
+} OracleOptions;
+
+enum { ORACLE_DEFAULT_STEP_BUDGET = 500 * 1000 * 1000 }; // A few tenths of a second.
+
+typedef enum { RELATION_EQUAL, RELATION_LESS, RELATION_LESS_OR_EQUAL } Relation;
+
+// The exact operands that one work-item compared. The code may negate the result.
+typedef struct {
+  uint32_t site; // The same for every execution of one comparison.
+  Scalar scalar;
+  Relation relation;
+  uint64_t left, right;
+  ArgumentSet left_inputs, right_inputs;
+} Comparison;
+
+typedef struct {
+  uint64_t taken[2]; // Work-items that went the false and the true way.
+  uint32_t visits;   // Lock-step executions: in a loop, about its longest trip count.
+  bool diverged;     // Work-items of one group went both ways at once.
+} BranchTrace;
+
+// The bytes of a buffer or local argument that were accessed. `end` is 0 if none were.
+typedef struct {
+  size_t first, end;
+  bool read, written;
+} Extent;
+
+// What a run did, up to its fault if it had one.
+typedef struct {
+  const BranchTrace *branches;   // As Kernel.branches.
+  const bool *lines;             // As Kernel.lines: whether any work-item reached it.
+  const Extent *extents;         // For each argument. An alias counts towards its original.
+  const Comparison *comparisons; // A few samples of each comparison.
+  size_t comparison_count;
+} Trace;
+
+// Holds the working memory for one kernel, for use on one thread at a time.
+typedef struct Oracle Oracle;
+
+bool oracle_has_simd(Simd simd);
+// The kernel must outlive the oracle.
+Oracle *oracle_create(const Kernel *kernel);
+void oracle_free(Oracle *oracle);
+
+// Runs `input`, which fits the kernel's signature. The expectation lives in `arena`, as does the
+// trace if one is asked for, and points into `input` and the program. A case that is undefined or
+// undecided is a result, not an error.
+Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *options,
+                        Arena *arena, Trace *trace);

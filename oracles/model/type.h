@@ -1,0 +1,86 @@
+// The types of kernel arguments, flattened to the scalars that they hold.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// constant, name in OpenCL C, bytes, signed integer, floating point
+#define SCALARS(X)                                                                                 \
+  X(CHAR, "char", 1, true, false)                                                                  \
+  X(UCHAR, "uchar", 1, false, false)                                                               \
+  X(SHORT, "short", 2, true, false)                                                                \
+  X(USHORT, "ushort", 2, false, false)                                                             \
+  X(INT, "int", 4, true, false)                                                                    \
+  X(UINT, "uint", 4, false, false)                                                                 \
+  X(LONG, "long", 8, true, false)                                                                  \
+  X(ULONG, "ulong", 8, false, false)                                                               \
+  X(HALF, "half", 2, false, true)                                                                  \
+  X(FLOAT, "float", 4, false, true)                                                                \
+  X(DOUBLE, "double", 8, false, true)                                                              \
+  X(BOOL, "bool", 1, false, false)
+
+typedef enum {
+#define X(constant, ...) SCALAR_##constant,
+  SCALARS(X)
+#undef X
+      SCALAR_COUNT
+} Scalar;
+
+typedef struct {
+  const char *name;
+  unsigned size;
+  bool is_signed, is_float;
+} ScalarTraits;
+
+static const ScalarTraits scalar_traits[] = {
+#define X(constant, ...) {__VA_ARGS__},
+    SCALARS(X)
+#undef X
+};
+
+static inline const char *scalar_name(Scalar scalar) {
+  return scalar_traits[scalar].name;
+}
+static inline unsigned scalar_size(Scalar scalar) {
+  return scalar_traits[scalar].size;
+}
+static inline bool scalar_is_signed(Scalar scalar) {
+  return scalar_traits[scalar].is_signed;
+}
+static inline bool scalar_is_float(Scalar scalar) {
+  return scalar_traits[scalar].is_float;
+}
+// A scalar's bits are kept zero-extended in 64; these are the ones in use.
+static inline uint64_t scalar_mask(Scalar scalar) {
+  return UINT64_MAX >> (64 - 8 * scalar_size(scalar));
+}
+static inline int64_t scalar_sign_extend(Scalar scalar, uint64_t bits) {
+  unsigned unused = 64 - 8 * scalar_size(scalar);
+  return (int64_t)(bits << unused) >> unused;
+}
+
+// The number that `bits` stand for. Exact for floats of every width.
+double scalar_to_double(Scalar scalar, uint64_t bits);
+// The bits of the half, float or double that is nearest to `number`, ties to even.
+uint64_t scalar_round(Scalar scalar, double number);
+
+// `count` scalars side by side: a scalar, a vector or an array.
+typedef struct {
+  size_t offset, count;
+  Scalar scalar;
+} Field;
+
+// Fields are in order and do not overlap: a union is its largest member. What no field covers is
+// padding, the fourth lane of a 3-vector too. `void` is a uchar, and a pointer an integer.
+typedef struct {
+  const char *name; // As the source spells it.
+  size_t size;
+  unsigned width; // The lanes of a vector; 1 for anything else.
+  bool is_aggregate;
+  const Field *fields;
+  size_t field_count;
+} Type;
+
+// The type of one `scalar`.
+const Type *type_of_scalar(Scalar scalar);
