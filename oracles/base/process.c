@@ -1,0 +1,253 @@
+// Children are tied to us by a lifeline: a pipe whose only writer we hold, and whose reader is set
+// to send SIGKILL to the child's group when that writer closes. Unlike PR_SET_PDEATHSIG, this
+// reaches grandchildren, and does not care which thread started the child.
+#include "oracles/base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICK_MILLISECONDS = 100, LARGEST_OUTPUT = 1 << 30 };
+
+double process_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+char *process_sibling(const char *name, Arena *arena) {
+  char path[PATH_MAX] = "";
+  if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+    return arena_printf(arena, "%s", name);
+  return arena_printf(arena, "%.*s/%s", (int)(strrchr(path, '/') - path), path, name);
+}
+
+static bool is_changed(const char *variable, const char *const *changes) {
+  size_t length = strcspn(variable, "=");
+  for (; changes && *changes; changes++)
+    if (strcspn(*changes, "=") == length && !strncmp(*changes, variable, length))
+      return true;
+  return false;
+}
+
+// The last change to a variable wins.
+static char *const *changed_environment(const char *const *changes, Arena *arena) {
+  LIST(const char *) variables = {0};
+  for (char **variable = environ; *variable; variable++)
+    if (!is_changed(*variable, changes))
+      LIST_PUSH(arena, variables, *variable);
+  for (; changes && *changes; changes++)
+    if (strchr(*changes, '=') && !is_changed(*changes, changes + 1))
+      LIST_PUSH(arena, variables, *changes);
+  LIST_PUSH(arena, variables, NULL);
+  return (char *const *)variables.items;
+}
+
+// Goes through spare numbers, since one descriptor's source may be another's destination.
+static void plan_descriptors(posix_spawn_file_actions_t *actions, const int *descriptors, int count,
+                             int lifeline) {
+  int spare = count + 1;
+  for (int i = 0; i <= count; i++) {
+    int source = i < count ? descriptors[i] : lifeline;
+    if (source >= spare)
+      spare = source + 1;
+  }
+  for (int i = 0; i <= count; i++) {
+    int source = i < count ? descriptors[i] : lifeline;
+    if (source < 0)
+      posix_spawn_file_actions_addopen(actions, spare + i, "/dev/null", O_RDWR, 0);
+    else
+      posix_spawn_file_actions_adddup2(actions, source, spare + i);
+  }
+  for (int i = 0; i <= count; i++)
+    posix_spawn_file_actions_adddup2(actions, spare + i, i);
+  posix_spawn_file_actions_addclosefrom_np(actions, count + 1);
+}
+
+static int spawn(const Command *command, const int *descriptors, int count, int lifeline,
+                 pid_t *id) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  plan_descriptors(&actions, descriptors, count, lifeline);
+  if (command->directory)
+    posix_spawn_file_actions_addchdir_np(&actions, command->directory);
+
+  sigset_t none, all;
+  sigemptyset(&none);
+  sigfillset(&all);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  Arena arena = {0};
+  int failure = posix_spawnp(id, command->arguments[0], &actions, &attributes,
+                             (char *const *)command->arguments,
+                             changed_environment(command->environment, &arena));
+  arena_free(&arena);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return failure;
+}
+
+bool process_start(const Command *command, const int *descriptors, size_t count, Process *process,
+                   Error *error) {
+  *process = (Process){0};
+  int lifeline[2];
+  if (pipe2(lifeline, O_CLOEXEC))
+    return error_set(error, "cannot start %s: %m", command->arguments[0]);
+  pid_t id;
+  int failure = spawn(command, descriptors, (int)count, lifeline[0], &id);
+  if (failure) {
+    close(lifeline[0]);
+    close(lifeline[1]);
+    errno = failure;
+    return error_set(error, "cannot start %s: %m", command->arguments[0]);
+  }
+  fcntl(lifeline[0], F_SETOWN, -id);
+  fcntl(lifeline[0], F_SETSIG, SIGKILL);
+  fcntl(lifeline[0], F_SETFL, O_ASYNC);
+  close(lifeline[0]);
+  *process = (Process){id, lifeline[1]};
+  return true;
+}
+
+// Leaves the child unreaped, so that its group's id stays ours until process_finish.
+bool process_has_ended(const Process *process) {
+  siginfo_t end = {0};
+  return waitid(P_PID, (id_t)process->id, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
+}
+
+static double seconds_of(struct timeval time) {
+  return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+void process_finish(Process *process, CommandResult *result) {
+  if (!process->id)
+    return;
+  kill(-process->id, SIGKILL);
+  int status = 0;
+  struct rusage usage = {0};
+  while (wait4(process->id, &status, 0, &usage) < 0 && errno == EINTR)
+    continue;
+  close(process->lifeline);
+  *process = (Process){0};
+  if (!result)
+    return;
+  result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  result->cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+}
+
+// Field `number` of a stat file, counted from 1 as in proc(5). Field 3, the state, is a letter.
+static long stat_field(const char *path, int number) {
+  char text[1024] = "";
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  ssize_t size = file < 0 ? -1 : read(file, text, sizeof text - 1);
+  if (file >= 0)
+    close(file);
+  const char *field = size > 0 ? strrchr(text, ')') : NULL;
+  for (int i = 2; field && i < number; i++)
+    field = strchr(field + 1, ' ');
+  if (!field)
+    return 0;
+  return number == 3 ? field[1] : strtol(field + 1, NULL, 10);
+}
+
+ProcessUsage process_usage(const Process *process) {
+  enum { STATE = 3, USER_TIME = 14, CHILDREN_SYSTEM_TIME = 17, RESIDENT_PAGES = 24 };
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/stat", process->id);
+  ProcessUsage usage = {.is_idle = true};
+  for (int field = USER_TIME; field <= CHILDREN_SYSTEM_TIME; field++)
+    usage.cpu_seconds += (double)stat_field(path, field) / (double)sysconf(_SC_CLK_TCK);
+  usage.resident_bytes = (size_t)(stat_field(path, RESIDENT_PAGES) * sysconf(_SC_PAGESIZE));
+
+  snprintf(path, sizeof path, "/proc/%d/task/*/stat", process->id);
+  glob_t threads = {0};
+  glob(path, GLOB_NOSORT, NULL, &threads);
+  for (size_t i = 0; i < threads.gl_pathc; i++)
+    usage.is_idle &= stat_field(threads.gl_pathv[i], STATE) == 'S';
+  globfree(&threads);
+  return usage;
+}
+
+typedef LIST(char) Text;
+
+// Closes the pipe at its end, or when the child has said more than anyone could use.
+static void read_pipe(struct pollfd *pipe, Text *text, Arena *arena) {
+  while (text->capacity - text->count < 4096)
+    text->items = arena_grow(arena, text->items, &text->capacity, 1);
+  ssize_t size = read(pipe->fd, text->items + text->count, text->capacity - text->count - 1);
+  if (size > 0)
+    text->count += (size_t)size;
+  text->items[text->count] = '\0';
+  if (size == 0 || (size < 0 && errno != EINTR) || text->count >= LARGEST_OUTPUT) {
+    close(pipe->fd);
+    pipe->fd = -1;
+  }
+}
+
+static void collect(const Process *process, struct pollfd pipes[2], double timeout, Arena *arena,
+                    CommandResult *result) {
+  Text texts[2] = {0};
+  double waited = 0;
+  int pause = 0;
+  while (!result->timed_out) {
+    bool ended = process_has_ended(process), is_open = pipes[0].fd >= 0 || pipes[1].fd >= 0;
+    // A child closes its pipes a moment before it ends.
+    pause = is_open ? 0 : (pause < TICK_MILLISECONDS ? pause + 1 : pause);
+    double before = process_clock();
+    int ready = poll(pipes, 2, ended ? 0 : (is_open ? TICK_MILLISECONDS : pause));
+    if (ended && !ready)
+      break;
+    for (size_t i = 0; ready > 0 && i < 2; i++)
+      if (pipes[i].revents)
+        read_pipe(&pipes[i], &texts[i], arena);
+    waited += fmin(process_clock() - before, 2e-3 * TICK_MILLISECONDS);
+    result->timed_out = timeout > 0 && waited > timeout;
+  }
+  result->output = texts[0].items ? texts[0].items : arena_alloc(arena, 1);
+  result->errors = texts[1].items ? texts[1].items : arena_alloc(arena, 1);
+  result->output_size = texts[0].count;
+}
+
+bool process_run(const Command *command, Arena *arena, CommandResult *result, Error *error) {
+  *result = (CommandResult){0};
+  int input = memfd_create("input", MFD_CLOEXEC), output[2] = {-1, -1}, errors[2] = {-1, -1};
+  bool started = input >= 0 && !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC) &&
+                 (!command->input || pwrite(input, command->input, command->input_size, 0) ==
+                                         (ssize_t)command->input_size);
+  Process process;
+  if (started)
+    started = process_start(command, (int[]){input, output[1], errors[1]}, 3, &process, error);
+  else
+    error_set(error, "cannot start %s: %m", command->arguments[0]);
+  close(input);
+  close(output[1]);
+  close(errors[1]);
+
+  struct pollfd pipes[2] = {{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}};
+  if (started) {
+    collect(&process, pipes, command->timeout_seconds, arena, result);
+    process_finish(&process, result);
+  }
+  close(pipes[0].fd);
+  close(pipes[1].fd);
+  return started;
+}
