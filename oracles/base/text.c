@@ -1,0 +1,79 @@
+// Jansson decides what is valid UTF-8, since it is the one that must accept the result.
+#include "oracles/base/text.h"
+
+#include "oracles/base/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *latin1_to_utf8(const char *text, Arena *arena) {
+  char *converted = arena_alloc(arena, 2 * strlen(text) + 1), *out = converted;
+  for (const unsigned char *in = (const unsigned char *)text; *in; in++) {
+    if (*in >= 0x80)
+      *out++ = (char)(0xc0 | *in >> 6);
+    *out++ = (char)(*in & (*in >= 0x80 ? 0xbf : 0x7f));
+  }
+  return converted;
+}
+
+static bool is_utf8(const char *text) {
+  json_t *string = json_string(text);
+  bool valid = string != NULL;
+  json_decref(string);
+  return valid;
+}
+
+static void unify_line_ends(char *text) {
+  char *out = text;
+  for (const char *in = text; *in; in++) {
+    if (*in != '\r')
+      *out++ = *in;
+    else if (in[1] != '\n')
+      *out++ = '\n';
+  }
+  *out = '\0';
+}
+
+char *text_read(const char *path, size_t limit, Arena *arena, Error *error) {
+  size_t size = 0;
+  char *text = file_read(path, limit, arena, &size, error);
+  if (!text)
+    return NULL;
+  if (strlen(text) != size) {
+    bool is_wide = !strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2);
+    error_set(error, "%s %s: save it as UTF-8 text", path,
+              is_wide ? "is UTF-16" : "has NUL bytes, so it is binary or UTF-16");
+    return NULL;
+  }
+  if (!strncmp(text, "\xef\xbb\xbf", 3))
+    text += 3;
+  unify_line_ends(text);
+  return is_utf8(text) ? text : latin1_to_utf8(text, arena);
+}
+
+json_t *text_to_json(const char *text) {
+  if (!text)
+    text = "";
+  json_t *string = json_string(text);
+  if (!string) {
+    Arena arena = {0};
+    string = json_string(latin1_to_utf8(text, &arena));
+    arena_free(&arena);
+  }
+  return string;
+}
+
+FILE *text_begin(Text *text) {
+  text->stream = open_memstream(&text->bytes, &text->size);
+  if (!text->stream)
+    abort();
+  return text->stream;
+}
+
+char *text_end(Text *text, Arena *arena) {
+  if (fclose(text->stream))
+    abort();
+  char *copy = arena_string(arena, text->bytes, text->size);
+  free(text->bytes);
+  return copy;
+}

@@ -1,0 +1,25 @@
+// Text as users save it, brought to one form: UTF-8, no byte-order mark, lines that end in \n.
+#pragma once
+
+#include "oracles/base/arena.h"
+#include "oracles/base/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+// Reads a file of up to `limit` bytes. What is not UTF-8 is taken as Latin-1; UTF-16 and binary
+// files are errors. NULL on failure.
+char *text_read(const char *path, size_t limit, Arena *arena, Error *error);
+
+// A JSON string of any bytes, such as a file's name or a driver's message. NULL gives "".
+json_t *text_to_json(const char *text);
+
+// Text written through stdio. The struct must stay where it is until text_end().
+typedef struct {
+  FILE *stream;
+  char *bytes;
+  size_t size;
+} Text;
+
+FILE *text_begin(Text *text);
+char *text_end(Text *text, Arena *arena);

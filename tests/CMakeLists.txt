@@ -1,0 +1,32 @@
+# Each AREA/test_NAME.c is a cmocka program, build/tests/test_AREA_NAME, and the CTest test
+# AREA/NAME. Each bench/NAME.c is build/tests/bench_NAME. Any other AREA/*.c is linked into the
+# tests of its area, and support/*.c into everything.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(support STATIC ${support_sources})
+target_compile_definitions(support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+                                          BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+target_link_libraries(support PUBLIC PkgConfig::CMOCKA $<TARGET_NAME_IF_EXISTS:harness>
+                                     $<TARGET_NAME_IF_EXISTS:fuzz> oracles)
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source IN LISTS test_sources)
+  string(REGEX MATCH "(.*)/test_(.*)\\.c" matched ${source})
+  set(area ${CMAKE_MATCH_1})
+  set(name ${CMAKE_MATCH_2})
+  file(GLOB area_sources CONFIGURE_DEPENDS ${area}/*.c)
+  list(FILTER area_sources EXCLUDE REGEX "/test_[^/]*$")
+  add_executable(test_${area}_${name} ${source} ${area_sources})
+  target_link_libraries(test_${area}_${name} PRIVATE support)
+  add_test(NAME ${area}/${name} COMMAND test_${area}_${name})
+  set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 600)
+endforeach()
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+foreach(source IN LISTS bench_sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE support)
+endforeach()

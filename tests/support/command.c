@@ -1,0 +1,29 @@
+// A thin layer over process_run that turns errors into test failures.
+#include "tests/support/command.h"
+
+#include <stdio.h>
+
+CommandResult command_run(Fixture *fixture, const char *const *arguments) {
+  Command command = {.arguments = arguments, .timeout_seconds = 300};
+  CommandResult result;
+  assert_ok(fixture, process_run(&command, &fixture->arena, &result, &fixture->error));
+  if (result.timed_out)
+    fail_with("%s timed out:\n%s", arguments[0], result.errors);
+  return result;
+}
+
+void check_exit(CommandResult result, int status, const char *file, int line) {
+  if (!result.signal && result.exit_status == status)
+    return;
+  fprintf(stderr, "%s%s", result.output, result.errors);
+  fail_with("%s:%d: exit status %d and signal %d, where %d was expected", file, line,
+            result.exit_status, result.signal, status);
+}
+
+json_t *command_json(CommandResult result) {
+  json_error_t error;
+  json_t *json = json_loads(result.output, 0, &error);
+  if (!json)
+    fail_with("no JSON (%s):\n%s%s", error.text, result.output, result.errors);
+  return json;
+}

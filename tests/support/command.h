@@ -1,0 +1,23 @@
+// Runs build/clverdict and other programs as a user would, without a shell.
+#pragma once
+
+#include "oracles/base/process.h"
+#include "tests/support/fixture.h"
+
+#include <jansson.h>
+
+#define CLVERDICT BUILD_FOLDER "/clverdict"
+#define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
+#define RUSTICL_ICD "/etc/OpenCL/vendors/rusticl.icd"
+
+// RUN(fixture, CLVERDICT, "run", path). For variables, begin with "env", "NAME=value".
+// A program that cannot start, or takes five minutes, fails the test.
+#define RUN(fixture, ...) command_run(fixture, (const char *const[]){__VA_ARGS__, NULL})
+CommandResult command_run(Fixture *fixture, const char *const *arguments);
+
+// Fails, and shows all that the program printed, unless it exited with `status`.
+#define assert_exit(result, status) check_exit(result, status, __FILE__, __LINE__)
+void check_exit(CommandResult result, int status, const char *file, int line);
+
+// The standard output as JSON. The caller releases it.
+json_t *command_json(CommandResult result);
