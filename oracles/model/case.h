@@ -33,6 +33,7 @@ static inline size_t ndrange_work_items(const NDRange *range) {
   return range->global[0] * range->global[1] * range->global[2];
 }
 
+const char *argument_kind_name(ArgumentKind kind); // "value", "global", ...
 Case *case_copy(const Case *input, Arena *arena);
 // The same on every machine and in every run.
 uint64_t case_hash(const Case *input);

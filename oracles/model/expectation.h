@@ -112,6 +112,10 @@ typedef struct {
   uint64_t actual;
 } Mismatch;
 
+// What `output` allows in the scalar that begins at byte `offset`. To visit all, begin at 0 and step
+// by the size of each `scalar`. Where the type's scalar is only partly known, it gives single bytes.
+Value output_value(const Output *output, size_t offset, Scalar *scalar);
+
 // Counts the scalars of `actual` that `output` does not allow, and describes the first `capacity`.
 size_t output_compare(const Output *output, const uint8_t *actual, Mismatch *mismatches,
                       size_t capacity);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // constant, name in OpenCL C, bytes, signed integer, floating point
 #define SCALARS(X)                                                                                 \
@@ -58,6 +59,19 @@ static inline uint64_t scalar_mask(Scalar scalar) {
 static inline int64_t scalar_sign_extend(Scalar scalar, uint64_t bits) {
   unsigned unused = 64 - 8 * scalar_size(scalar);
   return (int64_t)(bits << unused) >> unused;
+}
+// Memory is little-endian, and need not be aligned.
+static inline uint64_t scalar_load(Scalar scalar, const uint8_t *bytes) {
+  uint64_t bits = 0;
+  switch (scalar_size(scalar)) {
+  case 1: return *bytes;
+  case 2: memcpy(&bits, bytes, 2); return bits;
+  case 4: memcpy(&bits, bytes, 4); return bits;
+  default: memcpy(&bits, bytes, 8); return bits;
+  }
+}
+static inline void scalar_store(Scalar scalar, uint8_t *bytes, uint64_t bits) {
+  memcpy(bytes, &bits, scalar_size(scalar));
 }
 
 // The number that `bits` stand for. Exact for floats of every width.
