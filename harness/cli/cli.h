@@ -1,0 +1,47 @@
+// What every command shares: its entry in the table, the common options, and the exit statuses.
+// To add a command, write harness/cli/NAME.c with command_NAME(), and add a line to COMMANDS.
+#pragma once
+
+#include "harness/targets/target.h"
+
+#include <argp.h>
+#include <jansson.h>
+#include <stdatomic.h>
+
+// name, summary
+#define COMMANDS(X)                                                                                \
+  X(devices, "list the targets, and the drivers that have none, with why")                         \
+  /* One line for each command. */
+
+// `argv[0]` is "clverdict NAME". The result is the exit status.
+#define X(name, summary) int command_##name(int argc, char **argv);
+COMMANDS(X)
+#undef X
+
+enum { EXIT_NOTHING_FOUND, EXIT_FINDINGS, EXIT_BAD_INPUT, EXIT_NOTHING_CHECKED };
+
+typedef struct {
+  Arena arena; // For whatever lives as long as the command, which frees it.
+  TargetOptions targets;
+  bool json;
+} SharedOptions;
+
+// --icd, --target, --build-options and --json. Give this as a command's argp.children, and on
+// ARGP_KEY_INIT set state->child_inputs[0] to a SharedOptions. Keys from 0x1000 on are taken.
+extern const struct argp_child shared_options[];
+
+// An option's value. Anything else ends the program with a usage error that names `option`.
+uint64_t cli_parse_number(const struct argp_state *state, const char *option, const char *text,
+                          uint64_t least, uint64_t most);
+double cli_parse_seconds(const struct argp_state *state, const char *option, const char *text);
+
+// Prints "clverdict: MESSAGE" to standard error, and returns `status`.
+int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Finds the targets, and warns of those that were asked for and cannot be used. Gives 0, or the
+// exit status after a message if there is none to use.
+int cli_find_targets(SharedOptions *options, Targets *targets);
+// Prints the object to standard output, and releases it.
+void cli_print_json(json_t *object);
+// From this call on, Ctrl-C and SIGTERM set the flag instead of ending the program; a second
+// Ctrl-C ends it.
+const atomic_bool *cli_catch_interrupts(void);

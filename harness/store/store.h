@@ -1,0 +1,99 @@
+// A campaign's state: OUT/campaign.sqlite. Each kernel has one record, which is saved whole, with
+// its search and its hits, so that whatever survives a kill agrees with itself.
+// Calls may come from any thread.
+#pragma once
+
+#include "harness/targets/target.h"
+
+#include <jansson.h>
+
+// constant, name; from the least to the most that can be said for a kernel
+#define KERNEL_STATUSES(X)                                                                         \
+  X(NOT_REACHED, "not-reached")                                                                    \
+  X(INVALID_SOURCE, "invalid-source")                                                              \
+  X(NO_TARGET, "no-target")                                                                        \
+  X(UNSUPPORTED, "unsupported")                                                                    \
+  X(NO_DEFINED_CASE, "no-defined-case")                                                            \
+  X(VACUOUS, "vacuous")                                                                            \
+  X(CHECKED, "checked")
+
+typedef enum {
+#define X(constant, name) KERNEL_##constant,
+  KERNEL_STATUSES(X)
+#undef X
+      KERNEL_STATUS_COUNT
+} KernelStatus;
+
+// One kernel on one target.
+typedef struct {
+  const Target *target;
+  uint64_t compared, skipped;
+  uint64_t unconfirmed; // Failures that no fresh worker showed again.
+  uint64_t loss;        // As RunMode.loss_limit counts it.
+  const char *reason;   // For the latest skip, or NULL.
+} Tally;
+
+typedef struct {
+  const char *finding; // An id.
+  uint64_t count;
+} Hits;
+
+// What became of one kernel on one set of targets. A file as a whole has the name "": its record
+// is listed among the kernels only if the file has no other.
+typedef struct {
+  // These, with each tally's target, say which record it is.
+  const char *file, *name;
+  uint64_t source_hash; // Records of the same file with another hash are put aside.
+  const char *stream;   // Which cases, such as the seed and the shard. Streams add up. May be NULL.
+  Tally *tallies;
+  size_t tally_count;
+
+  KernelStatus status;
+  const char *reason; // Why it is not checked, or NULL.
+  uint64_t generated; // Cases taken from the search.
+  uint64_t compared, undefined, undecided, divergent, shapes;
+  uint64_t elements[SHARPNESS_COUNT];
+  const uint8_t *branches; // As SearchStatistics.branches.
+  size_t branch_count;
+  LIST(Hits) hits;
+  const void *search; // From search_save, or NULL.
+  size_t search_size;
+} KernelRecord;
+
+void record_add_hit(KernelRecord *record, const char *finding, Arena *arena);
+// Counts a case that at least one target ran, and raises the status to vacuous or checked.
+void record_add_case(KernelRecord *record, const Expectation *expectation);
+
+typedef struct Store Store;
+
+// Makes `out` or resumes it, and holds it against a second writer. Results of a target whose
+// driver has changed are put aside. `targets` may be NULL.
+Store *store_open(const char *out, const Targets *targets, Error *error);
+// Commits nothing.
+void store_close(Store *store);
+const char *store_folder(const Store *store);
+// For RunnerOptions.cache_root: a folder that goes when the store is closed or next opened.
+const char *store_cache_root(const Store *store);
+
+// Fills the rest of a record whose first five fields are set. A new one stays as it is.
+void store_load(Store *store, KernelRecord *record, Arena *arena);
+void store_save(Store *store, const KernelRecord *record);
+void store_set_target_error(Store *store, const Target *target, const char *message);
+
+// Triage's memory: the id of the finding that a symptom was traced to, or NULL.
+const char *store_find_symptom(Store *store, const Target *target, const char *symptom,
+                               Arena *arena);
+bool store_has_finding(Store *store, const Target *target, const char *id);
+// Once its folder is written. A finding is listed when a saved record has hits for it.
+void store_add_finding(Store *store, const Target *target, const Finding *finding,
+                       const char *symptom);
+
+// Makes all changes so far durable. False if that, or any call since the store was opened, failed.
+bool store_commit(Store *store, Error *error);
+// Commits, and brings the hit counts in the findings' folders up to date.
+bool store_finish(Store *store, Error *error);
+
+// The whole campaign, as `--json` prints it. The caller releases it.
+json_t *store_summary(Store *store);
+// Adds the campaign in `shard`. What is here already is not counted twice.
+bool store_merge(Store *store, const char *shard, Error *error);
