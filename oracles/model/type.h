@@ -74,6 +74,30 @@ static inline void scalar_store(Scalar scalar, uint8_t *bytes, uint64_t bits) {
   memcpy(bytes, &bits, scalar_size(scalar));
 }
 
+static inline uint64_t scalar_sign_bit(Scalar scalar) {
+  return (uint64_t)1 << (8 * scalar_size(scalar) - 1);
+}
+// The bits of a half, float or double +infinity. Greater magnitudes are NaNs.
+static inline uint64_t scalar_infinity(Scalar scalar) {
+  return scalar == SCALAR_HALF ? 0x7c00 : scalar == SCALAR_FLOAT ? 0x7f800000 : 0x7ff0000000000000;
+}
+static inline bool scalar_is_nan(Scalar scalar, uint64_t bits) {
+  return scalar_is_float(scalar) && (bits & ~scalar_sign_bit(scalar)) > scalar_infinity(scalar);
+}
+// Numbers in their order, neighbours one apart. For floats, +0 is 0 and -0 is -1.
+static inline int64_t scalar_rank(Scalar scalar, uint64_t bits) {
+  uint64_t sign = scalar_sign_bit(scalar);
+  if (scalar_is_float(scalar))
+    return (int64_t)(bits & sign ? ~(bits ^ sign) : bits);
+  if (scalar_is_signed(scalar))
+    return scalar_sign_extend(scalar, bits);
+  return (int64_t)(scalar == SCALAR_ULONG ? bits ^ sign : bits);
+}
+// The bits of the half, float or double with this rank.
+static inline uint64_t scalar_of_rank(Scalar scalar, int64_t rank) {
+  return rank < 0 ? ~(uint64_t)rank | scalar_sign_bit(scalar) : (uint64_t)rank;
+}
+
 // The number that `bits` stand for. Exact for floats of every width.
 double scalar_to_double(Scalar scalar, uint64_t bits);
 // The bits of the half, float or double that is nearest to `number`, ties to even.

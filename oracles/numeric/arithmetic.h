@@ -22,6 +22,9 @@ Value float_multiply_add(const FloatMode *mode, Scalar scalar, Value a, Value b,
 Value float_two_products(const FloatMode *mode, Scalar scalar, Value a, Value b, Value c, Value d);
 Value float_divide(const FloatMode *mode, Scalar scalar, Value a, Value b);
 Value float_sqrt(const FloatMode *mode, Scalar scalar, Value a);
+// The error that those two may have. 0 is correctly rounded.
+double float_divide_ulps(const FloatMode *mode, Scalar scalar);
+double float_sqrt_ulps(const FloatMode *mode, Scalar scalar);
 // Keeps VALUE_PRODUCT.
 Value float_negate(const FloatMode *mode, Scalar scalar, Value a);
 // Either `a` or `b`.
@@ -41,6 +44,6 @@ typedef enum {
 } Rounding;
 
 // Between any two scalars except bool, as convert_ does; a cast has the default and no saturation.
-// `vload_half` and `vstore_half` keep half subnormals on every device: pass them a mode that does.
+// For `vload_half` and `vstore_half`, pass float_mode_for_half_storage.
 Value value_convert(const FloatMode *mode, Scalar to, Scalar from, Value a, Rounding rounding,
                     bool saturate);

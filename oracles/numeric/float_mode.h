@@ -16,3 +16,10 @@ typedef struct {
 static inline FloatSupport float_mode_support(const FloatMode *mode, Scalar scalar) {
   return scalar == SCALAR_HALF ? mode->half : scalar == SCALAR_FLOAT ? mode->single : mode->twice;
 }
+
+// The mode in which vload_half and vstore_half convert. They need no half arithmetic, and only the
+// embedded profile may flush their subnormals.
+static inline FloatMode float_mode_for_half_storage(FloatMode mode) {
+  mode.half = (FloatSupport){!mode.embedded, true, mode.single.round_to_nearest};
+  return mode;
+}
