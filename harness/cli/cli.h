@@ -10,7 +10,6 @@
 
 // name, summary
 #define COMMANDS(X)                                                                                \
-  X(devices, "list the targets, and the drivers that have none, with why")                         \
   /* One line for each command. */
 
 // `argv[0]` is "clverdict NAME". The result is the exit status.

@@ -1,0 +1,17 @@
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+find_package(OpenCL REQUIRED)
+
+file(GLOB harness_sources CONFIGURE_DEPENDS */*.c)
+list(FILTER harness_sources EXCLUDE REGEX "/harness/(worker/[^/]*|cli/main\\.c)$")
+add_library(harness STATIC ${harness_sources})
+target_link_libraries(harness PUBLIC fuzz PkgConfig::SQLITE)
+
+# The main program never loads a driver, and the worker links no LLVM: drivers bring their own.
+file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.c)
+if(worker_sources)
+add_executable(clverdict-worker ${worker_sources})
+target_link_libraries(clverdict-worker PRIVATE model OpenCL::OpenCL)
+endif()
+
+add_executable(clverdict cli/main.c)
+target_link_libraries(clverdict PRIVATE harness)
