@@ -29,7 +29,7 @@ typedef struct {
   void *context;
   // Only for a kernel that uses sub-groups: the target's answer for `range`, or 0 if it has none.
   unsigned (*sub_group_size)(void *context, const NDRange *range);
-  bool (*should_stop)(void *context); // Asked before each run of the oracle.
+  bool (*should_stop)(void *context); // Asked before each attempt at a case.
 } SearchOptions;
 
 typedef struct {
@@ -82,7 +82,7 @@ const char *search_failure(const Search *search, Outcome *outcome);
 size_t search_corpus_size(const Search *search);
 const Case *search_corpus_case(const Search *search, size_t index);
 
-// The whole state, corpus included, as versioned bytes: usually some tens of kilobytes.
+// The whole state, corpus included, as versioned bytes: usually about 100 kilobytes.
 const void *search_save(const Search *search, Arena *arena, size_t *size);
 // For a new search with the options of the saved one. On failure it stays as it was created.
 bool search_restore(Search *search, const void *bytes, size_t size, Error *error);

@@ -1,0 +1,23 @@
+// The numbers that a kernel's source mentions. Code that the preprocessor drops counts too: a
+// driver may be built with other macros than the oracle.
+#pragma once
+
+#include "oracles/base/arena.h"
+#include "oracles/model/source.h"
+
+#include <stdint.h>
+
+// One number, as an integer and as a float would take it.
+typedef struct {
+  uint64_t integer;
+  double real;
+} Constant;
+
+typedef struct {
+  const Constant *constants; // Distinct; those that chance would not hit come first.
+  size_t count;
+  size_t rare_count;
+} Dictionary;
+
+// `source` may be NULL.
+Dictionary dictionary_scan(const Source *source, Arena *arena);

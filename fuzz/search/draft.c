@@ -1,0 +1,268 @@
+// The storage of a draft's arguments. Nothing here is random.
+#include "fuzz/search/draft.h"
+
+#include "fuzz/search/shape.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+  LARGEST_BUFFER = 16 << 20,
+  LARGEST_IMAGE = 4 << 20,
+  LONGEST_IMAGE_SIDE = 2048, // Every device with images allows these.
+  MOST_LAYERS = 256,
+};
+
+Draft draft_empty(const Space *space, const NDRange *range, Arena *arena) {
+  size_t count = space->signature->parameter_count;
+  Draft draft = {space,
+                 arena,
+                 {space->signature->name, *range, ARENA_ARRAY(arena, Argument, count), count},
+                 ARENA_ARRAY(arena, Fill, count)};
+  for (size_t i = 0; i < count; i++) {
+    const Parameter *parameter = draft_parameter(&draft, i);
+    const Type *type = parameter->type;
+    Argument *argument = &draft.input.arguments[i];
+    argument->kind = parameter->kind;
+    argument->scalar = type && type->field_count == 1 ? type->fields[0].scalar : SCALAR_UCHAR;
+    if (type && parameter->kind == ARGUMENT_VALUE) {
+      argument->size = type->size;
+      argument->bytes = arena_alloc(arena, type->size);
+    }
+    draft.fills[i] = (Fill){.style = FILL_GIVEN, .bound = 1};
+  }
+  return draft;
+}
+
+Draft draft_from_case(const Space *space, const Case *input, Arena *arena) {
+  Draft draft = draft_empty(space, &input->range, arena);
+  draft.input.arguments = case_copy(input, arena)->arguments;
+  for (size_t i = 0; i < input->argument_count; i++) {
+    Argument *given = &draft.input.arguments[i];
+    if (given->is_alias || given->kind == ARGUMENT_SAMPLER)
+      given->size = 0;
+    if (!given->size)
+      given->bytes = NULL;
+  }
+  return draft;
+}
+
+Draft draft_copy(const Draft *draft, Arena *arena) {
+  return (Draft){draft->space, arena, *case_copy(&draft->input, arena),
+                 arena_copy(arena, draft->fills, draft->input.argument_count * sizeof(Fill))};
+}
+
+size_t draft_bytes(const Draft *draft) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    bytes += draft->input.arguments[i].size;
+  return bytes;
+}
+
+const Type *draft_element_type(const Draft *draft, size_t argument) {
+  const Argument *given = &draft->input.arguments[argument];
+  return given->kind == ARGUMENT_IMAGE ? type_of_scalar(image_channel_scalar(given->image.format))
+                                       : draft_parameter(draft, argument)->type;
+}
+
+Scalars draft_scalars(const Draft *draft, size_t argument) {
+  const Argument *given = &draft->input.arguments[argument];
+  if (!given->bytes || !given->size)
+    return (Scalars){0};
+  Scalars scalars = {.bytes = given->bytes, .type = draft_element_type(draft, argument)};
+  for (size_t i = 0; i < scalars.type->field_count; i++)
+    scalars.per_element += scalars.type->fields[i].count;
+  scalars.count = scalars.per_element ? given->size / scalars.type->size * scalars.per_element : 0;
+  return scalars;
+}
+
+static uint8_t *locate(const Scalars *scalars, size_t index, Scalar *scalar) {
+  const Field *field = scalars->type->fields;
+  size_t within = index % scalars->per_element;
+  for (; within >= field->count; field++)
+    within -= field->count;
+  *scalar = field->scalar;
+  return scalars->bytes + index / scalars->per_element * scalars->type->size + field->offset +
+         within * scalar_size(field->scalar);
+}
+
+static void store(uint8_t *place, Scalar scalar, uint64_t bits) {
+  switch (scalar_size(scalar)) { // Constant sizes make these plain stores.
+  case 1: *place = (uint8_t)(scalar == SCALAR_BOOL ? bits & 1 : bits); break;
+  case 2: memcpy(place, &bits, 2); break;
+  case 4: memcpy(place, &bits, 4); break;
+  default: memcpy(place, &bits, 8); break;
+  }
+}
+
+Scalar scalars_type(const Scalars *scalars, size_t index) {
+  Scalar scalar = SCALAR_UCHAR;
+  locate(scalars, index, &scalar);
+  return scalar;
+}
+
+uint64_t scalars_get(const Scalars *scalars, size_t index) {
+  Scalar scalar = SCALAR_UCHAR;
+  const uint8_t *place = locate(scalars, index, &scalar);
+  uint64_t bits = 0;
+  memcpy(&bits, place, scalar_size(scalar));
+  return bits;
+}
+
+void scalars_set(const Scalars *scalars, size_t index, uint64_t bits) {
+  Scalar scalar = SCALAR_UCHAR;
+  uint8_t *place = locate(scalars, index, &scalar);
+  store(place, scalar, bits);
+}
+
+long double scalars_number(const Scalars *scalars, size_t index) {
+  return number_from_bits(scalars_type(scalars, index), scalars_get(scalars, index));
+}
+
+void scalars_set_number(const Scalars *scalars, size_t index, long double number) {
+  scalars_set(scalars, index, number_to_bits(scalars_type(scalars, index), number));
+}
+
+static void fill_from(Draft *draft, size_t argument, size_t first_element) {
+  Scalars scalars = draft_scalars(draft, argument);
+  const Fill *fill = &draft->fills[argument];
+  size_t index = first_element * scalars.per_element;
+  for (size_t element = first_element; index < scalars.count; element++)
+    for (size_t i = 0; i < scalars.type->field_count; i++) {
+      Field field = scalars.type->fields[i];
+      uint8_t *place = scalars.bytes + element * scalars.type->size + field.offset;
+      for (size_t lane = 0; lane < field.count; lane++, place += scalar_size(field.scalar))
+        store(place, field.scalar,
+              fill_value(fill, &draft->space->dictionary, field.scalar, index++));
+    }
+}
+
+void draft_fill(Draft *draft, size_t argument, Fill fill) {
+  draft->fills[argument] = fill;
+  fill_from(draft, argument, 0);
+}
+
+size_t draft_size_limit(const Draft *draft, size_t argument) {
+  enum { LOCAL_ALIGNMENT = 128 }; // What a driver may lose on each local argument.
+  const Argument *arguments = draft->input.arguments;
+  size_t pinned = draft->space->constraints[argument].elements;
+  if (pinned)
+    return pinned * draft_element_type(draft, argument)->size;
+  if (arguments[argument].kind == ARGUMENT_CONSTANT)
+    return size_min(draft->space->constant_bytes, LARGEST_BUFFER);
+  if (arguments[argument].kind != ARGUMENT_LOCAL)
+    return LARGEST_BUFFER;
+  size_t room = size_min(draft->space->local_bytes, LARGEST_BUFFER);
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (arguments[i].kind == ARGUMENT_LOCAL && i != argument)
+      room -= size_min(room, arguments[i].size + LOCAL_ALIGNMENT);
+  return room;
+}
+
+void draft_resize(Draft *draft, size_t argument, size_t size) {
+  Argument *given = &draft->input.arguments[argument];
+  size_t element = size_max(draft_element_type(draft, argument)->size, 1);
+  size_t limit = draft_size_limit(draft, argument);
+  size_t wanted = draft->space->constraints[argument].elements ? limit : size_min(size, limit);
+  size_t old_size = given->size;
+  given->size = size_max(size_min((wanted + element - 1) / element, limit / element), 1) * element;
+  if (given->kind == ARGUMENT_LOCAL || given->size <= old_size)
+    return;
+  uint8_t *bytes = arena_alloc(draft->arena, given->size);
+  if (old_size)
+    memcpy(bytes, given->bytes, old_size);
+  given->bytes = bytes;
+  if (draft->fills[argument].style != FILL_GIVEN)
+    fill_from(draft, argument, old_size / element);
+  else
+    for (size_t i = old_size; old_size && i < given->size; i++)
+      bytes[i] = bytes[i - old_size];
+}
+
+static size_t side(bool exists, size_t wanted, size_t limit) {
+  return exists ? size_max(size_min(wanted, limit), 1) : 1;
+}
+
+void draft_reshape_image(Draft *draft, size_t argument, ImageShape shape) {
+  ImageKind kind = shape.kind = draft_parameter(draft, argument)->image_kind;
+  bool has_rows = kind == IMAGE_2D || kind == IMAGE_2D_ARRAY || kind == IMAGE_3D;
+  shape.width = side(true, shape.width, LONGEST_IMAGE_SIDE);
+  shape.height = side(has_rows, shape.height, LONGEST_IMAGE_SIDE);
+  shape.depth = side(kind == IMAGE_3D, size_max(shape.depth, 2), LONGEST_IMAGE_SIDE);
+  shape.layers = side(kind == IMAGE_1D_ARRAY || kind == IMAGE_2D_ARRAY, shape.layers, MOST_LAYERS);
+  while (image_size(&shape) > LARGEST_IMAGE) {
+    size_t *longest = shape.width > shape.height ? &shape.width : &shape.height;
+    size_t *planes = kind == IMAGE_3D ? &shape.depth : &shape.layers;
+    *(*planes > *longest ? planes : longest) /= 2;
+  }
+  Argument *given = &draft->input.arguments[argument];
+  given->image = shape;
+  given->scalar = image_channel_scalar(shape.format);
+  given->size = image_size(&shape);
+  given->bytes = arena_alloc(draft->arena, given->size);
+  if (draft->fills[argument].style == FILL_GIVEN)
+    draft->fills[argument] = (Fill){given->size, FILL_POSITIVE, UINT8_MAX};
+  fill_from(draft, argument, 0);
+}
+
+static void separate(Draft *draft, size_t argument) {
+  Argument *alias = &draft->input.arguments[argument];
+  const Argument *original = &draft->input.arguments[alias->alias_of];
+  draft->fills[argument] = draft->fills[alias->alias_of];
+  *alias = (Argument){.kind = alias->kind, .scalar = alias->scalar, .size = original->size};
+  if (original->size)
+    alias->bytes = arena_copy(draft->arena, original->bytes, original->size);
+  draft_resize(draft, argument, alias->size);
+}
+
+bool draft_restore_buffers(Draft *draft) {
+  bool changed = false;
+  for (size_t i = 0; i < draft->input.argument_count; i++) {
+    const Argument *given = &draft->input.arguments[i];
+    if (!argument_is_buffer(given) || given->bytes)
+      continue;
+    if (given->is_alias)
+      separate(draft, i);
+    else
+      draft_resize(draft, i, 1);
+    changed = true;
+  }
+  return changed;
+}
+
+// A number outside the range is mapped into it by its bits, so that variety is kept.
+static void keep_within(const Scalars *scalars, size_t index, long double low, long double high) {
+  long double number = scalars_number(scalars, index);
+  if (number >= low && number <= high)
+    return;
+  Random random = {scalars_get(scalars, index)};
+  long double fraction = random_fraction(&random);
+  scalars_set_number(scalars, index,
+                     scalar_is_float(scalars_type(scalars, index))
+                         ? low + fraction * (high - low)
+                         : low + floorl(fraction * (high - low + 1)));
+}
+
+static void apply_pins(Draft *draft, size_t argument) {
+  const Constraint *constraint = &draft->space->constraints[argument];
+  Argument *given = &draft->input.arguments[argument];
+  if (!constraint->elements && !constraint->value_count)
+    return;
+  if (given->is_alias)
+    separate(draft, argument);
+  if (constraint->elements || !given->size)
+    draft_resize(draft, argument, given->size);
+  Scalars scalars = draft_scalars(draft, argument);
+  for (size_t i = 0; constraint->value_count && i < scalars.count; i++) {
+    if (constraint->is_range)
+      keep_within(&scalars, i, constraint->values[0], constraint->values[1]);
+    else
+      scalars_set_number(&scalars, i, constraint->values[i % constraint->value_count]);
+  }
+}
+
+void draft_conform(Draft *draft) {
+  shape_conform(draft->space, &draft->input.range);
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    apply_pins(draft, i);
+}

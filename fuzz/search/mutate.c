@@ -1,0 +1,350 @@
+// A mutator is a function and a line in the table at the end. It returns false if the draft has
+// nothing for it to change. It need not keep the case defined: repair comes after it.
+#include "fuzz/search/mutate.h"
+
+#include "fuzz/search/generate.h"
+#include "fuzz/search/shape.h"
+
+typedef bool Filter(const Draft *draft, size_t argument);
+
+// Whether the kernel may see the contents. An argument that it seems to ignore counts: the driver's
+// build may use it.
+static bool is_input(const Draft *draft, size_t argument) {
+  unsigned access = draft_parameter(draft, argument)->roles & (ROLE_READ | ROLE_WRITTEN);
+  return access != ROLE_WRITTEN && draft_scalars(draft, argument).count;
+}
+
+static bool is_value(const Draft *draft, size_t argument) {
+  return draft->input.arguments[argument].kind == ARGUMENT_VALUE && is_input(draft, argument);
+}
+
+static bool is_array(const Draft *draft, size_t argument) {
+  return is_input(draft, argument) && draft_scalars(draft, argument).count > 1;
+}
+
+static bool is_image_or_sampler(const Draft *draft, size_t argument) {
+  return !draft_parameter(draft, argument)->type;
+}
+
+// A global buffer that no alias refers to, and that no qualifier or pin keeps to itself.
+static bool is_shareable(const Draft *draft, size_t argument) {
+  const Argument *arguments = draft->input.arguments;
+  const Constraint *constraint = &draft->space->constraints[argument];
+  for (size_t i = argument + 1; i < draft->input.argument_count; i++)
+    if (arguments[i].is_alias && arguments[i].alias_of == argument)
+      return false;
+  return arguments[argument].kind == ARGUMENT_GLOBAL && arguments[argument].bytes &&
+         !draft_parameter(draft, argument)->is_restrict && !constraint->elements &&
+         !constraint->value_count;
+}
+
+static bool pick(const Draft *draft, Filter *filter, Random *random, size_t *argument) {
+  uint64_t total = 0;
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (filter(draft, i) && random_prefers(random, 1, &total))
+      *argument = i;
+  return total;
+}
+
+// Kernels single out the first elements, and those whose index is in their source.
+static size_t pick_index(const Draft *draft, const Scalars *scalars, Random *random) {
+  switch (random_below(random, 4)) {
+  case 0: return random_below(random, size_min(scalars->count, 4));
+  case 1: {
+    const Dictionary *dictionary = &draft->space->dictionary;
+    size_t which = random_below(random, dictionary->count);
+    return dictionary->count ? dictionary->constants[which].integer % scalars->count : 0;
+  }
+  default: return random_below(random, scalars->count);
+  }
+}
+
+static bool renew_data(Draft *draft, Random *random) {
+  Temper temper = random_chance(random, 20) ? TEMPER_MODEST : TEMPER_ANY;
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (is_input(draft, i) && !parameter_is_structural(draft_parameter(draft, i)) &&
+        random_chance(random, 80))
+      generate_contents(draft, i, temper, random);
+  return true;
+}
+
+static bool renew_argument(Draft *draft, Random *random) {
+  size_t argument = 0;
+  if (!pick(draft, is_input, random, &argument))
+    return false;
+  generate_contents(draft, argument, TEMPER_ANY, random);
+  return true;
+}
+
+// All buffers in one style: signed zeros and cancellation need both operands to take part.
+static bool share_style(Draft *draft, Random *random) {
+  Fill fill = fill_choose(random, false, false, 0);
+  bool changed = false;
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (is_input(draft, i) && !parameter_is_structural(draft_parameter(draft, i))) {
+      if (random_chance(random, 80))
+        fill.seed = random_bits(random);
+      draft_fill(draft, i, fill);
+      changed = true;
+    }
+  return changed;
+}
+
+static uint64_t nudge(Scalar scalar, uint64_t bits, Random *random) {
+  long double number = number_from_bits(scalar, bits);
+  switch (random_below(random, 7)) {
+  case 0: return bits + 1;
+  case 1: return bits - 1;
+  case 2: return bits ^ (uint64_t)1 << random_below(random, (uint64_t)8 * scalar_size(scalar));
+  case 3: return number_to_bits(scalar, -number);
+  case 4: return number_to_bits(scalar, number * 2);
+  case 5: return number_to_bits(scalar, number / 2);
+  default: return number_to_bits(scalar, number + random_below(random, 17) - 8);
+  }
+}
+
+static bool change_scalar(Draft *draft, Filter *filter, Random *random) {
+  size_t argument = 0;
+  if (!pick(draft, filter, random, &argument))
+    return false;
+  Scalars scalars = draft_scalars(draft, argument);
+  size_t index = pick_index(draft, &scalars, random);
+  Scalar scalar = scalars_type(&scalars, index);
+  scalars_set(&scalars, index,
+              random_chance(random, 30)
+                  ? nudge(scalar, scalars_get(&scalars, index), random)
+                  : generate_scalar(draft, argument, scalar, TEMPER_ANY, random));
+  return true;
+}
+
+static bool change_value(Draft *draft, Random *random) {
+  return change_scalar(draft, is_value, random);
+}
+
+static bool change_element(Draft *draft, Random *random) {
+  return change_scalar(draft, is_array, random);
+}
+
+// One edge value or constant, in one place or at a regular stride, among whatever was there.
+static bool plant_value(Draft *draft, Random *random) {
+  size_t argument = 0;
+  if (!pick(draft, is_array, random, &argument))
+    return false;
+  Scalars scalars = draft_scalars(draft, argument);
+  size_t first = pick_index(draft, &scalars, random);
+  size_t stride = random_chance(random, 50) ? scalars.count : random_between(random, 1, 17);
+  Scalar scalar = scalars_type(&scalars, first);
+  uint64_t bits = random_chance(random, 50)
+                      ? edge_choose(scalar, random)
+                      : constant_choose(&draft->space->dictionary, scalar, random);
+  for (size_t i = first % stride; i < scalars.count; i += stride)
+    if (scalars_type(&scalars, i) == scalar)
+      scalars_set(&scalars, i, bits);
+  return true;
+}
+
+// target = source * factor + term, or source ^ term.
+typedef struct {
+  long double factor, term;
+  bool by_xor;
+} Formula;
+
+static Formula choose_formula(const Draft *draft, Scalar scalar, Random *random) {
+  const Dictionary *dictionary = &draft->space->dictionary;
+  long double constant = number_from_bits(scalar, constant_choose(dictionary, scalar, random));
+  long double factor = number_from_bits(scalar, constant_choose(dictionary, scalar, random));
+  switch (random_below(random, 10)) {
+  case 0: return (Formula){-1, 0, false};
+  case 1: return (Formula){1, random_chance(random, 50) ? 1 : -1, false};
+  case 2: return (Formula){1, constant, false};
+  case 3: return (Formula){1, -constant, false};
+  case 4: return (Formula){-1, constant, false};
+  case 5: return (Formula){factor, 0, false};
+  case 6: return (Formula){factor, random_chance(random, 70) ? constant : -constant, false};
+  case 7: return (Formula){1, constant, !scalar_is_float(scalar)};
+  default: return (Formula){1, 0, false};
+  }
+}
+
+static uint64_t apply_formula(const Formula *formula, Scalar scalar, long double source) {
+  if (scalar_is_float(scalar))
+    return number_to_bits(scalar, source * formula->factor + formula->term);
+  uint64_t bits = number_to_bits(scalar, source);
+  uint64_t term = number_to_bits(scalar, formula->term);
+  return formula->by_xor ? bits ^ term : bits * number_to_bits(scalar, formula->factor) + term;
+}
+
+// Makes scalars simple functions of others, in one buffer or across two, without knowing that the
+// kernel compares them.
+static bool relate(Draft *draft, Random *random) {
+  size_t from = 0;
+  size_t to = 0;
+  if (!pick(draft, is_input, random, &from) || !pick(draft, is_input, random, &to))
+    return false;
+  Scalars sources = draft_scalars(draft, from);
+  Scalars targets = draft_scalars(draft, to);
+  size_t source = pick_index(draft, &sources, random);
+  size_t target = pick_index(draft, &targets, random);
+  size_t stride = SIZE_MAX / 2;
+  if (random_chance(random, 50)) { // Every work-item's own elements, or its neighbours.
+    source = from == to ? random_below(random, 3) : 0;
+    target = from == to ? random_below(random, 3) : 0;
+    stride = random_between(random, 2, 5);
+  }
+  Formula formula = choose_formula(draft, scalars_type(&targets, target % targets.count), random);
+  for (; source < sources.count && target < targets.count; source += stride, target += stride)
+    scalars_set(
+        &targets, target,
+        apply_formula(&formula, scalars_type(&targets, target), scalars_number(&sources, source)));
+  return true;
+}
+
+static bool sort_stretch(Draft *draft, Random *random) {
+  enum { LONGEST = 64 };
+  size_t argument = 0;
+  if (!pick(draft, is_array, random, &argument))
+    return false;
+  Scalars scalars = draft_scalars(draft, argument);
+  if (scalars.type->field_count > 1)
+    return false;
+  long double sign = random_chance(random, 50) ? 1 : -1;
+  for (size_t i = 1; i < size_min(scalars.count, LONGEST); i++) {
+    uint64_t bits = scalars_get(&scalars, i);
+    long double key = sign * scalars_number(&scalars, i);
+    size_t place = i;
+    for (; place && sign * scalars_number(&scalars, place - 1) > key; place--)
+      scalars_set(&scalars, place, scalars_get(&scalars, place - 1));
+    scalars_set(&scalars, place, bits);
+  }
+  return true;
+}
+
+static bool change_groups(Draft *draft, Random *random) {
+  NDRange range = draft->input.range;
+  if (!range.local[0])
+    return false;
+  shape_choose_groups(draft->space, &range, USUAL_WORK_ITEMS, random);
+  if (shape_has_offset(&range) && random_chance(random, 50))
+    shape_choose_offset(&range, random);
+  generate_for_range(draft, &range, random);
+  return true;
+}
+
+static bool change_image(Draft *draft, Random *random) {
+  size_t argument = 0;
+  if (!pick(draft, is_image_or_sampler, random, &argument))
+    return false;
+  if (draft->input.arguments[argument].kind == ARGUMENT_IMAGE)
+    generate_image(draft, argument, TEMPER_ANY, random);
+  else
+    generate_contents(draft, argument, TEMPER_ANY, random);
+  return true;
+}
+
+static bool pass_twice(Draft *draft, Random *random) {
+  size_t first = 0;
+  size_t second = 0;
+  if (!pick(draft, is_shareable, random, &first) || !pick(draft, is_shareable, random, &second))
+    return false;
+  size_t original = size_min(first, second);
+  Argument *alias = &draft->input.arguments[size_max(first, second)];
+  if (first == second || alias->scalar != draft->input.arguments[original].scalar)
+    return false;
+  draft_resize(draft, original, size_max(draft->input.arguments[original].size, alias->size));
+  draft_fill(draft, original, fill_choose(random, true, false, 0));
+  *alias = (Argument){
+      .kind = alias->kind, .scalar = alias->scalar, .is_alias = true, .alias_of = original};
+  return true;
+}
+
+// Kernels take NULL for a buffer that is optional.
+static bool pass_null(Draft *draft, Random *random) {
+  size_t argument = 0;
+  if (!pick(draft, is_shareable, random, &argument))
+    return false;
+  draft->input.arguments[argument].bytes = NULL;
+  draft->input.arguments[argument].size = 0;
+  return true;
+}
+
+static const struct {
+  bool (*apply)(Draft *draft, Random *random);
+  unsigned weight;
+} mutators[] = {
+    {renew_argument, 20}, {share_style, 8}, {change_value, 24}, {change_element, 8},
+    {plant_value, 10},    {relate, 14},     {sort_stretch, 1},  {change_groups, 10},
+    {change_image, 20},   {pass_twice, 5},  {pass_null, 1},
+};
+
+// A kernel with no input still gets cases that differ.
+static void renew_canary(Draft *draft, Random *random) {
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (draft->fills[i].style == FILL_CANARY && draft_scalars(draft, i).count) {
+      Scalars scalars = draft_scalars(draft, i);
+      Fill fill = {random_bits(random), FILL_CANARY, 1};
+      scalars_set(&scalars, 0, fill_value(&fill, NULL, scalars_type(&scalars, 0), 0));
+    }
+}
+
+void mutate(Draft *draft, Random *random) {
+  enum { MOST_DRAWS = 12 };
+  if (random_chance(random, 75)) // Or aliases and NULL would pass to every descendant.
+    draft_restore_buffers(draft);
+  renew_canary(draft, random);
+  if (random_chance(random, 60))
+    renew_data(draft, random);
+  uint64_t wanted = random_between(random, 1, 3);
+  for (unsigned draw = 0; wanted && draw < MOST_DRAWS; draw++) {
+    size_t chosen = 0;
+    uint64_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(mutators); i++)
+      if (random_prefers(random, mutators[i].weight, &total))
+        chosen = i;
+    wanted -= mutators[chosen].apply(draft, random);
+  }
+}
+
+static bool is_loop_bound(const Draft *draft, size_t argument) {
+  return is_value(draft, argument) && draft_parameter(draft, argument)->roles & ROLE_LOOP_BOUND;
+}
+
+void mutate_heavily(Draft *draft, Random *random) {
+  size_t argument = 0;
+  uint64_t large = (uint64_t)256 << random_below(random, 9);
+  large += random_below(random, large / 4);
+  NDRange range = draft->input.range;
+  if (random_chance(random, 70) && pick(draft, is_loop_bound, random, &argument)) {
+    Scalars scalars = draft_scalars(draft, argument);
+    if (range.local[0]) {
+      memcpy(range.global, range.local, sizeof range.global);
+      generate_for_range(draft, &range, random);
+    }
+    scalars_set_number(&scalars, random_below(random, scalars.count), large);
+  } else if (range.local[0]) {
+    shape_choose_groups(draft->space, &range, 2 * large, random);
+    generate_for_range(draft, &range, random);
+  }
+}
+
+uint64_t mutate_turn_count(const Space *space) {
+  return EDGE_COUNT + space->dictionary.rare_count;
+}
+
+void mutate_in_turn(Draft *draft, uint64_t turn, Random *random) {
+  turn %= mutate_turn_count(draft->space);
+  const Dictionary *dictionary = &draft->space->dictionary;
+  bool is_constant = turn >= MAIN_EDGE_COUNT && turn - MAIN_EDGE_COUNT < dictionary->rare_count;
+  uint64_t edge = turn < MAIN_EDGE_COUNT ? turn : turn - dictionary->rare_count;
+  for (size_t i = 0; i < draft->input.argument_count; i++) {
+    if (!is_input(draft, i) || parameter_is_structural(draft_parameter(draft, i)))
+      continue;
+    generate_contents(draft, i, TEMPER_MODEST, random);
+    Scalars scalars = draft_scalars(draft, i);
+    for (size_t j = 0; j < scalars.count; j += random_between(random, 1, 4)) {
+      Scalar scalar = scalars_type(&scalars, j);
+      scalars_set(&scalars, j,
+                  is_constant ? constant_bits(dictionary->constants[turn - MAIN_EDGE_COUNT], scalar)
+                              : edge_value(scalar, (unsigned)edge));
+    }
+  }
+}

@@ -1,0 +1,13 @@
+// The mutators, for our own search and for AFL++. None changes the local size.
+#pragma once
+
+#include "fuzz/search/draft.h"
+
+// Applies a few mutators, drawn by weight.
+void mutate(Draft *draft, Random *random);
+// Makes the case far heavier: very long loops, or very many groups.
+void mutate_heavily(Draft *draft, Random *random);
+// Puts the `turn`th of the edge values and of the source's constants into the data arguments, so
+// that none of them is left to chance. They come round again after mutate_turn_count().
+void mutate_in_turn(Draft *draft, uint64_t turn, Random *random);
+uint64_t mutate_turn_count(const Space *space);

@@ -1,0 +1,121 @@
+// Cost is counted in steps and bytes, never in seconds, so that it can steer a repeatable search.
+#include "fuzz/search/probe.h"
+
+#include "fuzz/search/generate.h"
+#include "fuzz/search/shape.h"
+
+enum { LEAST_STEPS = 2000000, STEPS_PER_WORK_ITEM = 30000, WORK_PER_RUN = 8000, WORK_PER_BYTE = 2 };
+
+Probe probe_create(const SearchOptions *options) {
+  return (Probe){.options = options, .oracle = oracle_create(options->kernel)};
+}
+
+void probe_free(Probe *probe) {
+  oracle_free(probe->oracle);
+  arena_free(&probe->arena);
+}
+
+static OracleOptions options_for(Probe *probe, const NDRange *range) {
+  const SearchOptions *search = probe->options;
+  OracleOptions options = search->oracle;
+  size_t limit = options.step_budget ? options.step_budget : ORACLE_DEFAULT_STEP_BUDGET;
+  size_t usual = LEAST_STEPS + STEPS_PER_WORK_ITEM * size_min(ndrange_work_items(range), 8192);
+  options.step_budget = size_min(usual << probe->patience, limit);
+  if (search->sub_group_size && search->kernel->signature.uses_sub_groups) {
+    if (probe->asked.dimensions != range->dimensions || !shape_shares_build(&probe->asked, range)) {
+      probe->asked = *range;
+      probe->sub_group_size = search->sub_group_size(search->context, range);
+    }
+    options.sub_group_size = probe->sub_group_size;
+  }
+  return options;
+}
+
+static const Expectation *refusal(const char *why, Arena *arena) {
+  Expectation *expectation = ARENA_NEW(arena, Expectation);
+  expectation->outcome = OUTCOME_UNDECIDED;
+  expectation->fault = (Fault){.kind = FAULT_MEMORY_BUDGET,
+                               .message = arena_printf(arena, "no device takes the case: %s", why),
+                               .argument = -1};
+  return expectation;
+}
+
+bool probe_run(Probe *probe, Draft *draft) {
+  arena_reset(&probe->arena);
+  draft_conform(draft);
+  probe->trace = (Trace){0};
+  probe->work += WORK_PER_RUN + WORK_PER_BYTE * draft_bytes(draft);
+  Error why;
+  if (!space_admits(draft->space, &draft->input, &why)) {
+    probe->expectation = refusal(why.message, &probe->arena);
+    return false;
+  }
+  OracleOptions options = options_for(probe, &draft->input.range);
+  const Expectation *expectation = probe->expectation =
+      oracle_run(probe->oracle, &draft->input, &options, &probe->arena, &probe->trace);
+  bool spent = expectation->fault.kind == FAULT_STEP_BUDGET;
+  probe->work += spent ? options.step_budget : expectation->steps;
+  probe->undefined += expectation->outcome == OUTCOME_UNDEFINED;
+  probe->undecided += expectation->outcome == OUTCOME_UNDECIDED;
+  return expectation->outcome == OUTCOME_DEFINED;
+}
+
+static bool has_free_size(const Draft *draft, size_t argument) {
+  const Argument *given = &draft->input.arguments[argument];
+  return (argument_is_buffer(given) || given->kind == ARGUMENT_LOCAL) && given->size &&
+         !given->is_alias && !draft->space->constraints[argument].elements;
+}
+
+static size_t whole_elements(const Draft *draft, size_t argument, size_t size) {
+  size_t element = size_max(draft_element_type(draft, argument)->size, 1);
+  return size_min((size + element - 1) / element * element, draft->input.arguments[argument].size);
+}
+
+// A buffer that is only read keeps some slack: the driver's build may have code that ours lacks.
+static size_t roomy_size(const Probe *probe, const Draft *draft, size_t argument) {
+  size_t end = probe->trace.extents[argument].end;
+  return whole_elements(draft, argument, size_max(end + end / 2, generate_size(draft, argument)));
+}
+
+void probe_trim(const Probe *probe, Draft *draft) {
+  for (size_t i = 0; i < draft->input.argument_count; i++)
+    if (has_free_size(draft, i))
+      draft->input.arguments[i].size = roomy_size(probe, draft, i);
+}
+
+static void *copy_plane(const void *plane, size_t size, Arena *arena) {
+  return plane ? memcpy(arena_reserve(arena, size), plane, size) : NULL;
+}
+
+// A kernel cannot see where a buffer ends, so a prefix of the expectation holds for a prefix of it.
+static Output copy_output(Output output, const Case *input, Arena *arena) {
+  const Argument *argument = &input->arguments[output.argument];
+  output.size = argument->size;
+  output.low = output.written ? copy_plane(output.low, output.size, arena) : argument->bytes;
+  output.states = copy_plane(output.states, output.size, arena);
+  output.high = output.states ? copy_plane(output.high, output.size, arena) : output.low;
+  output.stores = copy_plane(output.stores, output.size * sizeof *output.stores, arena);
+  return output;
+}
+
+void probe_export(const Probe *probe, const Draft *draft, Arena *arena, SearchCase *result) {
+  Case *input = arena_copy(arena, &draft->input, sizeof *input);
+  input->arguments = arena_copy(arena, input->arguments, input->argument_count * sizeof(Argument));
+  for (size_t i = 0; i < input->argument_count; i++) {
+    Argument *argument = &input->arguments[i];
+    const Extent *extent = &probe->trace.extents[i];
+    if (has_free_size(draft, i))
+      argument->size = extent->written && argument->kind == ARGUMENT_GLOBAL
+                           ? whole_elements(draft, i, extent->end)
+                           : roomy_size(probe, draft, i);
+    argument->bytes = copy_plane(argument->bytes, argument->size, arena);
+  }
+  Expectation *expectation = arena_copy(arena, probe->expectation, sizeof *expectation);
+  Output *outputs = ARENA_ARRAY(arena, Output, expectation->output_count);
+  for (size_t i = 0; i < expectation->output_count; i++)
+    outputs[i] = copy_output(expectation->outputs[i], input, arena);
+  expectation->outputs = outputs;
+  expectation->fault = (Fault){.message = "", .argument = -1};
+  result->input = input;
+  result->expectation = expectation;
+}

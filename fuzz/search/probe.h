@@ -1,0 +1,39 @@
+// Runs drafts on the oracle, and keeps count of what that costs.
+#pragma once
+
+#include "fuzz/search/draft.h"
+
+typedef struct {
+  const SearchOptions *options;
+  Oracle *oracle;
+  // Scales the step budget, which otherwise follows the number of work-items.
+  unsigned patience;
+
+  // Of the latest run, until the next.
+  const Expectation *expectation;
+  Trace trace;
+
+  // These only grow, and the user may reset them. Work is in steps, with a charge for bytes.
+  uint64_t work;
+  unsigned undefined, undecided;
+
+  Arena arena;
+  NDRange asked; // The latest range whose sub-group size the target gave.
+  unsigned sub_group_size;
+} Probe;
+
+enum { PROBE_MOST_PATIENCE = 7 };
+
+// `options` must outlive the probe.
+Probe probe_create(const SearchOptions *options);
+void probe_free(Probe *probe);
+
+// Makes the draft keep to its space, and tells whether it is defined. One that no device would take
+// has a FAULT_MEMORY_BUDGET, and no trace.
+bool probe_run(Probe *probe, Draft *draft);
+
+// After a defined run: copies the case and its expectation to `arena`. Buffers that were written
+// end with their last access, so that a driver's store past it lands in the guard zone.
+void probe_export(const Probe *probe, const Draft *draft, Arena *arena, SearchCase *result);
+// After a defined run: drops most of what the kernel did not reach.
+void probe_trim(const Probe *probe, Draft *draft);

@@ -1,0 +1,472 @@
+// The search goes in rounds, one for each local size, since PoCL compiles again for each. A round
+// opens by finding any defined case near a planned shape, and then varies cases within that shape.
+// Each attempt proposes a draft, repairs it, and keeps it unless it is a repeat or too dull.
+// The state changes only by whole attempts, and never by the clock.
+#include "fuzz/search/generate.h"
+#include "fuzz/search/mutate.h"
+#include "fuzz/search/repair.h"
+#include "fuzz/search/shape.h"
+#include "fuzz/search/solve.h"
+#include "fuzz/search/state.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// Work is in the probe's units: about a nanosecond each.
+enum {
+  BATCH_WORK = 1000 * 1000 * 1000,
+  BATCH_BYTES = 16 << 20,
+  MOST_FAILURES = 2000, // Attempts in a row with no case, after which the search gives up.
+  HEAVY_ROOM = 2 << 20,
+  HEAVY_PATIENCE = 4,
+  EARLY_ATTEMPTS = 1500,
+};
+static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
+
+// When an opening has taken this many attempts, it may:
+enum {
+  CHANGE_GROUP_AFTER = 3,
+  ONE_WORK_ITEM_AFTER = 7,
+  REUSE_SHAPE_AFTER = 11,
+  GIVE_UP_AFTER = 14
+};
+
+Search *search_create(const SearchOptions *options, Error *error) {
+  Arena arena = {0};
+  Search *search = ARENA_NEW(&arena, Search);
+  search->arena = arena;
+  search->options = *options;
+  search->probe = probe_create(&search->options);
+  search->branches = arena_alloc(&search->arena, options->kernel->branch_count);
+  search->lines = ARENA_ARRAY(&search->arena, bool, options->kernel->line_count);
+  Random stream = {options->stream};
+  Random seed = {options->seed};
+  search->progress.random.state = random_bits(&seed) ^ random_bits(&stream) << 1;
+  if (space_init(&search->space, &search->options, &search->arena, error))
+    return search;
+  search_free(search);
+  return NULL;
+}
+
+void search_free(Search *search) {
+  if (!search)
+    return;
+  probe_free(&search->probe);
+  pool_free(&search->pool);
+  pool_entry_free(&search->base);
+  arena_free(&search->scratch);
+  Arena arena = search->arena;
+  arena_free(&arena);
+}
+
+// ---- Proposals
+
+typedef enum { ATTEMPT_USUAL, ATTEMPT_SEED, ATTEMPT_SOLVING, ATTEMPT_HEAVY } AttemptKind;
+
+typedef struct {
+  AttemptKind kind;
+  Draft draft;
+  Freedom freedom;
+} Attempt;
+
+static bool take_seed(Search *search, Attempt *attempt) {
+  const Signature *signature = search->space.signature;
+  while (search->progress.seeds_taken < search->options.seed_count) {
+    const Case *seed = search->options.seeds[search->progress.seeds_taken++];
+    Error why;
+    if ((!seed->kernel || strcmp(seed->kernel, signature->name) == 0) &&
+        case_fits_signature(seed, signature, &why)) {
+      *attempt = (Attempt){ATTEMPT_SEED, draft_from_case(&search->space, seed, &search->scratch),
+                           FREEDOM_ANY_GROUP};
+      return true;
+    }
+  }
+  return false;
+}
+
+static Draft adapt_parent(Search *search, const NDRange *range) {
+  Random *random = &search->progress.random;
+  Draft draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
+  if (!shape_shares_build(&draft.input.range, range))
+    generate_for_range(&draft, range, random);
+  return draft;
+}
+
+static Attempt propose_opening(Search *search) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  uint64_t tries = progress->round_attempts;
+  Attempt attempt = {.freedom = tries < CHANGE_GROUP_AFTER    ? FREEDOM_SAME_BUILD
+                                : tries < ONE_WORK_ITEM_AFTER ? FREEDOM_ANY_GROUP
+                                                              : FREEDOM_ONE_WORK_ITEM};
+  if (!tries && take_seed(search, &attempt))
+    return attempt;
+  // Some behaviour needs the very shape in which it was found.
+  bool revisits = progress->round >= SHAPE_PLAN_LENGTH && !tries && random_chance(random, 20);
+  if (search->pool.count && (revisits || tries >= REUSE_SHAPE_AFTER)) {
+    attempt.draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
+    mutate(&attempt.draft, random);
+    return attempt;
+  }
+  NDRange range = shape_choose(&search->space, progress->round, random);
+  if (search->pool.count && tries % 2) {
+    attempt.draft = adapt_parent(search, &range);
+  } else {
+    Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
+    attempt.draft = generate_draft(&search->space, &range, temper, random, &search->scratch);
+  }
+  return attempt;
+}
+
+// Solving is frequent while it may still pay, and never takes most of the work.
+static bool is_time_to_solve(Progress *progress) {
+  bool is_fresh = progress->defined < 2 * progress->last_novel + 500;
+  return progress->solving_work * (is_fresh ? 2 : 16) <= progress->work &&
+         random_chance(&progress->random, is_fresh ? 30 : 3);
+}
+
+static bool is_time_for_heavy(Progress *progress) {
+  return progress->defined >= 3ULL * SHAPE_PLAN_LENGTH &&
+         progress->heavy_work * 6 <= progress->work && random_chance(&progress->random, 2);
+}
+
+static Attempt propose_variation(Search *search) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  const Draft *base = &search->base.draft;
+  Attempt attempt = {.freedom = FREEDOM_SAME_BUILD};
+  Draft *draft = &attempt.draft;
+  // Until a case is worth checking, its descendants are unlikely to be.
+  if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
+    Temper temper = random_chance(random, 50) ? TEMPER_ANY : TEMPER_MODEST;
+    *draft = generate_draft(&search->space, &base->input.range, temper, random, &search->scratch);
+    return attempt;
+  }
+  bool solves = is_time_to_solve(progress);
+  *draft = random_chance(random, solves ? 70 : 15) ? adapt_parent(search, &base->input.range)
+                                                   : draft_copy(base, &search->scratch);
+  bool is_first_pass = progress->turn < mutate_turn_count(&search->space);
+  if (is_first_pass ? progress->round_attempts % 2 : random_chance(random, 4)) {
+    mutate_in_turn(draft, progress->turn++, random);
+  } else if (solves) {
+    attempt.kind = ATTEMPT_SOLVING;
+  } else if (is_time_for_heavy(progress)) {
+    attempt.kind = ATTEMPT_HEAVY;
+    mutate_heavily(draft, random);
+  } else {
+    mutate(draft, random);
+  }
+  return attempt;
+}
+
+static Attempt propose_blindly(Search *search) {
+  Random *random = &search->progress.random;
+  NDRange range = search->base.arena ? search->base.draft.input.range
+                                     : shape_choose(&search->space, search->progress.round, random);
+  return (Attempt){
+      .draft = generate_draft(&search->space, &range, TEMPER_ANY, random, &search->scratch)};
+}
+
+static bool make_defined(Search *search, Attempt *attempt) {
+  Probe *probe = &search->probe;
+  Progress *progress = &search->progress;
+  Draft *draft = &attempt->draft;
+  probe->patience = (unsigned)progress->patience;
+  if (search->options.blind)
+    return probe_run(probe, draft);
+  size_t room = 0;
+  if (attempt->kind == ATTEMPT_SEED) {
+    probe->patience = PROBE_MOST_PATIENCE;
+  } else if (attempt->kind == ATTEMPT_HEAVY) {
+    probe->patience = (unsigned)size_max(probe->patience, HEAVY_PATIENCE);
+    room = HEAVY_ROOM;
+  } else if (attempt->kind == ATTEMPT_SOLVING) {
+    (void)repair(probe, draft, attempt->freedom, 0, &progress->random);
+    if (!solve(probe, draft, &progress->features, &progress->random))
+      mutate(draft, &progress->random);
+  }
+  return repair(probe, draft, attempt->freedom, room, &progress->random);
+}
+
+// ---- Judging
+
+static size_t written_elements(const Expectation *expectation) {
+  return expectation->elements[SHARPNESS_EXACT] + expectation->elements[SHARPNESS_BOUNDED] +
+         expectation->elements[SHARPNESS_UNCHECKED];
+}
+
+// 1 for a case that a driver would pass by doing nothing.
+static uint32_t quality_of(const Draft *draft, const Expectation *expectation, bool is_finite) {
+  if (!expectation->changed)
+    return 1;
+  size_t written = size_max(written_elements(expectation), 1);
+  size_t quality = MOST_QUALITY * (written - expectation->elements[SHARPNESS_UNCHECKED]) / written;
+  if (!is_finite || expectation->caveats & CAVEAT_DIVISION)
+    quality /= 4;
+  if (ndrange_work_items(&draft->input.range) == 1)
+    quality /= 2;
+  return (uint32_t)size_max(quality, 2);
+}
+
+// A case with unchecked elements passes while they stay a small share of all, or no larger a share
+// than this kernel has had so far.
+static bool is_too_blurred(const Progress *progress, const Expectation *expectation) {
+  double unchecked = (double)expectation->elements[SHARPNESS_UNCHECKED];
+  double written = (double)written_elements(expectation);
+  return (double)progress->unchecked + unchecked > 0.02 * ((double)progress->written + written) &&
+         unchecked * (double)progress->written > (double)progress->unchecked * written;
+}
+
+static bool should_reject(Search *search, uint32_t quality) {
+  Progress *progress = &search->progress;
+  bool digs = progress->best_quality <= 1 && progress->attempts < EARLY_ATTEMPTS;
+  if (progress->rejections >= (digs ? 50 : 8))
+    return false;
+  if (digs && quality == 1)
+    return true;
+  return is_too_blurred(progress, search->probe.expectation) ||
+         (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
+}
+
+static uint32_t *recent_place(Progress *progress, uint64_t hash) {
+  return &progress->recent[(hash >> 32) % COUNT_OF(progress->recent)];
+}
+
+// Records what the case covered, and gives the worth of what is new in that.
+static uint32_t cover(Search *search, const Coverage *coverage) {
+  enum { WAY_WORTH = 32 };
+  const Kernel *kernel = search->options.kernel;
+  const Trace *trace = &search->probe.trace;
+  uint32_t worth = 0;
+  for (size_t i = 0; i < coverage->count; i++)
+    worth += feature_set_add(&search->progress.features, coverage->features[i]);
+  for (size_t i = 0; i < kernel->branch_count; i++)
+    for (unsigned way = 0; way < 2; way++)
+      if (trace->branches[i].taken[way] && !(search->branches[i] >> way & 1)) {
+        search->branches[i] |= (uint8_t)(1 << way);
+        search->branches_covered++;
+        worth += WAY_WORTH;
+      }
+  for (size_t i = 0; worth && i < kernel->line_count; i++)
+    search->lines[i] |= trace->lines[i];
+  return worth;
+}
+
+static void remember(Search *search, Attempt *attempt, Merit merit) {
+  Draft *draft = &attempt->draft;
+  PoolEntry *base = &search->base;
+  // The base drifts, but not towards dull or slow cases.
+  bool replaces_base =
+      !base->arena || merit.quality > base->merit.quality ||
+      (merit.quality == base->merit.quality && attempt->kind != ATTEMPT_HEAVY &&
+       random_chance(&search->progress.random,
+                     merit.work <= base->merit.work + base->merit.work / 8 ? 12 : 1) &&
+       merit.work <= 4 * base->merit.work);
+  probe_trim(&search->probe, draft);
+  if (merit.worth)
+    pool_add(&search->pool, draft, merit);
+  if (replaces_base) {
+    pool_entry_free(base);
+    *base = pool_entry_create(draft, merit);
+  }
+}
+
+static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *result) {
+  enum { SEED_WORTH = 64 };
+  Progress *progress = &search->progress;
+  const Expectation *expectation = search->probe.expectation;
+  Draft *draft = &attempt->draft;
+  uint64_t hash = case_hash(&draft->input);
+  if (*recent_place(progress, hash) == (uint32_t)hash)
+    return false;
+  Coverage coverage = coverage_collect(&search->probe, draft, &search->scratch);
+  Merit merit = {.worth =
+                     cover(search, &coverage) + (attempt->kind == ATTEMPT_SEED ? SEED_WORTH : 0),
+                 .quality = quality_of(draft, expectation, coverage.is_finite),
+                 .work = expectation->steps + 2 * draft_bytes(draft)};
+  if (!merit.worth && !search->options.blind && should_reject(search, merit.quality)) {
+    progress->rejections++;
+    return false;
+  }
+  *recent_place(progress, hash) = (uint32_t)hash;
+  *result = (SearchCase){.number = progress->defined++,
+                         .undefined = (unsigned)progress->new_undefined,
+                         .undecided = (unsigned)progress->new_undecided,
+                         .is_novel = merit.worth};
+  probe_export(&search->probe, draft, arena, result);
+  if (merit.worth)
+    progress->last_novel = result->number;
+  progress->best_quality = size_max(progress->best_quality, merit.quality);
+  progress->written += written_elements(expectation);
+  progress->unchecked += expectation->elements[SHARPNESS_UNCHECKED];
+  Case shape = {.range = draft->input.range};
+  progress->shape_bits += feature_set_add(&progress->shapes, (Feature)case_hash(&shape));
+  remember(search, attempt, merit);
+  return true;
+}
+
+// The table keeps the commonest: a newcomer takes over the rarest entry, and its count.
+static void note_obstacle(Progress *progress, const Fault *fault) {
+  Obstacle *chosen = progress->obstacles;
+  for (Obstacle *next = chosen; next < progress->obstacles + COUNT_OF(progress->obstacles);
+       next++) {
+    if (next->kind == fault->kind && next->line == fault->position.line) {
+      next->count++;
+      return;
+    }
+    if (next->count < chosen->count)
+      chosen = next;
+  }
+  *chosen =
+      (Obstacle){.count = chosen->count + 1, .kind = fault->kind, .line = fault->position.line};
+  if (fault->position.file)
+    snprintf(chosen->text, sizeof chosen->text, "%s:%u: %s", fault->position.file,
+             fault->position.line, fault->message);
+  else
+    snprintf(chosen->text, sizeof chosen->text, "%s", fault->message);
+}
+
+static void account(Search *search, AttemptKind kind) {
+  Progress *progress = &search->progress;
+  Probe *probe = &search->probe;
+  progress->attempts++;
+  progress->round_attempts++;
+  progress->work += probe->work;
+  progress->round_work += probe->work;
+  progress->failed_work += probe->work;
+  progress->heavy_work += kind == ATTEMPT_HEAVY ? probe->work : 0;
+  progress->solving_work += kind == ATTEMPT_SOLVING ? probe->work : 0;
+  progress->undefined += probe->undefined;
+  progress->new_undefined += probe->undefined;
+  progress->undecided += probe->undecided;
+  progress->new_undecided += probe->undecided;
+  probe->work = probe->undefined = probe->undecided = 0;
+}
+
+static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
+  Progress *progress = &search->progress;
+  arena_reset(&search->scratch);
+  Attempt attempt = search->options.blind ? propose_blindly(search)
+                    : search->base.arena  ? propose_variation(search)
+                                          : propose_opening(search);
+  bool is_defined = make_defined(search, &attempt);
+  account(search, attempt.kind);
+  if (is_defined && accept(search, &attempt, arena, result)) {
+    progress->round_cases++;
+    progress->failures = progress->failed_work = progress->rejections = 0;
+    progress->new_undefined = progress->new_undecided = 0;
+    return true;
+  }
+  progress->failures++;
+  const Fault *fault = &search->probe.expectation->fault;
+  if (!is_defined) {
+    note_obstacle(progress, fault);
+    // Some kernels take long whatever they are given.
+    if (fault->kind == FAULT_STEP_BUDGET && progress->best_quality <= 1)
+      progress->patience = size_min(progress->patience + 1, PROBE_MOST_PATIENCE);
+  }
+  return false;
+}
+
+// ---- Rounds
+
+// The first pass through the plan sees every kind of shape at once. Later rounds grow until a
+// driver's compilation is a small part of each.
+static bool round_is_over(const Search *search) {
+  enum { STALLED = 100 };
+  static const struct {
+    unsigned cases, million_steps;
+  } passes[] = {{3, 50}, {24, 50}, {192, 100}, {1536, 200}, {8192, 500}};
+  const Progress *progress = &search->progress;
+  if (!search->base.arena)
+    return progress->round_attempts >= GIVE_UP_AFTER;
+  size_t pass = size_min(progress->round / SHAPE_PLAN_LENGTH, COUNT_OF(passes) - 1);
+  return progress->round_cases >= passes[pass].cases || progress->failures >= STALLED ||
+         progress->round_work >= passes[pass].million_steps * 1000000ULL;
+}
+
+static void next_round(Search *search) {
+  Progress *progress = &search->progress;
+  pool_entry_free(&search->base);
+  progress->round++;
+  progress->round_attempts = progress->round_cases = progress->round_work = 0;
+}
+
+static bool is_exhausted(const Search *search) {
+  const Progress *progress = &search->progress;
+  return search->options.kernel->unsupported || progress->failures >= MOST_FAILURES ||
+         progress->failed_work >= most_failed_work * (progress->defined ? 4 : 1);
+}
+
+static size_t case_bytes(const Case *input) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < input->argument_count; i++)
+    bytes += input->arguments[i].size;
+  return bytes;
+}
+
+SearchStatus search_next(Search *search, size_t limit, Arena *arena, SearchBatch *batch) {
+  const SearchOptions *options = &search->options;
+  uint64_t last_work = search->progress.work + BATCH_WORK;
+  size_t bytes = 0;
+  LIST(SearchCase) found = {0};
+  SearchStatus status = SEARCH_MORE;
+  while (!found.count ||
+         (found.count < limit && bytes < BATCH_BYTES && search->progress.work < last_work)) {
+    if (round_is_over(search)) {
+      if (found.count)
+        break;
+      next_round(search);
+    }
+    if (is_exhausted(search))
+      status = SEARCH_EXHAUSTED;
+    else if (!limit || (options->should_stop && options->should_stop(options->context)))
+      status = SEARCH_STOPPED;
+    if (status != SEARCH_MORE)
+      break;
+    SearchCase result;
+    if (attempt_case(search, arena, &result)) {
+      LIST_PUSH(arena, found, result);
+      bytes += case_bytes(result.input);
+    }
+  }
+  *batch = (SearchBatch){found.items, found.count};
+  return status;
+}
+
+SearchStatistics search_statistics(const Search *search) {
+  const Progress *progress = &search->progress;
+  // Linear counting: the number of distinct hashes that would set this many bits.
+  double bits = 8.0 * sizeof progress->shapes;
+  double shapes = -bits * log(1 - fmin((double)progress->shape_bits, bits - 1) / bits);
+  return (SearchStatistics){.defined = progress->defined,
+                            .undefined = progress->undefined,
+                            .undecided = progress->undecided,
+                            .shapes = size_min((size_t)llround(shapes), progress->defined),
+                            .last_novel = progress->last_novel,
+                            .branches_covered = search->branches_covered,
+                            .branches_total = 2 * search->options.kernel->branch_count,
+                            .branches = search->branches,
+                            .lines = search->lines};
+}
+
+const char *search_failure(const Search *search, Outcome *outcome) {
+  *outcome = OUTCOME_UNSUPPORTED;
+  if (search->options.kernel->unsupported)
+    return search->options.kernel->unsupported;
+  const Obstacle *obstacles = search->progress.obstacles;
+  const Obstacle *commonest = obstacles;
+  for (size_t i = 1; i < COUNT_OF(search->progress.obstacles); i++)
+    if (obstacles[i].count > commonest->count)
+      commonest = &obstacles[i];
+  *outcome = fault_outcome(commonest->kind);
+  return commonest->count ? commonest->text : "every case has been tried";
+}
+
+size_t search_corpus_size(const Search *search) {
+  return search->pool.count;
+}
+
+const Case *search_corpus_case(const Search *search, size_t index) {
+  return &search->pool.entries[index].draft.input;
+}
