@@ -5,6 +5,9 @@ file(GLOB harness_sources CONFIGURE_DEPENDS */*.c)
 list(FILTER harness_sources EXCLUDE REGEX "/harness/(worker/[^/]*|cli/main\\.c)$")
 add_library(harness STATIC ${harness_sources})
 target_link_libraries(harness PUBLIC fuzz PkgConfig::SQLITE)
+embed_files(harness bundled_kernels ${PROJECT_SOURCE_DIR}/kernels *.cl)
+embed_files(harness bundled_seeds ${PROJECT_SOURCE_DIR}/seeds *.json)
+embed_files(harness bundled_dictionaries ${PROJECT_SOURCE_DIR}/seeds *.dict)
 
 # The main program never loads a driver, and the worker links no LLVM: drivers bring their own.
 file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.c)
