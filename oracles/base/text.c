@@ -63,6 +63,26 @@ json_t *text_to_json(const char *text) {
   return string;
 }
 
+json_t *text_parse_json(const char *path, const char *text, Error *error) {
+  json_error_t problem;
+  json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+  if (!json)
+    error_set(error, "%s:%d:%d: %s (%s)", path, problem.line, problem.column, problem.text,
+              json_error_code(&problem) == json_error_numeric_overflow
+                  ? "put the number in quotes"
+                  : "JSON has no comments, single quotes, trailing commas or repeated keys, and "
+                    "hex, inf and nan go in quotes");
+  return json;
+}
+
+bool text_has_format(const json_t *object, int format, Error *error) {
+  double found = json_number_value(json_object_get(object, "format"));
+  if (found > format)
+    return error_set(error, "it has format %g, and this clverdict reads up to %d: use a newer one",
+                     found, format);
+  return found == format || error_set(error, "it needs \"format\": %d", format);
+}
+
 FILE *text_begin(Text *text) {
   text->stream = open_memstream(&text->bytes, &text->size);
   if (!text->stream)

@@ -14,6 +14,11 @@ char *text_read(const char *path, size_t limit, Arena *arena, Error *error);
 // A JSON string of any bytes, such as a file's name or a driver's message. NULL gives "".
 json_t *text_to_json(const char *text);
 
+// Parses the contents of the file `path`. NULL on failure. The caller releases the result.
+json_t *text_parse_json(const char *path, const char *text, Error *error);
+// Whether a stored object's "format" is the one that we read.
+bool text_has_format(const json_t *object, int format, Error *error);
+
 // Text written through stdio. The struct must stay where it is until text_end().
 typedef struct {
   FILE *stream;

@@ -4,6 +4,10 @@
 #include "oracles/formats/expected.h"
 #include "oracles/model/case.h"
 
+#include <jansson.h>
+
+enum { CASE_FILE_FORMAT = 1 };
+
 typedef struct {
   const char *source;  // A path, relative to the case file's folder. NULL if it names none.
   const char *options; // Build options. Never NULL after a read.
@@ -21,3 +25,6 @@ bool case_file_parse(const char *path, const char *text, Arena *arena, CaseFile 
 char *case_file_format(const CaseFile *file, const Signature *signature, Arena *arena);
 bool case_file_write(const char *path, const CaseFile *file, const Signature *signature,
                      Error *error);
+
+// For other files that hold cases. `object` is as in a case file.
+bool case_file_from_json(json_t *object, Arena *arena, CaseFile *file, Error *error);

@@ -23,3 +23,9 @@ size_t expected_compare(const Expected *expected, const uint8_t *actual, Mismatc
 // Counts the scalars for which `output` allows nothing that would pass, and describes the first:
 // its `expected` is what `output` allows, its `actual` what the author wrote.
 size_t expected_conflicts(const Expected *expected, const Output *output, Mismatch *first);
+
+// Counts the scalars for which `output` allows anything, although the author expects a value.
+size_t expected_unknowns(const Expected *expected, const Output *output);
+
+// The oracle's output for the same argument. One that a kernel cannot write keeps its contents.
+Output expected_output(const Expected *expected, const Case *input, const Expectation *expectation);

@@ -61,3 +61,7 @@ const char *given_options(const Given *given, const Profile *profile, Arena *are
 // The test as a case that fits `signature`. It shares its bytes with the test.
 bool given_case(const GivenTest *test, const Signature *signature, Arena *arena, Case *input,
                 Error *error);
+
+// For the readers. Loads the file that the test calls `name`, or else the test's own `text`.
+bool given_load_source(Given *given, const char *name, const char *text,
+                       const SourceOptions *options, Arena *arena, Error *error);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-CommandResult command_run(Fixture *fixture, const char *const *arguments) {
+CommandResult run_arguments(Fixture *fixture, const char *const *arguments) {
   Command command = {.arguments = arguments, .timeout_seconds = 300};
   CommandResult result;
   assert_ok(fixture, process_run(&command, &fixture->arena, &result, &fixture->error));

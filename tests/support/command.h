@@ -12,8 +12,8 @@
 
 // RUN(fixture, CLVERDICT, "run", path). For variables, begin with "env", "NAME=value".
 // A program that cannot start, or takes five minutes, fails the test.
-#define RUN(fixture, ...) command_run(fixture, (const char *const[]){__VA_ARGS__, NULL})
-CommandResult command_run(Fixture *fixture, const char *const *arguments);
+#define RUN(fixture, ...) run_arguments(fixture, (const char *const[]){__VA_ARGS__, NULL})
+CommandResult run_arguments(Fixture *fixture, const char *const *arguments);
 
 // Fails, and shows all that the program printed, unless it exited with `status`.
 #define assert_exit(result, status) check_exit(result, status, __FILE__, __LINE__)
