@@ -10,6 +10,7 @@
 
 // name, summary
 #define COMMANDS(X)                                                                                \
+  X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
   /* One line for each command. */
 
 // `argv[0]` is "clverdict NAME". The result is the exit status.

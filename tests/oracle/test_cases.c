@@ -123,7 +123,7 @@ static bool has_known(const GivenTest *test, size_t argument) {
 }
 
 // The values must be allowed and, unless `known` says otherwise, nothing else may be.
-static bool check_expected(Check *check, const Expected *expected) {
+static bool check_values(Check *check, const Expected *expected) {
   Output output = expected_output(expected, &check->input, check->expectation);
   Mismatch first;
   if (expected_conflicts(expected, &output, &first))
@@ -170,7 +170,7 @@ static bool check_expectation(Check *check) {
   if (check->expectation->caveats != remark_number(test, "caveats"))
     return error_set(&check->error, "the caveats are %u", check->expectation->caveats);
   for (size_t i = 0; i < test->expected_count; i++)
-    if (!check_expected(check, &test->expected[i]))
+    if (!check_values(check, &test->expected[i]))
       return false;
   return true;
 }

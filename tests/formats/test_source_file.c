@@ -1,0 +1,74 @@
+// Sources as users save them become one text, whose positions lead back to their files.
+#include "oracles/base/file.h"
+#include "oracles/formats/source_file.h"
+#include "tests/support/fixture.h"
+
+#include <string.h>
+
+static Source load(Fixture *fixture, const char *name, const char *text, SourceOptions options) {
+  Source source;
+  assert_ok(fixture, source_load(fixture_write(fixture, name, text), &options, &fixture->arena,
+                                 &source, &fixture->error));
+  return source;
+}
+
+static void encodings_give_the_clean_text(void **state) {
+  static const char clean[] = "// caf\xc3\xa9\n#define A \\\n 1\n";
+  static const char *const forms[] = {
+      "\xef\xbb\xbf// caf\xc3\xa9\n#define A \\\n 1\n", "// caf\xe9\r\n#define A \\\r\n 1\r\n",
+      "// caf\xc3\xa9\r#define A \\\r 1\r", "// caf\xc3\xa9\n#define A \\\n 1"};
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    assert_string_equal(load(*state, "it's \"K\".CL", forms[i], (SourceOptions){0}).text, clean);
+}
+
+static void utf16_is_refused_with_the_cure(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_path(fixture, "wide.cl");
+  assert_ok(fixture, file_write(path, "\xff\xfek\0e\0", 6, &fixture->error));
+  Source source;
+  assert_false(source_load(path, NULL, &fixture->arena, &source, &fixture->error));
+  assert_contains(fixture->error.message, "wide.cl is UTF-16: save it as UTF-8");
+}
+
+static void includes_and_the_prelude_keep_their_lines(void **state) {
+  Fixture *fixture = *state;
+  Arena *arena = &fixture->arena;
+  fixture_write(fixture, "sub/a.h", "#pragma once\n#include \"b.h\"\nint a;\n");
+  fixture_write(fixture, "sub/b.h", "\xef\xbb\xbfint b;\r\n#include \"a.h\"");
+  fixture_write(fixture, "far/c.h", "int c;\n");
+  SourceOptions options = {fixture_write(fixture, "p.h", "int p;\n"), "-I far"};
+  Source source =
+      load(fixture, "k.cl",
+           "#include \"sub\\a.h\"\n/*\n#include \"p.h\"\n*/\n#include <c.h>\n\tint k;\n", options);
+  assert_string_equal(source_line(&source, (Position){"p.h", 1, 1}, arena), "int p;");
+  assert_string_equal(source_line(&source, (Position){"sub/a.h", 3, 1}, arena), "int a;");
+  assert_string_equal(source_line(&source, (Position){"b.h", 1, 1}, arena), "int b;");
+  assert_string_equal(source_line(&source, (Position){"c.h", 1, 1}, arena), "int c;");
+  assert_contains(source.text, "/*\n#include \"p.h\"\n*/");
+  assert_null(strstr(source.text, fixture->folder));
+  assert_contains(source_show(&source, (Position){"k.cl", 6, 6}, "here", arena),
+                  "/k.cl:6:6: here\n    6 | \tint k;\n      | \t    ^\n");
+}
+
+static void includes_that_multiply_are_refused(void **state) {
+  Fixture *fixture = *state;
+  char *filler = memset(arena_alloc(&fixture->arena, 1 << 16), ' ', (1 << 16) - 1);
+  for (int i = 0; i < 30; i++)
+    fixture_write(fixture, arena_printf(&fixture->arena, "%d.h", i),
+                  arena_printf(&fixture->arena, "%s\n#include \"%d.h\"\n#include \"%d.h\"\n",
+                               filler, i + 1, i + 1));
+  Source source;
+  assert_false(
+      source_load(fixture_path(fixture, "0.h"), NULL, &fixture->arena, &source, &fixture->error));
+  assert_contains(fixture->error.message, "with its includes, the source exceeds");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(encodings_give_the_clean_text),
+      FIXTURE_TEST(utf16_is_refused_with_the_cure),
+      FIXTURE_TEST(includes_and_the_prelude_keep_their_lines),
+      FIXTURE_TEST(includes_that_multiply_are_refused),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
