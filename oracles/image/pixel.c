@@ -1,0 +1,128 @@
+// OpenCL C, "Conversion Rules" and "Mapping Image Channels to Color Values". Every conversion is
+// monotonic, so a range converts by its ends.
+#include "oracles/image/pixel.h"
+
+#include "oracles/numeric/integer.h"
+#include "oracles/numeric/span.h"
+
+bool pixel_format_of(const ImageAccess *access, PixelFormat *format) {
+  ImageFormat image = access->shape->format;
+  *format = (PixelFormat){.mode = access->mode,
+                          .stored = image_channel_scalar(image),
+                          .colour = access->colour,
+                          .colours = image_channel_colours(image),
+                          .normalised = image_is_normalised(image),
+                          .srgb = image_is_srgb(image)};
+  if (access->colour == SCALAR_HALF)
+    return format->normalised || format->stored == SCALAR_HALF;
+  return access->colour == image_colour_scalar(image);
+}
+
+static Span flushable(Scalar scalar, Span span) {
+  if (span_has_numbers(span) && span_greatest_magnitude(span) > 0 &&
+      span_least_magnitude(span) < float_format(scalar)->least_normal)
+    span_include_zeros(&span);
+  return span;
+}
+
+static double srgb_to_linear(double c) {
+  return c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4);
+}
+
+static double linear_to_srgb(double c) {
+  return c > 1 ? 1 : c < 0 ? 0 : c < 0.0031308 ? 12.92 * c : 1.055 * pow(c, 1 / 2.4) - 0.055;
+}
+
+static Span decode_normalised(const PixelFormat *format, bool srgb, uint64_t bits) {
+  double greatest = (double)wide_greatest(format->stored);
+  double exact = scalar_to_double(format->stored, bits) / greatest;
+  if (exact == 0 || fabs(exact) >= 1)
+    return (Span){fmax(exact, -1), fmax(exact, -1), false};
+  if (srgb)
+    return span_within_ulps(format->colour, srgb_to_linear(exact - 0.5 / greatest),
+                            srgb_to_linear(exact + 0.5 / greatest), 1);
+  return flushable(format->colour, span_within_ulps(format->colour, exact, exact,
+                                                    format->mode->embedded ? 2 : 1.5));
+}
+
+static Value decode(const PixelFormat *format, char letter, Value channel) {
+  if (channel.state & VALUE_UNKNOWN)
+    return value_unknown();
+  if (!scalar_is_float(format->colour))
+    return value_exact(wide_wrap(format->colour, wide_of(format->stored, channel.low)));
+  if (!format->normalised)
+    return span_to_value(format->colour,
+                         flushable(format->colour, span_of(format->stored, channel)));
+  bool srgb = format->srgb && letter != 'a';
+  Span span = decode_normalised(format, srgb, channel.low);
+  if (channel.state & VALUE_RANGE) {
+    span_join(&span, decode_normalised(format, srgb, channel.high));
+    span = span_widen(format->colour, span, 2); // An inner value reaches past an exact end.
+  }
+  return span_to_value(format->colour, span);
+}
+
+// The components of a colour that a channel is: from the first up to, but without, the second.
+static void components_of(char letter, size_t *first, size_t *end) {
+  *first = letter == 'g' ? 1 : letter == 'b' ? 2 : letter == 'a' ? 3 : 0;
+  *end = letter == 'i' ? 4 : letter == 'l' ? 3 : *first + 1;
+}
+
+void pixel_decode(const PixelFormat *format, const Value *channels, Value colour[4]) {
+  colour[0] = colour[1] = colour[2] = value_exact(0);
+  colour[3] = value_exact(scalar_is_float(format->colour) ? scalar_round(format->colour, 1) : 1);
+  for (size_t i = 0, first, end; format->colours[i]; i++) {
+    Value value = channels ? decode(format, format->colours[i], channels[i]) : value_exact(0);
+    for (components_of(format->colours[i], &first, &end); first < end; first++)
+      colour[first] = value;
+  }
+}
+
+// The stored integer must be within 0.6 of the scaled colour, which is itself a rounded product.
+// The two least signed integers both stand for -1, and either is taken.
+static Value encode_normalised(const PixelFormat *format, bool srgb, Span span) {
+  if (span.nan)
+    span_include(&span, 0);
+  if (srgb)
+    span = (Span){linear_to_srgb(span.low), linear_to_srgb(span.high), false};
+  double greatest = (double)wide_greatest(format->stored);
+  double least = (double)wide_least(format->stored);
+  double low = fmin(fmax(span.low, -2), 2) * greatest;
+  double high = fmin(fmax(span.high, -1), 2) * greatest;
+  double epsilon = float_format(SCALAR_FLOAT)->epsilon;
+  low = fmin(fmax(ceil(low - fabs(low) * epsilon - 0.6), least), greatest);
+  high = fmin(fmax(floor(high + fabs(high) * epsilon + 0.6), least), greatest);
+  return (Value){wide_wrap(format->stored, (Wide)low), wide_wrap(format->stored, (Wide)high),
+                 low < high ? VALUE_RANGE : 0};
+}
+
+// Halves may be rounded to nearest or towards zero.
+static Value encode_float(Scalar stored, Span span) {
+  Span rounded = SPAN_EMPTY;
+  rounded.nan = span.nan;
+  span = flushable(stored, span);
+  for (Rounding rounding = ROUNDING_NEAREST; span_has_numbers(span) && rounding <= ROUNDING_ZERO;
+       rounding++) {
+    span_include(&rounded, float_round(stored, span.low, rounding));
+    span_include(&rounded, float_round(stored, span.high, rounding));
+  }
+  return span_to_value(stored, rounded);
+}
+
+static Value encode(const PixelFormat *format, char letter, Value component) {
+  if (!scalar_is_float(format->colour))
+    return value_convert(format->mode, format->stored, format->colour, component, ROUNDING_DEFAULT,
+                         true);
+  Span span;
+  if (!span_operand(format->mode, format->colour, component, &span))
+    return value_unknown();
+  return format->normalised ? encode_normalised(format, format->srgb && letter != 'a', span)
+                            : encode_float(format->stored, span);
+}
+
+void pixel_encode(const PixelFormat *format, const Value colour[4], Value channels[4]) {
+  for (size_t i = 0, first, end; format->colours[i]; i++) {
+    components_of(format->colours[i], &first, &end);
+    channels[i] = encode(format, format->colours[i], colour[first]);
+  }
+}
