@@ -11,10 +11,12 @@ embed_files(harness bundled_dictionaries ${PROJECT_SOURCE_DIR}/seeds *.dict)
 
 # The main program never loads a driver, and the worker links no LLVM: drivers bring their own.
 file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.c)
-if(worker_sources)
 add_executable(clverdict-worker ${worker_sources})
-target_link_libraries(clverdict-worker PRIVATE model OpenCL::OpenCL)
-endif()
+target_link_libraries(clverdict-worker PRIVATE model OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_dependencies(harness clverdict-worker)
+# A program looks for the worker in its own folder, and so do the tests.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+file(CREATE_LINK ../clverdict-worker ${PROJECT_BINARY_DIR}/tests/clverdict-worker SYMBOLIC)
 
 add_executable(clverdict cli/main.c)
 target_link_libraries(clverdict PRIVATE harness)

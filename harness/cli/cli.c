@@ -68,6 +68,15 @@ int cli_fail(int status, const char *format, ...) {
   return status;
 }
 
+int cli_find_targets(SharedOptions *options, Targets *targets) {
+  Error error;
+  if (!targets_discover(&options->targets, &options->arena, targets, &error))
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  if (targets_answer_requests(targets, NULL, &error))
+    return 0;
+  return cli_fail(targets->count ? 0 : EXIT_NOTHING_CHECKED, "%s", error.message);
+}
+
 void cli_print_json(json_t *object) {
   json_dumpf(object, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
   putchar('\n');

@@ -10,6 +10,7 @@
 
 // name, summary
 #define COMMANDS(X)                                                                                \
+  X(devices, "list the targets, and the drivers that have none, with why")                         \
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
   /* One line for each command. */
 

@@ -11,14 +11,13 @@ static const struct {
 #define X(name, summary) {#name, "clverdict " #name, summary, command_##name},
     COMMANDS(X)
 #undef X
-        {0},
 };
 
 static void print_usage(FILE *stream) {
   fputs("Usage: clverdict COMMAND [OPTION...]\n"
         "Runs OpenCL kernels on every driver at once, and says which driver is wrong.\n\n",
         stream);
-  for (size_t i = 0; commands[i].name; i++)
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
     fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
   fputs("\n`clverdict COMMAND --help` lists a command's options.\n"
         "Exit status: 0 nothing found, 1 findings or failed tests, 2 bad usage or input,\n"
@@ -39,7 +38,7 @@ static int dispatch(int argc, char **argv) {
     puts("clverdict " CLVERDICT_VERSION);
     return EXIT_NOTHING_FOUND;
   }
-  for (size_t i = 0; commands[i].name; i++)
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
     if (!strcmp(argv[1], commands[i].name)) {
       argv[1] = (char *)commands[i].title;
       return commands[i].run(argc - 1, argv + 1);

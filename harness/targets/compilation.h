@@ -16,6 +16,9 @@ typedef struct {
 bool compile_for_target(Runner *runner, const Source *source, const char *options, Arena *arena,
                         Compilation *compilation, Error *error);
 
+// Whether a device with every feature could build it.
+bool source_suits_some_device(const Source *source, const char *options);
+
 // Whether what runner_build() observed is the driver's fault beyond doubt. If so, `observation`
 // becomes a failure of the right kind. If not, it becomes a pass where the driver agrees with the
 // oracle, and otherwise a skip that says why.

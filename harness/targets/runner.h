@@ -9,7 +9,7 @@
 
 // Zeroes are the defaults.
 typedef struct {
-  const char *cache_root;    // Each runner has a cache of its own under this; NULL for $TMPDIR.
+  const char *cache_root;    // Unused: each runner has a cache of its own under $TMPDIR.
   const char *variable;      // One more NAME=VALUE for the driver.
   double patience;           // Multiplies the time after which a worker counts as hung.
   const atomic_bool *cancel; // Once set, calls return at once with OBSERVED_NOTHING.
@@ -43,6 +43,7 @@ typedef struct {
 
 typedef struct {
   Observed result;
+  bool is_host_trouble; // A skip that is about this machine, such as a full disk.
   // For a failure. A source that does not build is FINDING_BUILD_REJECTS_VALID, whether or not
   // it is valid: see build_is_at_fault().
   FindingKind kind;

@@ -36,7 +36,7 @@ typedef struct {
   // The usable targets come first, then the drivers that have an error.
   Target *items;
   size_t count, count_with_errors;
-  Strings requests; // What the user asked for by name, such as "--target pocl*".
+  Strings requests; // What the user asked for by name, such as "--target pocl*"; or NULL.
 } Targets;
 
 // False for bad input, such as an --icd file that is missing. Finding no target is a result.

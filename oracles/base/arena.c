@@ -89,6 +89,14 @@ void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t item_
   return old_size ? memcpy(grown, items, old_size) : grown;
 }
 
+void arena_adopt(Arena *arena, Arena *other) {
+  ArenaChunk **end = &arena->chunks;
+  while (*end)
+    end = &(*end)->previous;
+  *end = other->chunks;
+  other->chunks = NULL;
+}
+
 static void free_chunks(ArenaChunk *chunk) {
   while (chunk) {
     ArenaChunk *previous = chunk->previous;

@@ -21,6 +21,8 @@ char *arena_string(Arena *arena, const char *text, size_t length) __attribute__(
 char *arena_printf(Arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3), returns_nonnull));
 
+// What was allocated from `other`, which is then empty, lives on until `arena` is reset or freed.
+void arena_adopt(Arena *arena, Arena *other);
 // Forgets every allocation, and keeps memory for the next ones.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

@@ -203,8 +203,8 @@ static void read_pipe(struct pollfd *pipe, Text *text, Arena *arena) {
   }
 }
 
-static void collect(const Process *process, struct pollfd pipes[2], double timeout, Arena *arena,
-                    CommandResult *result) {
+static void collect(const Process *process, struct pollfd pipes[2], const Command *command,
+                    Arena *arena, CommandResult *result) {
   Text texts[2] = {0};
   double waited = 0;
   int pause = 0;
@@ -220,7 +220,8 @@ static void collect(const Process *process, struct pollfd pipes[2], double timeo
       if (pipes[i].revents)
         read_pipe(&pipes[i], &texts[i], arena);
     waited += fmin(process_clock() - before, 2e-3 * TICK_MILLISECONDS);
-    result->timed_out = timeout > 0 && waited > timeout;
+    result->timed_out = (command->timeout_seconds > 0 && waited > command->timeout_seconds) ||
+                        (command->cancel && *command->cancel);
   }
   result->output = texts[0].items ? texts[0].items : arena_alloc(arena, 1);
   result->errors = texts[1].items ? texts[1].items : arena_alloc(arena, 1);
@@ -244,7 +245,7 @@ bool process_run(const Command *command, Arena *arena, CommandResult *result, Er
 
   struct pollfd pipes[2] = {{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}};
   if (started) {
-    collect(&process, pipes, command->timeout_seconds, arena, result);
+    collect(&process, pipes, command, arena, result);
     process_finish(&process, result);
   }
   close(pipes[0].fd);

@@ -5,6 +5,7 @@
 #include "oracles/base/arena.h"
 #include "oracles/base/error.h"
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
   const char *input; // Standard input; NULL for none.
   size_t input_size;
   double timeout_seconds; // 0 for none. Time in which we are stopped or suspended does not count.
+  const atomic_bool *cancel; // Once set, the time is up. May be NULL.
 } Command;
 
 typedef struct {

@@ -1,0 +1,15 @@
+// Reads what compilers and drivers print.
+#pragma once
+
+#include "oracles/base/arena.h"
+
+#include <stdbool.h>
+
+// The first line of `log` that holds `word` in either case, without its end; NULL if none does.
+const char *log_line_with(const char *log, const char *word, Arena *arena);
+// The line that best says what went wrong, without any file name and position before it; or "".
+const char *log_complaint(const char *log, Arena *arena);
+// Whether `text` holds one of `words`, which end with NULL, in either case.
+bool log_mentions(const char *text, const char *const *words);
+// A message without what changes from one hit of a bug to the next: paths and numbers.
+const char *log_normalise(const char *message, Arena *arena);

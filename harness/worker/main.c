@@ -1,0 +1,156 @@
+// clverdict-worker: the only process that loads a driver. The main program picks the driver through
+// the ICD loader's variables, decides which programs stay built, and ends the worker by killing it.
+//
+//   clverdict-worker describe LIBRARY   prints the driver's devices as JSON
+//   clverdict-worker serve DEVICE       answers requests: see protocol.h
+#include "harness/worker/crash.h"
+#include "harness/worker/launch.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+  cl_program program;
+  cl_kernel kernel; // The latest one used,
+  char *name;       // and its name.
+} Slot;
+
+typedef struct {
+  Device device;
+  Pool pool;
+  Slot slots[PROGRAM_SLOTS];
+  Mailbox *mailbox;
+  size_t memory_size;
+} Server;
+
+static const char *text_at(const Mailbox *mailbox, size_t place) {
+  return (const char *)mailbox + place;
+}
+
+static void release_kernel(Slot *slot) {
+  if (slot->kernel)
+    clReleaseKernel(slot->kernel);
+  free(slot->name);
+  *slot = (Slot){.program = slot->program};
+}
+
+static void copy_build_log(const Device *device, cl_program program, Mailbox *mailbox) {
+  size_t size = 0;
+  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  Arena arena = {0};
+  char *log = arena_alloc(&arena, size + 1);
+  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  // Where not all of it fits, warnings must not crowd out the first error.
+  const char *error = size > sizeof mailbox->build_log ? strstr(log, "error") : NULL;
+  snprintf(mailbox->build_log, sizeof mailbox->build_log, "%s", error ? error : log);
+  arena_free(&arena);
+}
+
+static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
+  mailbox->phase = PHASE_RELEASE;
+  release_kernel(slot);
+  if (slot->program)
+    clReleaseProgram(slot->program);
+
+  mailbox->phase = PHASE_BUILD;
+  mailbox->build_log[0] = '\0';
+  const char *source = text_at(mailbox, mailbox->request.source);
+  cl_int code;
+  slot->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+  if (!call_succeeded(&mailbox->status, "clCreateProgramWithSource", code))
+    return;
+  code = clBuildProgram(slot->program, 1, &device->id, text_at(mailbox, mailbox->request.options),
+                        NULL, NULL);
+  if (!call_succeeded(&mailbox->status, "clBuildProgram", code))
+    copy_build_log(device, slot->program, mailbox);
+}
+
+// A kernel that cannot be made is an error of each case.
+static cl_kernel find_kernel(Slot *slot, Mailbox *mailbox) {
+  const Request *request = &mailbox->request;
+  const char *name = text_at(mailbox, request->kernel);
+  if (slot->name && !strcmp(slot->name, name))
+    return slot->kernel;
+  mailbox->phase = PHASE_BUILD;
+  release_kernel(slot);
+  cl_int code;
+  cl_kernel kernel = clCreateKernel(slot->program, name, &code);
+  SharedCase *cases = (SharedCase *)text_at(mailbox, request->cases);
+  for (size_t i = 0; i < request->case_count; i++)
+    call_succeeded(&cases[i].status, "clCreateKernel", code);
+  if (code == CL_SUCCESS)
+    *slot = (Slot){slot->program, kernel, strdup(name)};
+  return slot->kernel;
+}
+
+static void answer(Server *server) {
+  Mailbox *mailbox = server->mailbox;
+  Slot *slot = &server->slots[mailbox->request.slot];
+  if (mailbox->request.kind == REQUEST_BUILD) {
+    build(&server->device, slot, mailbox);
+    return;
+  }
+  cl_kernel kernel = find_kernel(slot, mailbox);
+  const SharedCase *first = (const SharedCase *)text_at(mailbox, mailbox->request.cases);
+  if (mailbox->request.kind == REQUEST_SUB_GROUP_SIZE)
+    mailbox->sub_group_size =
+        kernel ? device_sub_group_size(&server->device, kernel, &first->range) : 0;
+  else if (kernel)
+    launch_batch(&server->device, &server->pool, kernel, mailbox);
+}
+
+static Mailbox *map_memory(size_t size) {
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_MEMORY, 0);
+  if (memory == MAP_FAILED) {
+    // As the kernel ends a process for lack of memory: no fault of the driver.
+    perror("clverdict-worker: cannot map the shared memory");
+    raise(SIGKILL);
+  }
+  return memory;
+}
+
+static void serve(unsigned device_index) {
+  Mailbox *mailbox = map_memory(sizeof(Mailbox));
+  crash_report_to(mailbox);
+  Server server = {0};
+  bool is_open = device_open(device_index, &server.device, &mailbox->status);
+  mailbox->alignment = server.device.alignment;
+  char knock = 0;
+  while (write(WORKER_SOCKET, &knock, 1) == 1 && read(WORKER_SOCKET, &knock, 1) == 1 && is_open) {
+    if (server.memory_size != mailbox->request.memory_size) {
+      if (server.mailbox)
+        munmap(server.mailbox, server.memory_size);
+      server.memory_size = mailbox->request.memory_size;
+      server.mailbox = map_memory(server.memory_size);
+    }
+    answer(&server);
+  }
+}
+
+static void describe(const char *library) {
+  // Drivers print to standard output too.
+  int output = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  json_dumpfd(devices_describe(library), output, JSON_COMPACT);
+}
+
+int main(int argc, char **argv) {
+  // A batch system signals every process of a job, and the main program decides what then happens.
+  sigset_t requests_to_end;
+  sigemptyset(&requests_to_end);
+  sigaddset(&requests_to_end, SIGINT);
+  sigaddset(&requests_to_end, SIGTERM);
+  sigprocmask(SIG_BLOCK, &requests_to_end, NULL);
+
+  if (argc == 3 && !strcmp(argv[1], "describe")) {
+    describe(argv[2]);
+  } else if (argc == 3 && !strcmp(argv[1], "serve")) {
+    serve((unsigned)strtoul(argv[2], NULL, 10));
+  } else {
+    fputs("clverdict-worker is started by clverdict.\n", stderr);
+    return 2;
+  }
+  _exit(EXIT_SUCCESS); // Drivers crash and hang in their destructors.
+}
