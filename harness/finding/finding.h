@@ -85,11 +85,17 @@ static inline bool finding_is_about_build(FindingKind kind) {
   return kind >= FINDING_BUILD_CRASH;
 }
 
+// In a finding's folder: the finding as it was before it was reduced, and what `export` writes.
+#define FINDING_ORIGINAL "original"
+#define FINDING_PIGLIT "piglit.cl"
+#define FINDING_SIM "case.sim"
+
 // OUT/findings/ID
 char *finding_folder(const char *out, const char *id, Arena *arena);
 
 // Writes the whole folder, in place of one that is there. `signature` and `expectation` are those
-// of the finding's case on its target, and NULL for a finding about the build.
+// of the finding's case on its target, and NULL for a finding about the build. The first
+// reduced finding keeps the one that it replaces.
 bool finding_write(const char *folder, const Finding *finding, const Signature *signature,
                    const Expectation *expectation, Error *error);
 bool finding_read(const char *folder, Arena *arena, Finding *finding, Error *error);

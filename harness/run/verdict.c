@@ -308,13 +308,8 @@ static Verdict judge_invalid(const Hearing *hearing) {
   Verdict built = judge_build(hearing);
   if (hearing->given->expects_rejection || built.result == RESULT_FAIL)
     return built;
-  Error error;
-  Program *elsewhere = hearing->target ? program_compile(hearing->job.source, profile_reference(),
-                                                         hearing->job.options, &error)
-                                       : NULL;
-  bool is_valid = elsewhere && !elsewhere->rejection;
-  if (elsewhere)
-    program_free(elsewhere);
+  bool is_valid =
+      hearing->target && source_suits_some_device(hearing->job.source, hearing->job.options);
   Verdict verdict = verdict_of(
       hearing, RESULT_SKIP, is_valid ? "the source needs what the device lacks" : "invalid source");
   verdict.reason = arena_printf(hearing->arena, "%s: %s", verdict.reason, program->rejection);

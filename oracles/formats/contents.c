@@ -49,6 +49,15 @@ Scalar contents_scalar(const Argument *argument) {
   return suits ? argument->scalar : SCALAR_UCHAR;
 }
 
+Scalar contents_spelling(Scalar scalar, const uint8_t *bytes, size_t size) {
+  if (scalar == SCALAR_HALF || scalar == SCALAR_BOOL)
+    return scalar == SCALAR_HALF ? SCALAR_USHORT : SCALAR_UCHAR;
+  for (size_t offset = 0; offset < size; offset += scalar_size(scalar))
+    if (scalar_is_nan(scalar, scalar_load(scalar, bytes + offset)))
+      return scalar == SCALAR_FLOAT ? SCALAR_UINT : SCALAR_ULONG;
+  return scalar;
+}
+
 char *contents_next_word(char **cursor) {
   static const char blank[] = " \t\f\v";
   char *word = *cursor + strspn(*cursor, blank), *end = word + strcspn(word, blank);

@@ -28,6 +28,9 @@ uint8_t *contents_pack(const Contents *contents, Arena *arena, Error *error);
 size_t contents_period(const uint8_t *bytes, size_t size, size_t unit);
 // The scalar in which to write an argument's bytes.
 Scalar contents_scalar(const Argument *argument);
+// `scalar`, or the unsigned integer of its size where C or piglit cannot spell the values exactly:
+// halves, and NaNs.
+Scalar contents_spelling(Scalar scalar, const uint8_t *bytes, size_t size);
 
 // Cuts the next word off `*cursor`, in place. At the end it gives "".
 char *contents_next_word(char **cursor);

@@ -1,0 +1,19 @@
+// The texts of a finding's folder. For `signature` and `expectation`, see finding_write().
+#pragma once
+
+#include "harness/finding/finding.h"
+
+#include <jansson.h>
+
+enum { FINDING_FORMAT = 1 };
+
+// finding.json, which has all of a finding but its source and its cases.
+json_t *record_to_json(const Finding *finding, Arena *arena);
+// Fills those parts, and `history_count`.
+bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *error);
+
+// repro.c
+char *reproducer_format(const Finding *finding, const Signature *signature,
+                        const Expectation *expectation, Arena *arena);
+// report.md
+char *report_format(const Finding *finding, const Signature *signature, Arena *arena);

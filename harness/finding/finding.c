@@ -1,0 +1,212 @@
+// A folder is made under a hidden name and then exchanged for the visible one, so that whoever
+// looks, whenever we die, finds all of the old one or all of the new.
+#include "harness/finding/finding.h"
+
+#include "harness/finding/documents.h"
+#include "oracles/base/file.h"
+#include "oracles/base/text.h"
+#include "oracles/formats/case_file.h"
+#include "oracles/formats/contents.h"
+#include "oracles/formats/source_file.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+// What describes one version of a finding. Anything else in the folder is the user's, and stays.
+static const char *const own_names[] = {"kernel.cl", "case.json", "before",       "finding.json",
+                                        "repro.c",   "report.md", FINDING_PIGLIT, FINDING_SIM};
+
+char *finding_folder(const char *out, const char *id, Arena *arena) {
+  return path_join(arena, path_join(arena, out, "findings"), id);
+}
+
+static char *history_path(const char *folder, size_t index, Arena *arena) {
+  return arena_printf(arena, "%s/before/%zu.json", folder, index + 1);
+}
+
+static bool write_text(const char *folder, const char *name, const char *text, Arena *arena,
+                       Error *error) {
+  return file_write(path_join(arena, folder, name), text, strlen(text), error);
+}
+
+// Releases the record.
+static bool write_record(const char *folder, json_t *record, Arena *arena, Error *error) {
+  Text text;
+  FILE *out = text_begin(&text);
+  json_dumpf(record, out, JSON_INDENT(2));
+  json_decref(record);
+  fputc('\n', out);
+  return write_text(folder, "finding.json", text_end(&text, arena), arena, error);
+}
+
+static bool write_files(const char *folder, const Finding *finding, const Signature *signature,
+                        const Expectation *expectation, Arena *arena, Error *error) {
+  if (finding->history_count && !folder_make(path_join(arena, folder, "before"), error))
+    return false;
+  for (size_t i = 0; i < finding->history_count; i++) {
+    CaseFile file = {"../kernel.cl", finding->options, .input = finding->history[i]};
+    if (!case_file_write(history_path(folder, i, arena), &file, signature, error))
+      return false;
+  }
+  return (!finding->input ||
+          case_file_write(path_join(arena, folder, "case.json"),
+                          &(CaseFile){"kernel.cl", finding->options, .input = *finding->input},
+                          signature, error)) &&
+         write_text(folder, "kernel.cl", finding->source.text, arena, error) &&
+         write_text(folder, "repro.c", reproducer_format(finding, signature, expectation, arena),
+                    arena, error) &&
+         write_text(folder, "report.md", report_format(finding, signature, arena), arena, error) &&
+         write_record(folder, record_to_json(finding, arena), arena, error);
+}
+
+static int is_visible(const struct dirent *entry) {
+  return entry->d_name[0] != '.';
+}
+
+// The sorted names in a folder that are not hidden.
+static FindingFolders list_names(const char *folder, Arena *arena) {
+  FindingFolders names = {0};
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, is_visible, alphasort);
+  for (int i = 0; i < count; i++) {
+    LIST_PUSH(arena, names, arena_printf(arena, "%s", entries[i]->d_name));
+    free(entries[i]);
+  }
+  free(entries);
+  return names;
+}
+
+// Copies `name`, a file or a folder, from one folder to another, if it is there.
+static bool copy_entry(const char *from, const char *to, const char *name, Arena *arena,
+                       Error *error) {
+  from = path_join(arena, from, name);
+  to = path_join(arena, to, name);
+  size_t size = 0;
+  if (file_exists(from)) {
+    const char *bytes = file_read(from, SIZE_MAX, arena, &size, error);
+    return bytes && file_write(to, bytes, size, error);
+  }
+  FindingFolders names = list_names(from, arena);
+  bool ok = !names.count || folder_make(to, error);
+  for (size_t i = 0; ok && i < names.count; i++)
+    ok = copy_entry(from, to, names.items[i], arena, error);
+  return ok;
+}
+
+static bool copy_own(const char *from, const char *to, Arena *arena, Error *error) {
+  bool ok = folder_make(to, error);
+  for (size_t i = 0; ok && i < COUNT_OF(own_names); i++)
+    ok = copy_entry(from, to, own_names[i], arena, error);
+  return ok;
+}
+
+// The new version stands in while the folder itself is brought up to date, out of sight. So a shell
+// that is inside it stays there, and the user's own files in it are never copied or removed.
+static bool replace(const char *draft, const char *folder, Arena *arena, Error *error) {
+  if (!folder_exchange(draft, folder, error))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(own_names); i++)
+    folder_remove(path_join(arena, draft, own_names[i]));
+  return copy_own(folder, draft, arena, error) &&
+         copy_entry(folder, draft, FINDING_ORIGINAL, arena, error) &&
+         folder_exchange(draft, folder, error);
+}
+
+static bool keep_original(const char *folder, const char *draft, Arena *arena, Error *error) {
+  const char *kept = path_join(arena, folder, FINDING_ORIGINAL);
+  return copy_own(folder_exists(kept) ? kept : folder, path_join(arena, draft, FINDING_ORIGINAL),
+                  arena, error);
+}
+
+bool finding_write(const char *folder, const Finding *finding, const Signature *signature,
+                   const Expectation *expectation, Error *error) {
+  Arena arena = {0};
+  char real[PATH_MAX];
+  bool exists = realpath(folder, real);
+  folder = exists ? real : folder;
+  const char *draft = arena_printf(&arena, "%s/.%s.%d.%ld", path_folder(&arena, folder),
+                                   path_name(folder), gettid(), (long)time(NULL));
+  bool ok = folder_make(draft, error) &&
+            write_files(draft, finding, signature, expectation, &arena, error) &&
+            (!exists || !finding->reduced || keep_original(folder, draft, &arena, error));
+  // After a failure in replace(), the hidden folder may be the one with the user's files.
+  if (ok && exists && !replace(draft, folder, &arena, error)) {
+    ok = error_set(error, "%s; see also %s", error->message, draft);
+  } else {
+    ok = ok && (exists || folder_exchange(draft, folder, error));
+    folder_remove(draft);
+  }
+  arena_free(&arena);
+  return ok;
+}
+
+static json_t *read_record(const char *folder, Arena *arena, Error *error) {
+  const char *path = path_join(arena, folder, "finding.json");
+  const char *text = text_read(path, CONTENTS_LIMIT, arena, error);
+  return text ? text_parse_json(path, text, error) : NULL;
+}
+
+bool finding_read(const char *folder, Arena *arena, Finding *finding, Error *error) {
+  json_t *record = read_record(folder, arena, error);
+  bool ok = record && (record_from_json(record, arena, finding, error) ||
+                       error_set(error, "%s/finding.json: %s", folder, error->message));
+  json_decref(record);
+  if (!ok ||
+      !source_load(path_join(arena, folder, "kernel.cl"), NULL, arena, &finding->source, error))
+    return false;
+  if (finding_is_about_build(finding->kind)) {
+    finding->history_count = 0;
+    return true;
+  }
+  LIST(Case) cases = {0};
+  for (size_t i = 0; i <= finding->history_count; i++) {
+    CaseFile file;
+    if (!case_file_read(i < finding->history_count ? history_path(folder, i, arena)
+                                                   : path_join(arena, folder, "case.json"),
+                        arena, &file, error))
+      return false;
+    LIST_PUSH(arena, cases, file.input);
+  }
+  finding->history = cases.items;
+  finding->input = &cases.items[finding->history_count];
+  return true;
+}
+
+bool finding_set_hits(const char *folder, uint64_t hits, Error *error) {
+  Arena arena = {0};
+  json_t *record = read_record(folder, &arena, error);
+  bool ok = record;
+  if (ok && json_integer_value(json_object_get(record, "hits")) != (json_int_t)hits) {
+    json_object_set_new(record, "hits", json_integer((json_int_t)hits));
+    ok = write_record(folder, json_incref(record), &arena, error);
+  }
+  json_decref(record);
+  arena_free(&arena);
+  return ok;
+}
+
+bool finding_list(const char *path, Arena *arena, FindingFolders *folders, Error *error) {
+  *folders = (FindingFolders){0};
+  if (file_exists(path))
+    path = path_folder(arena, path);
+  if (file_exists(path_join(arena, path, "finding.json"))) {
+    LIST_PUSH(arena, *folders, path);
+    return true;
+  }
+  if (!folder_exists(path))
+    return error_set(error, "there is no folder %s", path);
+  const char *inner = path_join(arena, path, "findings");
+  bool is_campaign = folder_exists(inner) || file_exists(path_join(arena, path, "campaign.sqlite"));
+  FindingFolders names = list_names(is_campaign ? inner : path, arena);
+  for (size_t i = 0; i < names.count; i++) {
+    const char *folder = path_join(arena, is_campaign ? inner : path, names.items[i]);
+    if (is_campaign ? folder_exists(folder) : file_exists(path_join(arena, folder, "finding.json")))
+      LIST_PUSH(arena, *folders, folder);
+  }
+  return is_campaign || folders->count ||
+         error_set(error, "%s is no finding and no campaign: it has no finding.json or findings/",
+                   path);
+}
