@@ -1,0 +1,53 @@
+// The routines that stand in for MPFR stay within the margin that the bounds add for them.
+#include "oracles/builtins/reference.h"
+#include "tests/numeric/sample.h"
+
+enum { SAMPLES = 2 * OPERANDS_EDGE_SAMPLES };
+
+// Beyond the scalar's range, any two numbers on the same side give the same bounds.
+static bool agree(Scalar scalar, long double estimate, long double exact) {
+  const FloatFormat *format = float_format(scalar);
+  if (isnan(exact) || isnan(estimate))
+    return isnan(exact) && isnan(estimate);
+  if (!signbit(exact) != !signbit(estimate))
+    return false;
+  if (fabsl(exact) > 2.0L * format->greatest)
+    return fabsl(estimate) > 2.0L * format->greatest;
+  return fabsl(estimate - exact) <= (fabsl(exact) + format->least) * reference_margin(scalar) / 2;
+}
+
+static void check_overload(const BuiltinCall *call) {
+  const Reference *reference = call->builtin->reference;
+  for (uint64_t sample = 0; sample < SAMPLES; sample++) {
+    uint64_t bits[BUILTIN_MAX_INPUTS];
+    operands_draw(call, 1, sample, bits);
+    double x = scalar_to_double(call->scalar, bits[0]);
+    double y = reference->mpfr2 ? scalar_to_double(call->parameters[1].scalar, bits[1]) : 1;
+    long double estimate = reference_estimate(reference, call->scalar, x, y);
+    long double exact = reference_exact(reference, x, y);
+    if (!agree(call->scalar, estimate, exact))
+      fail_with("%s of %s at %a, %a: %La, and MPFR has %La", call->builtin->name,
+                scalar_name(call->scalar), x, y, estimate, exact);
+  }
+}
+
+static void stand_ins_agree_with_mpfr(void **state) {
+  Fixture *fixture = *state;
+  size_t checked = 0;
+  for (size_t i = 0; i < builtin_count; i++) {
+    size_t count;
+    const BuiltinCall *calls = builtin_overloads(&builtin_table[i], &fixture->arena, &count);
+    for (size_t j = 0; builtin_table[i].reference && j < count; j++)
+      if (calls[j].width == 1 && calls[j].scalar != SCALAR_HALF) {
+        check_overload(&calls[j]);
+        checked++;
+      }
+  }
+  assert_in_range(checked, 90, SIZE_MAX);
+  mpfr_free_cache();
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {FIXTURE_TEST(stand_ins_agree_with_mpfr)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
