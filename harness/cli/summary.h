@@ -9,6 +9,7 @@ typedef struct {
   double seconds;
   const Targets *targets; // For the requests that ran nothing. May be NULL.
   Strings known;          // Findings that do not fail the run: see known_findings_read().
+  bool had_no_share;      // It is a shard for which there was no work, which is no failure.
 } SummaryOptions;
 
 // Reads a list of finding ids, one a line with # for comments, or takes those of a campaign's OUT.

@@ -44,7 +44,9 @@ typedef struct {
   // These, with each tally's target, say which record it is.
   const char *file, *name;
   uint64_t source_hash; // Records of the same file with another hash are put aside.
-  const char *stream;   // Which cases, such as the seed and the shard. Streams add up. May be NULL.
+  // Which cases, such as the seed; NULL will do. Streams add up, while the records of one stream
+  // are the same cases on other targets. "STREAM/PART" is some of a stream's cases.
+  const char *stream;
   Tally *tallies;
   size_t tally_count;
 
@@ -55,6 +57,8 @@ typedef struct {
   uint64_t elements[SHARPNESS_COUNT];
   const uint8_t *branches; // As SearchStatistics.branches.
   size_t branch_count;
+  const uint8_t *lines; // For each line of the source's text: bit 0 it has code, bit 1 it ran.
+  size_t line_count;
   LIST(Hits) hits;
   const void *search; // From search_save, or NULL.
   size_t search_size;
@@ -69,31 +73,40 @@ typedef struct Store Store;
 // Makes `out` or resumes it, and holds it against a second writer. Results of a target whose
 // driver has changed are put aside. `targets` may be NULL.
 Store *store_open(const char *out, const Targets *targets, Error *error);
+// For a campaign that may be running. Nothing can be saved.
+Store *store_open_to_read(const char *out, Error *error);
 // Commits nothing.
 void store_close(Store *store);
 const char *store_folder(const Store *store);
-// For RunnerOptions.cache_root: a folder that goes when the store is closed or next opened.
-const char *store_cache_root(const Store *store);
+// Keeps other threads out between several calls.
+void store_lock(Store *store);
+void store_unlock(Store *store);
 
 // Fills the rest of a record whose first five fields are set. A new one stays as it is.
 void store_load(Store *store, KernelRecord *record, Arena *arena);
 void store_save(Store *store, const KernelRecord *record);
+void store_save_source(Store *store, uint64_t source_hash, const char *text);
+// Adds a point to the campaign's history, `seconds` of fuzzing after the one before.
+void store_note_progress(Store *store, double seconds);
 void store_set_target_error(Store *store, const Target *target, const char *message);
 
 // Triage's memory: the id of the finding that a symptom was traced to, or NULL.
 const char *store_find_symptom(Store *store, const Target *target, const char *symptom,
                                Arena *arena);
+void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id);
 bool store_has_finding(Store *store, const Target *target, const char *id);
 // Once its folder is written. A finding is listed when a saved record has hits for it.
-void store_add_finding(Store *store, const Target *target, const Finding *finding,
-                       const char *symptom);
+void store_add_finding(Store *store, const Target *target, const Finding *finding);
 
 // Makes all changes so far durable. False if that, or any call since the store was opened, failed.
 bool store_commit(Store *store, Error *error);
-// Commits, and brings the hit counts in the findings' folders up to date.
+// Commits, and brings the findings' folders up to date: their hit counts, and which of them are in
+// OUT/superseded since their kernel or driver has changed.
 bool store_finish(Store *store, Error *error);
 
 // The whole campaign, as `--json` prints it. The caller releases it.
 json_t *store_summary(Store *store);
+// What a page shows besides: {"sources": [{file, text, lines}], "progress": [...]}.
+json_t *store_details(Store *store);
 // Adds the campaign in `shard`. What is here already is not counted twice.
 bool store_merge(Store *store, const char *shard, Error *error);

@@ -9,7 +9,6 @@
 
 // Zeroes are the defaults.
 typedef struct {
-  const char *cache_root;    // Unused: each runner has a cache of its own under $TMPDIR.
   const char *variable;      // One more NAME=VALUE for the driver.
   double patience;           // Multiplies the time after which a worker counts as hung.
   const atomic_bool *cancel; // Once set, calls return at once with OBSERVED_NOTHING.
@@ -72,7 +71,8 @@ unsigned observation_loss(const Observation *observation);
 
 typedef struct Runner Runner;
 
-// The target must outlive the runner. `options` may be NULL. The worker starts on first use.
+// Each runner has a driver cache of its own, under $TMPDIR. The target must outlive the runner.
+// `options` may be NULL. The worker starts on first use.
 Runner *runner_create(const Target *target, const RunnerOptions *options);
 void runner_free(Runner *runner);
 const Target *runner_target(const Runner *runner);

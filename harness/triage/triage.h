@@ -25,10 +25,15 @@ typedef struct {
   // What wrong results have in common, if the caller knows better than the storing statement,
   // such as the name of a built-in. It holds across kernels and files. May be NULL.
   const char *cause;
+  // Workers that the caller keeps, which saves starting some for each symptom. Both may be NULL.
+  Runner *runner, *cure_runner; // The second is from triage_cure_runner().
 } Suspect;
+
+// A runner with the variable that the driver's maintainers ask about; NULL if there is none.
+Runner *triage_cure_runner(const Triage *triage, const Target *target);
 
 // `*id` becomes the finding's id, for record_add_hit(), or NULL if the failure did not show again.
 // A symptom that is known already costs no worker. False if the folder could not be written.
-// Safe on several threads, for different targets.
+// Safe on several threads.
 bool triage_examine(const Triage *triage, const Suspect *suspect, Arena *arena, const char **id,
                     Error *error);

@@ -1,0 +1,41 @@
+// The store's own view of SQLite. The first failure is kept, and makes every later call do nothing,
+// so that only store_commit() needs to be checked.
+#pragma once
+
+#include "harness/store/store.h"
+
+#include <pthread.h>
+#include <sqlite3.h>
+
+struct Store {
+  Arena arena;
+  const char *folder, *path;
+  sqlite3 *database;
+  int lock_file; // -1 when it is open only to read.
+  pthread_mutex_t mutex;
+  bool has_failed;
+  Error error;
+};
+
+// `types` has a letter for each value: n a uint64_t, t a string or NULL, b a pointer and a size_t.
+// The values must outlive the statement. The caller holds the lock.
+sqlite3_stmt *database_query(Store *store, const char *sql, const char *types, ...);
+// Whether there is another row. If not, the statement is finalised.
+bool database_next(Store *store, sqlite3_stmt *statement);
+// Runs a statement to its end.
+#define DATABASE_RUN(store, ...) database_finish(store, database_query(store, __VA_ARGS__))
+void database_finish(Store *store, sqlite3_stmt *statement);
+void database_script(Store *store, const char *sql);
+// Each row as an object, by the names of its columns. NULL becomes "", and a blob a string with a
+// digit for each byte.
+json_t *database_rows(Store *store, const char *sql);
+
+static inline uint64_t column_number(sqlite3_stmt *statement, int column) {
+  return (uint64_t)sqlite3_column_int64(statement, column);
+}
+// NULL for NULL.
+const char *column_text(sqlite3_stmt *statement, int column, Arena *arena);
+
+// The file of the campaign in `out`, once it is known to be one of our format; or NULL.
+const char *database_check(const char *out, Arena *arena, Error *error);
+uint64_t database_target_key(const Target *target);

@@ -1,0 +1,254 @@
+// Records, findings and symptoms, into the database and out of it.
+#include "harness/store/database.h"
+
+#include "oracles/base/file.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum { MOST_PROGRESS_POINTS = 1000 };
+
+void record_add_hit(KernelRecord *record, const char *finding, Arena *arena) {
+  for (size_t i = 0; i < record->hits.count; i++)
+    if (!strcmp(record->hits.items[i].finding, finding)) {
+      record->hits.items[i].count++;
+      return;
+    }
+  LIST_PUSH(arena, record->hits, (Hits){arena_printf(arena, "%s", finding), 1});
+}
+
+void record_add_case(KernelRecord *record, const Expectation *expectation) {
+  record->compared++;
+  for (size_t i = 0; i < SHARPNESS_COUNT; i++)
+    record->elements[i] += expectation->elements[i];
+  if (record->elements[SHARPNESS_EXACT] || record->elements[SHARPNESS_BOUNDED]) {
+    record->status = KERNEL_CHECKED;
+    record->reason = NULL;
+  } else {
+    record->status = KERNEL_VACUOUS;
+    record->reason = record->elements[SHARPNESS_UNCHECKED]
+                         ? "it writes only values that the specification leaves open, or bounds "
+                           "too loosely to check"
+                         : "it wrote nothing to a global buffer or an image";
+  }
+}
+
+// The same file is the same however the user spells its path.
+static const char *identity(const char *file, Arena *arena) {
+  char *real = *file ? realpath(path_folder(arena, file), NULL) : NULL;
+  const char *path = real && file_exists(file) ? path_join(arena, real, path_name(file)) : file;
+  free(real);
+  return path;
+}
+
+static uint64_t file_key(const char *path, uint64_t source_hash) {
+  return XXH3_64bits_withSeed(path, strlen(path), source_hash);
+}
+
+static uint64_t enter_file(Store *store, const char *file, uint64_t source_hash) {
+  Arena arena = {0};
+  const char *path = identity(file, &arena);
+  uint64_t key = file_key(path, source_hash);
+  DATABASE_RUN(store, "UPDATE files SET current = 0 WHERE path = ? AND key != ? AND current", "tn",
+               path, key);
+  DATABASE_RUN(store,
+               "INSERT INTO files VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET current = 1, "
+               "shown = excluded.shown WHERE NOT current OR shown != excluded.shown",
+               "ntttn", key, path, path_name(file), file, source_hash);
+  arena_free(&arena);
+  return key;
+}
+
+static uint64_t target_set(const KernelRecord *record) {
+  uint64_t set = 0;
+  for (size_t i = 0; i < record->tally_count; i++)
+    set += database_target_key(record->tallies[i].target);
+  return set;
+}
+
+static const void *column_bytes(sqlite3_stmt *row, int column, size_t *size, Arena *arena) {
+  const void *bytes = sqlite3_column_blob(row, column);
+  *size = (size_t)sqlite3_column_bytes(row, column);
+  return *size ? arena_copy(arena, bytes, *size) : NULL;
+}
+
+static void load_children(Store *store, uint64_t id, KernelRecord *record, Arena *arena) {
+  sqlite3_stmt *row = database_query(
+      store,
+      "SELECT target, compared, skipped, unconfirmed, loss, reason FROM tallies WHERE record = ?",
+      "n", id);
+  while (database_next(store, row))
+    for (Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
+      if (database_target_key(tally->target) == column_number(row, 0))
+        *tally = (Tally){tally->target,         column_number(row, 1), column_number(row, 2),
+                         column_number(row, 3), column_number(row, 4), column_text(row, 5, arena)};
+  record->hits.count = 0;
+  row = database_query(store, "SELECT finding, count FROM hits WHERE record = ?", "n", id);
+  while (database_next(store, row))
+    LIST_PUSH(arena, record->hits, (Hits){column_text(row, 0, arena), column_number(row, 1)});
+}
+
+void store_load(Store *store, KernelRecord *record, Arena *arena) {
+  store_lock(store);
+  sqlite3_stmt *row = database_query(
+      store,
+      "SELECT id, status, reason, generated, compared, undefined, undecided, divergent, shapes, "
+      "exact, bounded, unchecked, branches, lines, search FROM records "
+      "WHERE (file, name, stream, target_set) = (?, ?, ?, ?)",
+      "nttn", enter_file(store, record->file, record->source_hash), record->name,
+      record->stream ? record->stream : "", target_set(record));
+  while (database_next(store, row)) {
+    record->status = (KernelStatus)(column_number(row, 1) % KERNEL_STATUS_COUNT);
+    record->reason = column_text(row, 2, arena);
+    uint64_t *counts[] = {&record->generated,   &record->compared,    &record->undefined,
+                          &record->undecided,   &record->divergent,   &record->shapes,
+                          &record->elements[0], &record->elements[1], &record->elements[2]};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+      *counts[i] = column_number(row, 3 + (int)i);
+    record->branches = column_bytes(row, 12, &record->branch_count, arena);
+    record->lines = column_bytes(row, 13, &record->line_count, arena);
+    record->search = column_bytes(row, 14, &record->search_size, arena);
+    load_children(store, column_number(row, 0), record, arena);
+  }
+  store_unlock(store);
+}
+
+void store_save(Store *store, const KernelRecord *record) {
+  store_lock(store);
+  sqlite3_stmt *row = database_query(
+      store,
+      "REPLACE INTO records VALUES ((SELECT id FROM records "
+      "WHERE (file, name, stream, target_set) = (?1, ?2, ?3, ?4)), "
+      "?1, ?2, ?3, ?4, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "nttnntnnnnnnnnnbbb", enter_file(store, record->file, record->source_hash), record->name,
+      record->stream ? record->stream : "", target_set(record), (uint64_t)record->status,
+      record->reason, record->generated, record->compared, record->undefined, record->undecided,
+      record->divergent, record->shapes, record->elements[0], record->elements[1],
+      record->elements[2], record->branches, record->branch_count, record->lines,
+      record->line_count, record->search, record->search_size);
+  database_finish(store, row);
+  uint64_t id = (uint64_t)sqlite3_last_insert_rowid(store->database);
+  for (const Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
+    DATABASE_RUN(store, "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)", "nnnnnnt", id,
+                 database_target_key(tally->target), tally->compared, tally->skipped,
+                 tally->unconfirmed, tally->loss, tally->reason);
+  DATABASE_RUN(store, "DELETE FROM hits WHERE record = ?", "n", id);
+  for (size_t i = 0; i < record->hits.count; i++)
+    DATABASE_RUN(store, "REPLACE INTO hits VALUES (?, ?, ?)", "ntn", id,
+                 record->hits.items[i].finding, record->hits.items[i].count);
+  store_unlock(store);
+}
+
+void store_save_source(Store *store, uint64_t source_hash, const char *text) {
+  store_lock(store);
+  DATABASE_RUN(store, "INSERT OR IGNORE INTO sources VALUES (?, ?)", "nt", source_hash, text);
+  store_unlock(store);
+}
+
+void store_note_progress(Store *store, double seconds) {
+  store_lock(store);
+  DATABASE_RUN(
+      store,
+      "INSERT INTO progress SELECT (SELECT coalesce(max(seconds), 0) FROM progress) + ? / 1e3, "
+      "coalesce(sum(compared), 0), coalesce(sum(bit_count(branches)), 0), "
+      "(SELECT count(*) FROM finding_totals) FROM kernel_totals",
+      "n", (uint64_t)(seconds * 1e3));
+  // The history stays short: when it is full, every other point goes.
+  DATABASE_RUN(
+      store,
+      "DELETE FROM progress WHERE (SELECT count(*) FROM progress) > ? AND rowid IN (SELECT "
+      "rowid FROM (SELECT rowid, row_number() OVER (ORDER BY seconds DESC) AS number "
+      "FROM progress) WHERE number % 2 = 0)",
+      "n", (uint64_t)MOST_PROGRESS_POINTS);
+  store_unlock(store);
+}
+
+void store_set_target_error(Store *store, const Target *target, const char *message) {
+  store_lock(store);
+  DATABASE_RUN(store, "UPDATE targets SET error = ?1 WHERE key = ?2 AND error IS NOT ?1", "tn",
+               message, database_target_key(target));
+  store_unlock(store);
+}
+
+bool store_has_finding(Store *store, const Target *target, const char *id) {
+  store_lock(store);
+  bool has = false;
+  sqlite3_stmt *row = database_query(store, "SELECT 1 FROM findings WHERE id = ? AND target = ?",
+                                     "tn", id, database_target_key(target));
+  while (database_next(store, row))
+    has = true;
+  store_unlock(store);
+  // One whose folder the user has removed is written again.
+  Arena arena = {0};
+  has = has && folder_exists(finding_folder(store->folder, id, &arena));
+  arena_free(&arena);
+  return has;
+}
+
+const char *store_find_symptom(Store *store, const Target *target, const char *symptom,
+                               Arena *arena) {
+  store_lock(store);
+  const char *id = NULL;
+  sqlite3_stmt *row =
+      database_query(store, "SELECT finding FROM symptoms WHERE target = ? AND symptom = ?", "nt",
+                     database_target_key(target), symptom);
+  while (database_next(store, row))
+    id = column_text(row, 0, arena);
+  store_unlock(store);
+  return id && store_has_finding(store, target, id) ? id : NULL;
+}
+
+void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id) {
+  store_lock(store);
+  DATABASE_RUN(store, "REPLACE INTO symptoms VALUES (?, ?, ?)", "ntt", database_target_key(target),
+               symptom, id);
+  store_unlock(store);
+}
+
+void store_add_finding(Store *store, const Target *target, const Finding *finding) {
+  store_lock(store);
+  DATABASE_RUN(store, "REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", "tnttttn", finding->id,
+               database_target_key(target), finding_kind_name(finding->kind), finding->file,
+               finding->input ? finding->input->kernel : "", finding->summary,
+               (uint64_t)finding->caveats);
+  store_unlock(store);
+}
+
+static bool move_folder(const char *from, const char *to, Arena *arena, Error *error) {
+  if (!folder_make(path_folder(arena, to), error) || !folder_exchange(from, to, error))
+    return false;
+  folder_remove(from);
+  return true;
+}
+
+static bool update_folder(const Store *store, const char *id, uint64_t hits, Error *error) {
+  Arena arena = {0};
+  const char *folder = finding_folder(store->folder, id, &arena);
+  const char *aside = path_join(&arena, path_join(&arena, store->folder, "superseded"), id);
+  bool ok = true;
+  if (!hits && folder_exists(folder))
+    ok = move_folder(folder, aside, &arena, error);
+  else if (hits && !folder_exists(folder) && folder_exists(aside))
+    ok = move_folder(aside, folder, &arena, error);
+  if (ok && hits && folder_exists(folder))
+    ok = finding_set_hits(folder, hits, error);
+  arena_free(&arena);
+  return ok;
+}
+
+bool store_finish(Store *store, Error *error) {
+  if (!store_commit(store, error))
+    return false;
+  store_lock(store);
+  bool ok = true;
+  sqlite3_stmt *row =
+      database_query(store,
+                     "SELECT finding, max(hits) FROM (SELECT finding, 0 AS hits FROM hits "
+                     "UNION ALL SELECT id, hits FROM finding_totals) GROUP BY finding",
+                     "");
+  while (database_next(store, row))
+    ok = ok && update_folder(store, (const char *)sqlite3_column_text(row, 0),
+                             column_number(row, 1), error);
+  store_unlock(store);
+  return ok && store_commit(store, error);
+}

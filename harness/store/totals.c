@@ -1,0 +1,141 @@
+// The campaign as JSON. views.sql does the arithmetic; this gives it the contract's shape.
+#include "harness/store/database.h"
+
+#include "oracles/base/text.h"
+
+static json_int_t number_of(const json_t *row, const char *key) {
+  return json_integer_value(json_object_get(row, key));
+}
+
+static json_t *list_targets(Store *store) {
+  json_t *targets = database_rows(
+      store,
+      "SELECT id, platform, device, driver, "
+      "coalesce(iif(compile_only, built, compared), 0) AS compared, "
+      "coalesce(iif(compile_only, unbuilt, skipped), 0) AS skipped, max(coalesce(error, '')) AS "
+      "error, "
+      "coalesce(built, 0) AS programs, coalesce(unconfirmed, 0) AS unconfirmed, compile_only "
+      "FROM targets LEFT JOIN (SELECT target, sum(compared * (name != '')) AS compared, "
+      "sum(skipped * (name != '')) AS skipped, sum(compared * (name = '')) AS built, "
+      "sum(skipped * (name = '')) AS unbuilt, sum(unconfirmed) AS unconfirmed "
+      "FROM tally_totals GROUP BY target) ON id = target "
+      "WHERE current GROUP BY id ORDER BY NOT usable, compile_only, id");
+  size_t i;
+  json_t *target;
+  json_array_foreach(targets, i, target) {
+    json_object_set_new(target, "compile_only", json_boolean(number_of(target, "compile_only")));
+  }
+  return targets;
+}
+
+static const char *kernel_key(const json_t *row, const char *name, Arena *arena) {
+  return arena_printf(arena, "%lld %s", number_of(row, "key"), name);
+}
+
+static const char *name_of(const json_t *row) {
+  return json_string_value(json_object_get(row, "name"));
+}
+
+// For each kernel_key(), {target: {compared, skipped, reason}}.
+static json_t *group_tallies(Store *store, Arena *arena) {
+  json_t *rows = database_rows(
+      store, "SELECT file AS key, name, target, compared, skipped, reason FROM tally_totals");
+  json_t *groups = json_object(), *row;
+  size_t i;
+  json_array_foreach(rows, i, row) {
+    const char *key = kernel_key(row, name_of(row), arena);
+    if (!json_object_get(groups, key))
+      json_object_set_new(groups, key, json_object());
+    json_object_set_new(
+        json_object_get(groups, key), json_string_value(json_object_get(row, "target")),
+        json_pack("{sI sI sO}", "compared", number_of(row, "compared"), "skipped",
+                  number_of(row, "skipped"), "reason", json_object_get(row, "reason")));
+  }
+  json_decref(rows);
+  return groups;
+}
+
+static json_t *shape_kernel(const json_t *row, const json_t *tallies, Arena *arena) {
+  static const char *const statuses[] = {
+#define X(constant, name) name,
+      KERNEL_STATUSES(X)
+#undef X
+  };
+  // A target that did not run the kernel has at most built its file.
+  json_t *targets = json_object();
+  json_object_update(targets, json_object_get(tallies, kernel_key(row, "", arena)));
+  json_object_update(targets, json_object_get(tallies, kernel_key(row, name_of(row), arena)));
+  return json_pack("{sO sO ss sO sI sI s{sI sI} s{sI sI sI} sI sI so}", "file",
+                   json_object_get(row, "shown"), "name", json_object_get(row, "name"), "status",
+                   statuses[(size_t)number_of(row, "status") % KERNEL_STATUS_COUNT], "reason",
+                   json_object_get(row, "reason"), "compared", number_of(row, "compared"), "shapes",
+                   number_of(row, "shapes"), "branches", "covered", number_of(row, "covered"),
+                   "total", number_of(row, "total"), "elements", "exact", number_of(row, "exact"),
+                   "bounded", number_of(row, "bounded"), "unchecked", number_of(row, "unchecked"),
+                   "undefined", number_of(row, "undefined"), "undecided",
+                   number_of(row, "undecided"), "targets", targets);
+}
+
+static json_t *list_kernels(Store *store, json_t *cases, Arena *arena) {
+  json_t *tallies = group_tallies(store, arena), *kernels = json_array(), *row;
+  json_t *rows = database_rows(
+      store, "SELECT key, shown, totals.name, status, reason, compared, undefined, undecided, "
+             "divergent, shapes, exact, bounded, unchecked, bit_count(branches) AS covered, "
+             "2 * coalesce(length(branches), 0) AS total, count(*) OVER (PARTITION BY key) AS "
+             "siblings FROM kernel_totals AS totals JOIN files ON file = key "
+             "ORDER BY shown, key, totals.name");
+  size_t i;
+  json_array_foreach(rows, i, row) {
+    const char *key;
+    json_t *count;
+    json_object_foreach(cases, key, count) {
+      json_integer_set(count, json_integer_value(count) + number_of(row, key));
+    }
+    // A file that has no complaint of its own was only passed over, for --kernel.
+    if (*name_of(row) ||
+        (number_of(row, "siblings") == 1 && json_string_length(json_object_get(row, "reason"))))
+      json_array_append_new(kernels, shape_kernel(row, tallies, arena));
+  }
+  json_decref(rows);
+  json_decref(tallies);
+  return kernels;
+}
+
+static json_t *list_findings(Store *store, Arena *arena) {
+  json_t *findings = database_rows(store, "SELECT * FROM finding_totals ORDER BY id"), *finding;
+  size_t i;
+  json_array_foreach(findings, i, finding) {
+    json_t *caveats = json_array();
+    for (unsigned bit = 0; bit < CAVEAT_COUNT; bit++)
+      if (number_of(finding, "caveats") >> bit & 1)
+        json_array_append_new(caveats, json_string(caveat_text(1U << bit)));
+    json_object_set_new(finding, "caveats", caveats);
+    const char *id = json_string_value(json_object_get(finding, "id"));
+    json_object_set_new(finding, "dir", text_to_json(finding_folder(store->folder, id, arena)));
+  }
+  return findings;
+}
+
+json_t *store_summary(Store *store) {
+  Arena arena = {0};
+  store_lock(store);
+  json_t *cases =
+      json_pack("{si si si si}", "compared", 0, "undefined", 0, "undecided", 0, "divergent", 0);
+  json_t *kernels = list_kernels(store, cases, &arena);
+  json_t *summary =
+      json_pack("{si sf so so so so}", "format", 1, "seconds", 0.0, "targets", list_targets(store),
+                "cases", cases, "kernels", kernels, "findings", list_findings(store, &arena));
+  store_unlock(store);
+  arena_free(&arena);
+  return summary;
+}
+
+json_t *store_details(Store *store) {
+  store_lock(store);
+  json_t *sources = database_rows(
+      store, "SELECT shown AS file, text, bit_union(lines) AS lines FROM current_records "
+             "JOIN files ON file = key JOIN sources USING (hash) GROUP BY key ORDER BY shown");
+  json_t *progress = database_rows(store, "SELECT * FROM progress ORDER BY seconds");
+  store_unlock(store);
+  return json_pack("{so so}", "sources", sources, "progress", progress);
+}

@@ -1,0 +1,71 @@
+-- A campaign's totals. The records of one stream are the same cases on different sets of targets,
+-- so the one that got furthest counts; and then the streams add up.
+
+CREATE TEMP VIEW current_records AS
+SELECT records.* FROM records
+INNER JOIN files ON records.file = files.key
+WHERE files.current AND NOT EXISTS (
+    SELECT 1 FROM tallies
+    INNER JOIN targets ON tallies.target = targets.key
+    WHERE tallies.record = records.id AND NOT targets.current
+);
+
+-- Beside one max(), SQLite takes the other columns from the row that has it.
+CREATE TEMP VIEW stream_totals AS
+SELECT
+    file, name, stream, status, reason, compared, undefined, undecided, divergent, shapes,
+    exact, bounded, unchecked, branches, max(compared * 16 + status) AS progress
+FROM current_records
+GROUP BY file, name, stream;
+
+-- Each part of a stream knows the shapes of the whole stream.
+CREATE TEMP VIEW kernel_totals AS
+SELECT
+    file, name, max(status) AS status, reason, sum(compared) AS compared,
+    sum(undefined) AS undefined, sum(undecided) AS undecided, sum(divergent) AS divergent,
+    sum(shapes) AS shapes, sum(exact) AS exact, sum(bounded) AS bounded,
+    sum(unchecked) AS unchecked, bit_union(branches) AS branches
+FROM (
+    SELECT
+        file, name, max(status) AS status, reason, sum(compared) AS compared,
+        sum(undefined) AS undefined, sum(undecided) AS undecided, sum(divergent) AS divergent,
+        cast(avg(shapes) AS INTEGER) AS shapes, sum(exact) AS exact, sum(bounded) AS bounded,
+        sum(unchecked) AS unchecked, bit_union(branches) AS branches
+    FROM stream_totals
+    GROUP BY file, name, substr(stream, 1, instr(stream || '/', '/') - 1)
+)
+GROUP BY file, name;
+
+CREATE TEMP VIEW tally_totals AS
+SELECT
+    file, name, target, sum(compared) AS compared, sum(skipped) AS skipped,
+    sum(unconfirmed) AS unconfirmed, max(reason) AS reason
+FROM (
+    SELECT
+        records.file, records.name, targets.id AS target, max(tallies.compared) AS compared,
+        tallies.skipped, tallies.unconfirmed, tallies.reason
+    FROM records
+    INNER JOIN files ON records.file = files.key
+    INNER JOIN tallies ON records.id = tallies.record
+    INNER JOIN targets ON tallies.target = targets.key
+    WHERE files.current AND targets.current
+    GROUP BY records.file, records.name, records.stream, targets.id
+)
+GROUP BY file, name, target;
+
+CREATE TEMP VIEW finding_totals AS
+SELECT id, kind, target, min(file) AS file, kernel, sum(hits) AS hits, summary, caveats
+FROM (
+    SELECT
+        findings.id, findings.kind, targets.id AS target, findings.file, findings.kernel,
+        max(hits.count) AS hits, findings.summary, findings.caveats
+    FROM hits
+    INNER JOIN records ON hits.record = records.id
+    INNER JOIN files ON records.file = files.key
+    INNER JOIN findings ON hits.finding = findings.id
+    INNER JOIN tallies ON records.id = tallies.record AND findings.target = tallies.target
+    INNER JOIN targets ON findings.target = targets.key
+    WHERE files.current AND targets.current
+    GROUP BY findings.id, records.file, records.name, records.stream
+)
+GROUP BY id;

@@ -1,0 +1,159 @@
+// A cause that names a kernel or a program holds only there. One that does not, such as a
+// compiler's assertion, joins the hits of every kernel.
+#include "harness/triage/cause.h"
+
+#include "harness/targets/log.h"
+#include "harness/worker/protocol.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+enum { TOP_FRAMES = 4, MOST_MISMATCHES = 4096 };
+
+static bool comes_before(const Position *left, const Position *right) {
+  if (left->line != right->line)
+    return left->line < right->line;
+  return left->column < right->column;
+}
+
+static const Position *first_store(const Output *output, const uint8_t *actual, Arena *arena) {
+  Mismatch *mismatches = arena_reserve(arena, MOST_MISMATCHES * sizeof *mismatches);
+  size_t count = output_compare(output, actual, mismatches, MOST_MISMATCHES);
+  const Position *first = NULL;
+  for (size_t i = 0; output->stores && i < count && i < MOST_MISMATCHES; i++) {
+    const Position *store = output->stores[mismatches[i].offset];
+    if (store && store->file && (!first || comes_before(store, first)))
+      first = store;
+  }
+  return first;
+}
+
+Position cause_find_store(const Suspect *suspect, const Observation *failure, Arena *arena) {
+  if (failure->kind != FINDING_WRONG_RESULT || !suspect->kernel)
+    return (Position){0};
+  Arena work = {0};
+  OracleOptions options = suspect->oracle;
+  options.trace_stores = true;
+  Oracle *oracle = oracle_create(suspect->kernel);
+  const Expectation *traced =
+      oracle_run(oracle, suspect->launches[suspect->launch_count - 1].input, &options, &work, NULL);
+  Position store = {0};
+  for (size_t i = 0; traced->outcome == OUTCOME_DEFINED && i < traced->output_count; i++) {
+    const Output *output = &traced->outputs[i];
+    const uint8_t *actual = failure->actuals[output->argument].bytes;
+    const Position *first = actual ? first_store(output, actual, &work) : NULL;
+    if (first && (!store.file || comes_before(first, &store)))
+      store = (Position){arena_printf(arena, "%s", first->file), first->line, first->column};
+  }
+  oracle_free(oracle);
+  arena_free(&work);
+  return store;
+}
+
+static const char *program_name(const Suspect *suspect, Arena *arena) {
+  const Source *source = suspect->job.source;
+  const char *program =
+      arena_printf(arena, "program %016" PRIx64, (uint64_t)XXH3_64bits(source->text, source->size));
+  return suspect->launch_count
+             ? arena_printf(arena, "kernel %s of %s", suspect->launches[0].input->kernel, program)
+             : program;
+}
+
+static const char *top_frames(const char *frames, Arena *arena) {
+  const char *top = "";
+  for (size_t count = 0; *frames && count < TOP_FRAMES;) {
+    int length = (int)strcspn(frames, "\n");
+    if (strncmp(frames, "libc.so", 7) && strncmp(frames, "libstdc++", 9))
+      top = arena_printf(arena, "%s%s%.*s", top, count++ ? " < " : "", length, frames);
+    frames += length + (frames[length] != '\0');
+  }
+  return top;
+}
+
+static const char *cause_of_crash(const Suspect *suspect, const Observation *crash, Arena *arena) {
+  static const char *const own_checks[] = {"assertion",  "panicked at", "unreachable",
+                                           "llvm error", "fatal error", NULL};
+  static const char *const damaged_heap[] = {"corrupt", "free()", "malloc", "munmap_chunk", NULL};
+  const char *frames = top_frames(crash->frames, arena);
+  // The summary begins with the signal, and may end with the driver's complaint.
+  const char *phase = strstr(crash->summary, " while "), *complaint = strstr(crash->summary, ": ");
+  const char *end = phase ? phase : complaint;
+  const char *signal =
+      end ? arena_string(arena, crash->summary, (size_t)(end - crash->summary)) : crash->summary;
+  if (complaint && log_mentions(crash->log, own_checks))
+    return arena_printf(arena, "%s%s%s%s", signal, log_normalise(complaint, arena),
+                        *frames ? " in " : "", frames);
+  // Where a kernel has damaged memory, the signal and the place of the crash are chance.
+  if (!*frames || strstr(crash->frames, KERNEL_FRAME) || log_mentions(crash->log, damaged_heap))
+    return arena_printf(arena, "a crash of %s", program_name(suspect, arena));
+  return arena_printf(arena, "%s in %s", signal, frames);
+}
+
+static const char *cause_of_wrong_result(const Suspect *suspect, const Observation *failure,
+                                         Position store, Arena *arena) {
+  if (suspect->cause)
+    return suspect->cause;
+  if (!store.file)
+    return arena_printf(arena, "a store to argument %zu that is not in %s", failure->argument,
+                        program_name(suspect, arena));
+  return arena_printf(arena, "the store at line %u:%u in %s", store.line, store.column,
+                      program_name(suspect, arena));
+}
+
+const char *cause_of_symptom(const Suspect *suspect, const Observation *failure, Position store,
+                             Arena *arena) {
+  const char *message = log_normalise(failure->summary, arena);
+  switch (failure->kind) {
+  case FINDING_WRONG_RESULT: return cause_of_wrong_result(suspect, failure, store, arena);
+  case FINDING_STRAY_WRITE:
+    return arena_printf(arena, "a write outside argument %zu of %s", failure->argument,
+                        program_name(suspect, arena));
+  case FINDING_CRASH:
+  case FINDING_BUILD_CRASH: return cause_of_crash(suspect, failure, arena);
+  case FINDING_HANG:
+  case FINDING_BUILD_HANG: return arena_printf(arena, "a hang of %s", program_name(suspect, arena));
+  case FINDING_API_ERROR:
+    // These report whatever went wrong while the kernel ran.
+    if (!strstr(message, "clFinish") && !strstr(message, "clEnqueueRead"))
+      return failure->summary;
+    break;
+  default:
+    if (*failure->log)
+      return message;
+  }
+  return arena_printf(arena, "%s, for %s", message, program_name(suspect, arena));
+}
+
+bool cause_depends_on_cures(const Suspect *suspect, const Observation *failure) {
+  return failure->kind == FINDING_WRONG_RESULT && !suspect->cause;
+}
+
+const char *cause_with_cures(const Suspect *suspect, const char *symptom, const Trial *cures,
+                             size_t cure_count, Arena *arena) {
+  // The driver's own switch replaces how it treats the whole kernel, and a bug in that reaches
+  // whichever statements come after it.
+  const char *own_switch = suspect->target->driver->cure, *cause = symptom;
+  for (size_t i = 0; i < cure_count; i++) {
+    if (cures[i].result != TRIAL_PASSES)
+      continue;
+    if (own_switch && !strcmp(cures[i].change, own_switch))
+      return arena_printf(arena, "%s, cured by %s", program_name(suspect, arena), own_switch);
+    cause = arena_printf(arena, "%s, cured by %s", cause, cures[i].change);
+  }
+  return cause;
+}
+
+const char *cause_of_division(const Suspect *suspect, const Observation *failure) {
+  const Expectation *expectation =
+      suspect->launch_count ? suspect->launches[suspect->launch_count - 1].expectation : NULL;
+  bool may_follow = (failure->kind == FINDING_WRONG_RESULT && !suspect->cause) ||
+                    (failure->kind == FINDING_CRASH && strstr(failure->summary, "SIGFPE"));
+  return may_follow && expectation && expectation->caveats & CAVEAT_DIVISION
+             ? "an integer division by zero, or one that overflows, affects more than its result"
+             : NULL;
+}
+
+const char *cause_id(const Target *target, FindingKind kind, const char *cause, Arena *arena) {
+  return arena_printf(arena, "%s-%s-%010" PRIx64, target->about.id, finding_kind_name(kind),
+                      (uint64_t)XXH3_64bits(cause, strlen(cause)) >> 24);
+}

@@ -1,0 +1,209 @@
+// A rerun is on plain buffers, as in a vendor's own test, so that a finding does not rest on
+// sub-buffers. Only a stray write keeps the guard zones that show it.
+#include "harness/triage/rerun.h"
+
+#include "harness/targets/batch.h"
+#include "harness/targets/compilation.h"
+
+enum { ATTEMPTS = 3, REPEATS = 4, MOST_OTHER_TARGETS = 8 };
+static const double PATIENCE = 3; // A hang must outlast this many times the first wait.
+
+static bool is_hang(FindingKind kind) {
+  return kind == FINDING_HANG || kind == FINDING_BUILD_HANG;
+}
+
+static bool is_set(const atomic_bool *flag) {
+  return flag && *flag;
+}
+
+// Gives the last case's first failure in a few runs, since a race in the driver does not lose each
+// time.
+static Observation run_last(Runner *runner, const Job *job, const Launch *launches, size_t count,
+                            FindingKind kind, Arena *arena) {
+  Observation *observations = ARENA_ARRAY(arena, Observation, count);
+  RunMode mode = {.plain = kind != FINDING_STRAY_WRITE};
+  runner_run(runner, job, launches, count, mode, arena, observations);
+  Observation last = observations[count - 1];
+  for (int i = 1; i < REPEATS && count == 1 && last.result == OBSERVED_PASS; i++)
+    runner_run(runner, job, launches, 1, mode, arena, &last);
+  return last;
+}
+
+static Observation run_again(Runner *runner, const Suspect *suspect, const Job *job, size_t history,
+                             Arena *arena) {
+  FindingKind kind = suspect->observation->kind;
+  if (!finding_is_about_build(kind))
+    return run_last(runner, job, suspect->launches + suspect->launch_count - 1 - history,
+                    history + 1, kind, arena);
+  Observation built = runner_build(runner, job, arena);
+  if (kind != FINDING_BUILD_ACCEPTS_INVALID)
+    return built;
+  if (built.result == OBSERVED_PASS)
+    return *suspect->observation;
+  if (built.result == OBSERVED_FAILURE && built.kind == FINDING_BUILD_REJECTS_VALID)
+    built.result = OBSERVED_PASS;
+  return built;
+}
+
+// A case may fail in another way than at first, but a build must fail in the way that was judged.
+static bool shows_fault(const Suspect *suspect, const Observation *observation) {
+  FindingKind first = suspect->observation->kind;
+  return observation->result == OBSERVED_FAILURE &&
+         (observation->kind == first ||
+          (!finding_is_about_build(first) && !finding_is_about_build(observation->kind)));
+}
+
+static void attempt(Runner *runner, const Suspect *suspect, Confirmation *confirmation,
+                    Arena *arena) {
+  runner_restart(runner);
+  Observation again = run_again(runner, suspect, &suspect->job, confirmation->history, arena);
+  confirmation->attempts += again.result != OBSERVED_NOTHING;
+  if (again.is_host_trouble || (shows_fault(suspect, &again) && !confirmation->reproductions))
+    confirmation->observation = again;
+  confirmation->reproductions +=
+      shows_fault(suspect, &again) && again.kind == confirmation->observation.kind;
+}
+
+// Tries all the cases before it, and then halves them for as long as it still fails.
+static void try_with_history(Runner *runner, const Suspect *suspect, Confirmation *confirmation,
+                             Arena *arena) {
+  for (size_t history = suspect->launch_count - 1; history; history /= 2) {
+    Confirmation shorter = {.history = history};
+    attempt(runner, suspect, &shorter, arena);
+    if (!shorter.reproductions)
+      return;
+    *confirmation = shorter;
+  }
+}
+
+Confirmation rerun_to_confirm(const Triage *triage, const Suspect *suspect, Arena *arena) {
+  Runner *runner = runner_create(suspect->target,
+                                 &(RunnerOptions){.patience = PATIENCE, .cancel = triage->cancel});
+  Confirmation confirmation = {.observation = observation_of(OBSERVED_PASS, 0, "")};
+  unsigned attempts = is_hang(suspect->observation->kind) ? 1 : ATTEMPTS;
+  for (unsigned i = 0; i < attempts && !(confirmation.reproductions && is_set(triage->hurry)); i++)
+    attempt(runner, suspect, &confirmation, arena);
+  if (!confirmation.reproductions && !finding_is_about_build(suspect->observation->kind)) {
+    try_with_history(runner, suspect, &confirmation, arena);
+    for (unsigned i = 1; i < attempts && confirmation.reproductions; i++)
+      attempt(runner, suspect, &confirmation, arena);
+  }
+  runner_free(runner);
+  return confirmation;
+}
+
+static Trial trial_of(const Observation *observation) {
+  static const TrialResult results[] = {[OBSERVED_NOTHING] = TRIAL_SKIPPED,
+                                        [OBSERVED_PASS] = TRIAL_PASSES,
+                                        [OBSERVED_SKIP] = TRIAL_SKIPPED,
+                                        [OBSERVED_FAILURE] = TRIAL_FAILS};
+  return (Trial){.result = results[observation->result],
+                 .detail = observation->result == OBSERVED_PASS ? "" : observation->summary};
+}
+
+Runner *triage_cure_runner(const Triage *triage, const Target *target) {
+  const char *cure = target->driver->cure;
+  for (const char *const *set = target->about.environment; cure && *set; set++)
+    if (!strcmp(*set, cure))
+      return NULL;
+  return cure ? runner_create(target, &(RunnerOptions){.variable = cure, .cancel = triage->cancel})
+              : NULL;
+}
+
+static void try_cure(Runner *runner, const Suspect *suspect, const Job *job, size_t history,
+                     const char *change, Trials *trials, Arena *arena) {
+  Observation observation = run_again(runner, suspect, job, history, arena);
+  Trial trial = trial_of(&observation);
+  trial.change = change;
+  LIST_PUSH(arena, *trials, trial);
+}
+
+void rerun_with_cures(const Triage *triage, const Suspect *suspect, size_t history, Trials *trials,
+                      Arena *arena) {
+  static const char no_optimiser[] = "-cl-opt-disable";
+  if (!strstr(suspect->job.options, no_optimiser)) {
+    Job job = suspect->job;
+    job.options = arena_printf(arena, "%s %s", job.options, no_optimiser);
+    Runner *own = suspect->runner
+                      ? NULL
+                      : runner_create(suspect->target, &(RunnerOptions){.cancel = triage->cancel});
+    try_cure(own ? own : suspect->runner, suspect, &job, history, no_optimiser, trials, arena);
+    runner_free(own);
+  }
+  Runner *own = suspect->cure_runner ? NULL : triage_cure_runner(triage, suspect->target);
+  Runner *runner = own ? own : suspect->cure_runner;
+  if (runner && !finding_is_about_build(suspect->observation->kind))
+    try_cure(runner, suspect, &suspect->job, history, suspect->target->driver->cure, trials, arena);
+  runner_free(own);
+}
+
+static Observation skip_because(const char *reason, Arena *arena) {
+  return observation_of(OBSERVED_SKIP, 0, arena_printf(arena, "%s", reason));
+}
+
+// Another device may allow other results, so the oracle runs again for it.
+static Observation run_case_elsewhere(Runner *runner, const Suspect *suspect,
+                                      const Compilation *compilation, Arena *arena) {
+  const Case *input = suspect->launches[suspect->launch_count - 1].input;
+  const Kernel *kernel = program_find_kernel(compilation->program, input->kernel);
+  Error why;
+  if (!kernel)
+    return skip_because("the kernel does not compile for this device", arena);
+  if (!case_fits_signature(input, &kernel->signature, &why))
+    return skip_because(why.message, arena);
+  Job job = {suspect->job.source, compilation->options, &kernel->signature};
+  OracleOptions options = suspect->oracle;
+  if (kernel->signature.uses_sub_groups)
+    options.sub_group_size = runner_sub_group_size(runner, &job, &input->range);
+  Oracle *oracle = oracle_create(kernel);
+  Launch launch = {input, oracle_run(oracle, input, &options, arena, NULL)};
+  Observation observation =
+      launch.expectation->outcome == OUTCOME_DEFINED
+          ? run_last(runner, &job, &launch, 1, suspect->observation->kind, arena)
+          : skip_because(launch.expectation->fault.message, arena);
+  oracle_free(oracle);
+  return observation;
+}
+
+static Observation run_elsewhere(Runner *runner, const Suspect *suspect, Arena *arena) {
+  const Target *other = runner_target(runner);
+  const char *own = suspect->target->options, *more = suspect->job.options;
+  if (!strncmp(more, own, strlen(own)))
+    more += strlen(own);
+  Compilation compilation;
+  Error error;
+  if (!compile_for_target(runner, suspect->job.source,
+                          target_options(other, more + strspn(more, " "), arena), arena,
+                          &compilation, &error))
+    return skip_because(error.message, arena);
+  Observation observation;
+  if (finding_is_about_build(suspect->observation->kind)) {
+    observation =
+        runner_build(runner, &(Job){suspect->job.source, compilation.options, NULL}, arena);
+    build_is_at_fault(other, suspect->job.source, &compilation, arena, &observation);
+    if (observation.result == OBSERVED_PASS && compilation.program->rejection &&
+        suspect->observation->kind == FINDING_BUILD_REJECTS_VALID)
+      observation = skip_because("the source is not valid for this device", arena);
+  } else {
+    observation = run_case_elsewhere(runner, suspect, &compilation, arena);
+  }
+  program_free(compilation.program);
+  return observation;
+}
+
+void rerun_elsewhere(const Triage *triage, const Suspect *suspect, Trials *trials, Arena *arena) {
+  size_t asked = 0;
+  for (size_t i = 0; i < triage->targets->count && asked < MOST_OTHER_TARGETS; i++) {
+    const Target *other = &triage->targets->items[i];
+    if (!strcmp(other->about.id, suspect->target->about.id) || is_set(triage->hurry) ||
+        (target_only_builds(other) && !finding_is_about_build(suspect->observation->kind)))
+      continue;
+    Runner *runner = runner_create(other, &(RunnerOptions){.cancel = triage->cancel});
+    Observation observation = run_elsewhere(runner, suspect, arena);
+    runner_free(runner);
+    Trial trial = trial_of(&observation);
+    trial.target = other->about.id;
+    LIST_PUSH(arena, *trials, trial);
+    asked++;
+  }
+}
