@@ -236,17 +236,17 @@ static const char *float_rules(const Finding *finding, Arena *arena) {
           : "- `+`, `-`, `*`, `fma` and conversions are correctly rounded, in the source's "
             "order: no build option here allows reordering. Where contraction is on, a "
             "product that feeds a sum may be fused or not.";
+  if (scalar == SCALAR_FLOAT && strstr(finding->source.text, " / "))
+    rules =
+        arena_printf(arena, "%s\n- `/` of floats is within 2.5 ULP, in the full profile.", rules);
   for (const Builtin *builtin = builtin_table; builtin < builtin_table + builtin_count; builtin++) {
     const Accuracy *accuracy = &builtin->accuracy;
     double ulps = scalar == SCALAR_HALF    ? accuracy->half
                   : scalar == SCALAR_FLOAT ? accuracy->single
                                            : accuracy->twice;
-    bool is_infix = builtin->syntax == SYNTAX_INFIX;
-    if (ulps > 0.5 && (is_infix ? strstr(finding->source.text, builtin->infix) != NULL
-                                : calls(finding->source.text, builtin->name)))
-      rules =
-          arena_printf(arena, "%s\n- `%s` of a %s is within %g ULP, in the full profile.", rules,
-                       is_infix ? builtin->infix : builtin->name, scalar_name(scalar), ulps);
+    if (ulps > 0.5 && calls(finding->source.text, builtin->name))
+      rules = arena_printf(arena, "%s\n- `%s` of a %s is within %g ULP, in the full profile.",
+                           rules, builtin->name, scalar_name(scalar), ulps);
   }
   return rules;
 }

@@ -24,3 +24,11 @@ char *describe_mismatch(const Parameter *parameter, const Mismatch *first, size_
                       number_describe(first->scalar, first->expected, arena),
                       count > 1 ? arena_printf(arena, ", and %zu more differ", count - 1) : "");
 }
+
+char *describe_failure(const Observation *failure, const Signature *signature, Arena *arena) {
+  return arena_printf(arena, "%s: %s", finding_kind_name(failure->kind),
+                      failure->kind == FINDING_WRONG_RESULT
+                          ? describe_mismatch(&signature->parameters[failure->argument],
+                                              failure->mismatches, failure->mismatch_count, arena)
+                          : failure->summary);
+}

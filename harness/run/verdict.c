@@ -60,13 +60,9 @@ static void add_reason(const Hearing *hearing, Verdict *verdict, const char *mor
 }
 
 static void note_failure(const Hearing *hearing, const Observation *observation, Verdict *verdict) {
-  const char *summary = observation->summary;
-  if (observation->kind == FINDING_WRONG_RESULT && observation->mismatch_count)
-    summary =
-        describe_mismatch(&hearing->job.signature->parameters[observation->argument],
-                          observation->mismatches, observation->mismatch_count, hearing->arena);
   verdict->failure = finding_kind_name(observation->kind);
-  add_reason(hearing, verdict, arena_printf(hearing->arena, "%s: %s", verdict->failure, summary));
+  add_reason(hearing, verdict,
+             describe_failure(observation, hearing->job.signature, hearing->arena));
   verdict->detail = arena_printf(hearing->arena, "%s%s\n%s", verdict->detail, observation->log,
                                  observation->frames);
 }

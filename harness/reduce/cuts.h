@@ -1,0 +1,26 @@
+// Ways to make a finding smaller. A cut numbers its proposals, so that several can be tried at
+// once. When one is accepted, the same number names the next that is worth trying.
+#pragma once
+
+#include "harness/reduce/syntax.h"
+#include "harness/run/attempt.h"
+
+// The best version so far.
+typedef struct {
+  const Finding *finding;
+  const Syntax *syntax;
+  const Attempt *attempt; // Prepared.
+  unsigned depth;         // For cut_statements: of the blocks,
+  size_t run;             // and how many statements go at once.
+} Subject;
+
+// Changes `proposal`, which is a copy with its own cases. False if `number` is past the last.
+// A proposal need not be smaller, nor valid.
+typedef bool Cut(const Subject *subject, size_t number, Arena *arena, Finding *proposal);
+
+Cut cut_history, cut_range, cut_buffers, cut_values;
+Cut cut_layout, cut_statements, cut_control, cut_variables, cut_expressions, cut_parameters;
+
+// What reduction lessens: characters and names; and work-items, bytes and unusual values.
+uint64_t weigh_source(const char *text);
+uint64_t weigh_cases(const Finding *finding);

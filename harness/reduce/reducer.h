@@ -1,0 +1,28 @@
+// Shrinks a finding. Every version that is kept is defined, by the oracle, and fails on the same
+// target in the same way: with the same kind and message, and cured by the same switch.
+#pragma once
+
+#include "harness/run/locate.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+  const char *folder;
+  const Finding *finding; // As read from it.
+  const Target *target;
+  Locator *locator; // For the other targets that the finding lists.
+  unsigned jobs;
+  double seconds; // For everything; 0 lets the built-in pass finish.
+  bool without_cvise;
+  const atomic_bool *cancel; // Once set, the best version so far is saved.
+  void (*progress)(const char *stage, const Finding *best, uint64_t checks); // May be NULL.
+} ReduceOptions;
+
+typedef struct {
+  uint64_t checks; // Proposals that reached the driver.
+  bool changed;
+  Error cvise;       // Why C-Vise did not run to its end or its time, or "".
+  bool cannot_start; // For an error: the finding does not fail here.
+} Reduction;
+
+bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *error);
