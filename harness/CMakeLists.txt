@@ -9,7 +9,7 @@ embed_files(harness store_scripts ${CMAKE_CURRENT_SOURCE_DIR}/store *.sql)
 embed_files(harness finding_templates ${CMAKE_CURRENT_SOURCE_DIR}/finding/templates *.in)
 embed_files(harness cvise_files ${CMAKE_CURRENT_SOURCE_DIR}/reduce/cvise *)
 embed_files(harness bundled_kernels ${PROJECT_SOURCE_DIR}/kernels *.cl)
-embed_files(harness bundled_seeds ${PROJECT_SOURCE_DIR}/seeds *.json)
+embed_files(harness bundled_seeds ${PROJECT_SOURCE_DIR}/seeds/kernels *.json)
 embed_files(harness bundled_dictionaries ${PROJECT_SOURCE_DIR}/seeds *.dict)
 
 # The main program never loads a driver, and the worker links no LLVM: drivers bring their own.

@@ -18,7 +18,7 @@ typedef struct {
 // `options` may be NULL. A path without any test is an error.
 bool seeds_read(Seeds *seeds, const char *path, const SourceOptions *options, Arena *arena,
                 Error *error);
-// Adds seeds/, which are for the bundled kernels.
+// Adds seeds/kernels, which are for the bundled kernels.
 void seeds_add_bundled(Seeds *seeds, Arena *arena);
 // Sets `options->seeds` to those that suit its kernel: by name and signature, and if any were made
 // for this very source, only those.
