@@ -104,6 +104,9 @@ static void fix_shape(Space *space, const Pin *pin) {
 static bool check_shape(Space *space, Error *error) {
   const size_t *required = space->signature->required_group;
   NDRange *fixed = &space->fixed;
+  if ((double)fixed->local[0] * (double)fixed->local[1] * (double)fixed->local[2] >
+      (double)space->largest.group_size)
+    return error_set(error, "no device has groups as large as the pinned local size");
   if (required[0]) {
     if (space->fixes_local && memcmp(fixed->local, required, sizeof fixed->local) != 0)
       return error_set(error, "the pinned local size is not the kernel's reqd_work_group_size");
