@@ -119,11 +119,12 @@ static bool plain_squares_suffice(Interval sum) {
   return sum.high == 0 || (sum.low > 0x1p-100 && sum.high < 0x1p127);
 }
 
-static double length_ulps(const Operation *operation, bool is_distance) {
-  double n = operation->call->width;
-  if (operation->builtin->is_coarse)
+double length_ulps(const BuiltinCall *call) {
+  double n = call->width;
+  bool is_distance = call->parameter_count == 2;
+  if (call->builtin->is_coarse)
     return 8191.5 + (is_distance ? 2 * n : n);
-  switch (operation->scalar) {
+  switch (call->scalar) {
   case SCALAR_HALF: return is_distance ? 2 * n : 0.25 + 0.5 * n;
   case SCALAR_FLOAT: return is_distance ? 2.5 + 2 * n : 2.75 + 0.5 * n;
   default: return is_distance ? 5.5 + 2 * n : 5.5 + n;
@@ -133,7 +134,6 @@ static double length_ulps(const Operation *operation, bool is_distance) {
 // length, and with a second operand distance.
 void rule_length(const Operation *operation, const Value *x, Value *results) {
   unsigned width = operation->call->width;
-  bool is_distance = operation->call->parameter_count == 2;
   Span spans[2 * MAX_WIDTH] = {0};
   if (!read_vectors(operation, x, spans) || isinf(largest_of(spans, 2 * width)))
     return;
@@ -147,7 +147,7 @@ void rule_length(const Operation *operation, const Value *x, Value *results) {
   }
   if (!squares_plainly(operation) || plain_squares_suffice(sum))
     results[0] = within_ulps(operation, 0, (Interval){sqrtl(sum.low), sqrtl(sum.high)},
-                             length_ulps(operation, is_distance));
+                             length_ulps(operation->call));
 }
 
 // "Additional Requirements Beyond C99 TC2" for vectors that are not finite. False if that settles

@@ -4,19 +4,23 @@
 #include "oracles/builtins/reference.h"
 #include "oracles/builtins/rules.h"
 
-// Infinitely precise results.
+// Infinitely precise results. No infinity stands for "none": x87 takes a slow path for each.
 typedef struct {
   long double low, high;
-  bool nan;
+  bool has_numbers, nan;
 } Reals;
 
 static void include(Reals *reals, long double number) {
-  reals->nan |= isnan(number) != 0;
-  reals->low = number < reals->low ? number : reals->low;
-  reals->high = number > reals->high ? number : reals->high;
+  if (isnan(number)) {
+    reals->nan = true;
+    return;
+  }
+  reals->low = reals->has_numbers && reals->low < number ? reals->low : number;
+  reals->high = reals->has_numbers && reals->high > number ? reals->high : number;
+  reals->has_numbers = true;
 }
 
-double maths_ulps(const Builtin *builtin, const FloatMode *mode, Scalar scalar) {
+static double maths_ulps(const Builtin *builtin, const FloatMode *mode, Scalar scalar) {
   const Accuracy *accuracy = &builtin->accuracy;
   if (scalar == SCALAR_HALF)
     return mode->embedded ? accuracy->embedded_half : accuracy->half;
@@ -107,7 +111,7 @@ static Value bounded(const Operation *operation, size_t result, Shape shape, Spa
 
   double xs[SPAN_MAX_POINTS], ys[SPAN_MAX_POINTS];
   size_t x_count = span_points(scalar, x, xs), y_count = span_points(scalar, y, ys);
-  Reals reals = {INFINITY, -INFINITY, false};
+  Reals reals = {0};
   Span span = SPAN_EMPTY;
   bool one_point = x_count == 1 && y_count == 1;
   bool apart = !(x.low < x.high) && !(y.low < y.high); // No numbers lie between the points.
@@ -124,7 +128,7 @@ static Value bounded(const Operation *operation, size_t result, Shape shape, Spa
   if (!one_point && !include_inner_extremes(&reals, shape, x, y))
     return value_unknown();
   span.nan |= reals.nan;
-  if (reals.low <= reals.high) {
+  if (reals.has_numbers) {
     if (one_point && absolute == 0)
       operation_note_bound(operation, result, reals.low, ulps);
     long double margin = reference_margin(scalar);

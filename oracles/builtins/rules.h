@@ -40,7 +40,6 @@ ValueRule rule_integer_dot;
 
 // maths.c
 SpanRule rule_maths;
-double maths_ulps(const Builtin *builtin, const FloatMode *mode, Scalar scalar);
 
 // exact.c
 SpanRule rule_monotonic, rule_copysign, rule_fdim, rule_fmod, rule_remainder, rule_fract, rule_modf,
@@ -54,6 +53,7 @@ SpanRule rule_fmin_fmax, rule_min_max, rule_by_magnitude, rule_clamp, rule_mix, 
 
 // geometric.c
 ValueRule rule_dot, rule_cross, rule_length, rule_normalize;
+double length_ulps(const BuiltinCall *call);
 
 // relational.c
 enum { CLASS_NAN = 1, CLASS_INFINITE = 2, CLASS_NORMAL = 4, CLASS_TINY = 8 };

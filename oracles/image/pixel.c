@@ -62,8 +62,7 @@ static Value decode(const PixelFormat *format, char letter, Value channel) {
   return span_to_value(format->colour, span);
 }
 
-// The components of a colour that a channel is: from the first up to, but without, the second.
-static void components_of(char letter, size_t *first, size_t *end) {
+void pixel_components(char letter, size_t *first, size_t *end) {
   *first = letter == 'g' ? 1 : letter == 'b' ? 2 : letter == 'a' ? 3 : 0;
   *end = letter == 'i' ? 4 : letter == 'l' ? 3 : *first + 1;
 }
@@ -73,27 +72,22 @@ void pixel_decode(const PixelFormat *format, const Value *channels, Value colour
   colour[3] = value_exact(scalar_is_float(format->colour) ? scalar_round(format->colour, 1) : 1);
   for (size_t i = 0, first, end; format->colours[i]; i++) {
     Value value = channels ? decode(format, format->colours[i], channels[i]) : value_exact(0);
-    for (components_of(format->colours[i], &first, &end); first < end; first++)
+    for (pixel_components(format->colours[i], &first, &end); first < end; first++)
       colour[first] = value;
   }
 }
 
-// The stored integer must be within 0.6 of the scaled colour, which is itself a rounded product.
-// The two least signed integers both stand for -1, and either is taken.
 static Value encode_normalised(const PixelFormat *format, bool srgb, Span span) {
   if (span.nan)
     span_include(&span, 0);
   if (srgb)
     span = (Span){linear_to_srgb(span.low), linear_to_srgb(span.high), false};
-  double greatest = (double)wide_greatest(format->stored);
-  double least = (double)wide_least(format->stored);
-  double low = fmin(fmax(span.low, -2), 2) * greatest;
-  double high = fmin(fmax(span.high, -1), 2) * greatest;
-  double epsilon = float_format(SCALAR_FLOAT)->epsilon;
-  low = fmin(fmax(ceil(low - fabs(low) * epsilon - 0.6), least), greatest);
-  high = fmin(fmax(floor(high + fabs(high) * epsilon + 0.6), least), greatest);
-  return (Value){wide_wrap(format->stored, (Wide)low), wide_wrap(format->stored, (Wide)high),
-                 low < high ? VALUE_RANGE : 0};
+  Scalar stored = format->stored;
+  int64_t first, last;
+  pixel_scale(span.low, span.high, (int64_t)wide_greatest(stored), &first, &last);
+  uint64_t low = wide_wrap(stored, wide_clamp(stored, first));
+  uint64_t high = wide_wrap(stored, wide_clamp(stored, last));
+  return (Value){low, high, low != high ? VALUE_RANGE : 0};
 }
 
 // Halves may be rounded to nearest or towards zero.
@@ -122,7 +116,7 @@ static Value encode(const PixelFormat *format, char letter, Value component) {
 
 void pixel_encode(const PixelFormat *format, const Value colour[4], Value channels[4]) {
   for (size_t i = 0, first, end; format->colours[i]; i++) {
-    components_of(format->colours[i], &first, &end);
+    pixel_components(format->colours[i], &first, &end);
     channels[i] = encode(format, format->colours[i], colour[first]);
   }
 }

@@ -9,7 +9,7 @@
 
 #define POSITION_SLACK 0x1p-4
 
-enum { MAX_AXES = 3, MAX_TAPS = 4 };
+enum { MAX_TAPS = 4 };
 
 typedef struct {
   int64_t size;
@@ -22,23 +22,13 @@ typedef struct {
 typedef struct {
   const ImageAccess *access;
   PixelFormat format;
-  Axis axes[MAX_AXES]; // An array's layer is the last.
+  Axis axes[IMAGE_MAX_AXES]; // An array's layer is the last.
   unsigned axis_count;
 } Lookup;
 
 static FaultKind fault(FaultKind kind, const char **why, const char *phrase) {
   *why = phrase;
   return kind;
-}
-
-static unsigned list_sizes(const ImageShape *shape, size_t sizes[MAX_AXES]) {
-  unsigned count = image_axis_count(shape->kind);
-  sizes[0] = shape->width;
-  sizes[1] = shape->height;
-  sizes[2] = shape->depth;
-  if (image_is_array(shape->kind))
-    sizes[count++] = shape->layers;
-  return count;
 }
 
 // The texel that `index` stands for, or -1 if it is outside.
@@ -198,8 +188,8 @@ FaultKind image_read(const ImageAccess *access, const Value *coordinates, Value 
   const char *misuse = access->has_sampler ? misuse_of_sampler(access, &lookup.format) : NULL;
   if (misuse)
     return fault(FAULT_IMAGE, why, misuse);
-  size_t sizes[MAX_AXES];
-  lookup.axis_count = list_sizes(access->shape, sizes);
+  size_t sizes[IMAGE_MAX_AXES];
+  lookup.axis_count = image_axis_sizes(access->shape, sizes);
   bool vague = false;
   for (unsigned i = 0; i < lookup.axis_count; i++) {
     Axis *axis = &lookup.axes[i];
@@ -228,9 +218,9 @@ FaultKind image_write(const ImageAccess *access, const Value *coordinates, const
   PixelFormat format;
   if (!pixel_format_of(access, &format))
     return fault(FAULT_IMAGE, why, "the function does not suit the image's channel type");
-  size_t sizes[MAX_AXES];
+  size_t sizes[IMAGE_MAX_AXES];
   *pixel = 0;
-  for (unsigned i = list_sizes(access->shape, sizes); i-- > 0;) {
+  for (unsigned i = image_axis_sizes(access->shape, sizes); i-- > 0;) {
     Axis axis = {.size = (int64_t)sizes[i]};
     FaultKind kind = place_integer(&axis, coordinates[i], why);
     if (kind != FAULT_NONE)

@@ -141,6 +141,16 @@ bool image_is_array(ImageKind kind) {
   return kinds[kind].is_array;
 }
 
+unsigned image_axis_sizes(const ImageShape *shape, size_t sizes[IMAGE_MAX_AXES]) {
+  unsigned count = image_axis_count(shape->kind);
+  sizes[0] = shape->width;
+  sizes[1] = shape->height;
+  sizes[2] = shape->depth;
+  if (image_is_array(shape->kind))
+    sizes[count++] = shape->layers;
+  return count;
+}
+
 size_t image_known_formats(ImageFormat formats[IMAGE_MAX_FORMATS]) {
   size_t count = 0;
   for (size_t i = 0; i < COUNT_OF(orders); i++)

@@ -38,6 +38,9 @@ bool image_type_named(const char *name, uint32_t *type);
 // The axes that a sampler filters along: 1 to 3. An array's layer is one more coordinate.
 unsigned image_axis_count(ImageKind kind);
 bool image_is_array(ImageKind kind);
+// Fills `sizes` with the extent along each coordinate, the layer too, and returns their number.
+enum { IMAGE_MAX_AXES = 3 };
+unsigned image_axis_sizes(const ImageShape *shape, size_t sizes[IMAGE_MAX_AXES]);
 
 // Fills `formats` with each format that the oracle knows, and returns their number.
 enum { IMAGE_MAX_FORMATS = 160 };

@@ -251,13 +251,15 @@ double float_sqrt_ulps(const FloatMode *mode, Scalar scalar) {
 typedef struct {
   Span fixed;
   long double low, high;
+  bool has_unrounded;
 } Quotients;
 
-#define QUOTIENTS_EMPTY ((Quotients){SPAN_EMPTY, INFINITY, -INFINITY})
+#define QUOTIENTS_EMPTY ((Quotients){.fixed = SPAN_EMPTY})
 
 static void include_unrounded(Quotients *quotients, long double number) {
-  quotients->low = number < quotients->low ? number : quotients->low;
-  quotients->high = number > quotients->high ? number : quotients->high;
+  quotients->low = quotients->has_unrounded && quotients->low < number ? quotients->low : number;
+  quotients->high = quotients->has_unrounded && quotients->high > number ? quotients->high : number;
+  quotients->has_unrounded = true;
 }
 
 // A double's own operator rounds correctly to a double, and has bits enough for a second rounding.
@@ -272,7 +274,7 @@ static void include_rounded(Quotients *quotients, const FloatMode *mode, Scalar 
 }
 
 static Value deliver(const FloatMode *mode, Scalar scalar, Quotients quotients, double ulps) {
-  if (quotients.low <= quotients.high) {
+  if (quotients.has_unrounded) {
     span_join(&quotients.fixed, span_within_ulps(scalar, quotients.low, quotients.high, ulps));
     if (!float_mode_support(mode, scalar).round_to_nearest) {
       span_include(&quotients.fixed, float_round(scalar, quotients.low, ROUNDING_ZERO));

@@ -101,6 +101,7 @@ static void prescribed_results_have_no_slack(void **state) {
                        "frexp double2:inf,12 int2* -> double2:inf,0.75 int2:0,4",
                        "modf float:-2 float* -> float:-0 float:-2",
                        "remquo float:-7 float:2 int* -> float:1 int:-4",
+                       "remainder double:-0x1.43b382c1ace18p-893 double:-0x1p-1022 -> double:-0",
                        "remquo float:1 float:0 int* -> float:nan int:0",
                        "lgamma_r float2:-0.5,-2 int2* -> float2:?,? int2:-1,0",
                        "nextafter float:-0 float:1 -> float:0x1p-149",

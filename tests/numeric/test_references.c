@@ -47,7 +47,32 @@ static void stand_ins_agree_with_mpfr(void **state) {
   mpfr_free_cache();
 }
 
+static void check_exact(Fixture *fixture, const char *name, const Reference *reference) {
+  const BuiltinParameter doubles[] = {{SCALAR_DOUBLE, 1, false}, {SCALAR_DOUBLE, 1, false}};
+  const BuiltinCall *call = builtin_resolve(name, doubles, 2, &fixture->arena);
+  FloatMode mode = plain_mode();
+  for (uint64_t sample = 0; sample < 10 * SAMPLES; sample++) {
+    uint64_t bits[2];
+    Value result;
+    operands_draw(call, 1, sample, bits);
+    builtin_evaluate(call, &mode, (Value[]){value_exact(bits[0]), value_exact(bits[1])}, &result);
+    double x = scalar_to_double(SCALAR_DOUBLE, bits[0]),
+           y = scalar_to_double(SCALAR_DOUBLE, bits[1]);
+    uint64_t exact = scalar_round(SCALAR_DOUBLE, (double)reference_exact(reference, x, y));
+    if ((result.state & (VALUE_RANGE | VALUE_UNKNOWN)) ||
+        !value_allows(result, SCALAR_DOUBLE, exact))
+      fail_with("%s at %a, %a differs from MPFR's", name, x, y);
+  }
+}
+
+static void remainders_agree_with_mpfr(void **state) {
+  check_exact(*state, "fmod", &(Reference){.mpfr2 = mpfr_fmod});
+  check_exact(*state, "remainder", &(Reference){.mpfr2 = mpfr_remainder});
+  mpfr_free_cache();
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(stand_ins_agree_with_mpfr)};
+  const struct CMUnitTest tests[] = {FIXTURE_TEST(stand_ins_agree_with_mpfr),
+                                     FIXTURE_TEST(remainders_agree_with_mpfr)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,200 @@
+// Where the rules for whole columns settle a work-item, they give what the plain rules give.
+#include "oracles/builtins/columns.h"
+#include "oracles/formats/number.h"
+#include "oracles/image/columns.h"
+#include "tests/numeric/sample.h"
+
+enum { ITEMS = 1024, MAX_COLUMNS = 9 };
+
+typedef struct {
+  uint32_t low[MAX_COLUMNS][ITEMS], high[MAX_COLUMNS][ITEMS];
+  Column in[MAX_COLUMNS];
+  ResultColumn out[MAX_COLUMNS];
+} Table;
+
+static Table *new_table(Arena *arena) {
+  Table *table = ARENA_NEW(arena, Table);
+  for (size_t i = 0; i < MAX_COLUMNS; i++) {
+    table->in[i] = (Column){table->low[i], table->high[i]};
+    table->out[i] = (ResultColumn){table->low[i], table->high[i]};
+  }
+  return table;
+}
+
+static void put(Table *table, size_t column, size_t item, Scalar scalar, uint64_t bits,
+                Random *random) {
+  Value value = scalar == SCALAR_FLOAT && item >= ITEMS / 2 && random_chance(random, 60)
+                    ? range_around(scalar, bits, random)
+                    : value_exact(bits);
+  table->low[column][item] = (uint32_t)value.low;
+  table->high[column][item] = (uint32_t)value.high;
+}
+
+static Value get(const Table *table, size_t column, size_t item) {
+  uint32_t low = table->low[column][item], high = table->high[column][item];
+  return (Value){low, high, low == high ? 0 : VALUE_RANGE};
+}
+
+// With `slack`, an end may be one float further out.
+static void check_same(const char *what, Scalar scalar, Value quick, Value plain, int slack,
+                       Arena *arena) {
+  int64_t below = scalar_rank(scalar, plain.low) - scalar_rank(scalar, quick.low);
+  int64_t above = scalar_rank(scalar, quick.high) - scalar_rank(scalar, plain.high);
+  if ((plain.state & ~VALUE_RANGE) || below < 0 || below > slack || above < 0 || above > slack)
+    fail_with("%s: %s in columns, and %s alone", what, number_describe(scalar, quick, arena),
+              number_describe(scalar, plain, arena));
+}
+
+static size_t check_call(const BuiltinCall *call, const FloatMode *mode, Arena *arena) {
+  Table *inputs = new_table(arena), *outputs = new_table(arena);
+  Random random = {5};
+  size_t input_count = 0, output_count = call->result.width, settled = 0;
+  for (size_t i = 0; i < call->parameter_count; i++)
+    *(call->parameters[i].is_pointer ? &output_count : &input_count) += call->parameters[i].width;
+  for (size_t item = 0; item < ITEMS; item++) {
+    uint64_t bits[BUILTIN_MAX_INPUTS];
+    operands_draw(call, 3, random_below(&random, 4 * OPERANDS_EDGE_SAMPLES), bits);
+    for (size_t i = 0; i < input_count; i++)
+      put(inputs, i, item, SCALAR_FLOAT, bits[i], &random);
+  }
+  uint8_t unsettled[ITEMS];
+  builtin_evaluate_columns(call, mode, inputs->in, outputs->out, ITEMS, unsettled);
+  for (size_t item = 0; item < ITEMS; item++) {
+    Value x[MAX_COLUMNS], plain[MAX_COLUMNS];
+    for (size_t i = 0; i < input_count; i++)
+      x[i] = get(inputs, i, item);
+    builtin_evaluate(call, mode, x, plain);
+    for (size_t i = 0; !unsettled[item] && i < output_count; i++)
+      check_same(call->builtin->name, SCALAR_FLOAT, get(outputs, i, item), plain[i],
+                 call->builtin->vectors != NULL, arena);
+    settled += !unsettled[item];
+  }
+  return settled;
+}
+
+static void builtins_agree(void **state) {
+  Arena *arena = &((Fixture *)*state)->arena;
+  const FloatMode modes[] = {plain_mode(), flushing_mode()};
+  size_t settled = 0;
+  for (size_t i = 0; i < builtin_count; i++) {
+    size_t count;
+    const BuiltinCall *calls = builtin_overloads(&builtin_table[i], arena, &count);
+    for (size_t j = 0; j < count; j++)
+      for (size_t k = 0; k < COUNT_OF(modes); k++)
+        if (calls[j].width <= 3 && builtin_has_columns(&calls[j], &modes[k]))
+          settled += check_call(&calls[j], &modes[k], arena);
+  }
+  if (!settled)
+    skip(); // The processor has no AVX2.
+  assert_in_range(settled, 60000, SIZE_MAX);
+}
+
+typedef struct {
+  ImageShape shape;
+  uint8_t *bytes;
+} Picture;
+
+static void fetch(void *context, size_t pixel, Value *channels) {
+  const Picture *picture = context;
+  Scalar scalar = image_channel_scalar(picture->shape.format);
+  size_t count = image_channel_count(picture->shape.format);
+  for (size_t i = 0; i < count; i++)
+    channels[i] = value_exact(
+        scalar_load(scalar, picture->bytes + (pixel * count + i) * scalar_size(scalar)));
+}
+
+static Table *random_coordinates(Scalar scalar, Random *random, Arena *arena) {
+  Table *table = new_table(arena);
+  for (size_t axis = 0; axis < IMAGE_MAX_AXES; axis++)
+    for (size_t item = 0; item < ITEMS; item++) {
+      uint64_t near = number_value(scalar, (double)random_below(random, 40) / 4 - 1).low;
+      table->low[axis][item] = table->high[axis][item] =
+          (uint32_t)(random_chance(random, 90) ? near : operand_draw(scalar, random));
+    }
+  return table;
+}
+
+static size_t check_reads(const ImageAccess *access, Random *random, Arena *arena) {
+  Table *at = random_coordinates(access->coordinate, random, arena), *colours = new_table(arena);
+  uint8_t unsettled[ITEMS];
+  const Picture *picture = access->context;
+  image_read_columns(access, picture->bytes, at->in, colours->out, ITEMS, unsettled);
+  size_t settled = 0;
+  for (size_t item = 0; item < ITEMS; item++) {
+    if (unsettled[item])
+      continue;
+    Value x[] = {get(at, 0, item), get(at, 1, item), get(at, 2, item)}, plain[4];
+    const char *why;
+    assert_int_equal(image_read(access, x, plain, &why), FAULT_NONE);
+    for (size_t i = 0; i < 4; i++)
+      check_same("a read", access->colour, get(colours, i, item), plain[i], 0, arena);
+    settled++;
+  }
+  return settled;
+}
+
+static size_t check_writes(ImageAccess access, Random *random, Arena *arena) {
+  access.has_sampler = false;
+  access.coordinate = SCALAR_INT;
+  Table *at = random_coordinates(SCALAR_INT, random, arena);
+  Table *colours = new_table(arena), *channels = new_table(arena);
+  for (size_t i = 0; i < 4 * (size_t)ITEMS; i++)
+    put(colours, i % 4, i / 4, access.colour, operand_draw(access.colour, random), random);
+  uint8_t unsettled[ITEMS];
+  int64_t pixels[ITEMS];
+  image_write_columns(&access, at->in, colours->in, pixels, channels->out, ITEMS, unsettled);
+  size_t settled = 0, pixel;
+  for (size_t item = 0; item < ITEMS; item++) {
+    if (unsettled[item])
+      continue;
+    Value x[] = {get(at, 0, item), get(at, 1, item), get(at, 2, item)}, colour[4], plain[4];
+    for (size_t i = 0; i < 4; i++)
+      colour[i] = get(colours, i, item);
+    const char *why;
+    assert_int_equal(image_write(&access, x, colour, &pixel, plain, &why), FAULT_NONE);
+    assert_int_equal(pixels[item], pixel);
+    for (size_t i = 0; i < image_channel_count(access.shape->format); i++)
+      check_same("a write", image_channel_scalar(access.shape->format), get(channels, i, item),
+                 plain[i], 0, arena);
+    settled++;
+  }
+  return settled;
+}
+
+static void images_agree(void **state) {
+  Arena *arena = &((Fixture *)*state)->arena;
+  ImageFormat formats[IMAGE_MAX_FORMATS];
+  size_t format_count = image_known_formats(formats), reads = 0, writes = 0;
+  FloatMode mode = plain_mode();
+  Random random = {6};
+  for (size_t i = 0; i < 4 * format_count; i++) {
+    ImageKind kind = (ImageKind)random_below(&random, IMAGE_KIND_COUNT);
+    unsigned axes = image_axis_count(kind);
+    Picture picture = {
+        {kind, formats[i / 4], 8, axes > 1 ? 7 : 1, axes > 2 ? 6 : 1, image_is_array(kind) ? 5 : 1},
+        NULL};
+    Scalar stored = image_channel_scalar(formats[i / 4]);
+    picture.bytes = arena_alloc(arena, image_size(&picture.shape));
+    for (size_t at = 0; at < image_size(&picture.shape); at += scalar_size(stored))
+      scalar_store(stored, picture.bytes + at, operand_draw(stored, &random));
+    ImageAccess access = {.shape = &picture.shape,
+                          .mode = &mode,
+                          .has_sampler = i % 4 < 3,
+                          .sampler = SAMPLER_NEAREST | (uint32_t)(i % 4 * 2),
+                          .coordinate =
+                              i % 4 < 3 && random_chance(&random, 50) ? SCALAR_FLOAT : SCALAR_INT,
+                          .colour = image_colour_scalar(formats[i / 4]),
+                          .fetch = fetch,
+                          .context = &picture};
+    reads += check_reads(&access, &random, arena);
+    writes += check_writes(access, &random, arena);
+    arena_reset(arena);
+  }
+  assert_in_range(reads, 100000, SIZE_MAX);
+  assert_in_range(writes, 50000, SIZE_MAX);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {FIXTURE_TEST(builtins_agree), FIXTURE_TEST(images_agree)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
