@@ -221,8 +221,8 @@ AVX2 static void column_length(Batch *batch, const Ranges *x, Ranges *results) {
     batch->settled &= is_ordinary_or_zero(a) & is_ordinary_or_zero(b);
     sum = (Ranges){sum.low + size.low * size.low, sum.high + size.high * size.high};
   }
-  results[0] =
-      within_ulps(batch, (Ranges){_mm256_sqrt_pd(sum.low), _mm256_sqrt_pd(sum.high)}, 0x1p-50);
+  results[0] = within_ulps(batch, (Ranges){_mm256_sqrt_pd(sum.low), _mm256_sqrt_pd(sum.high)},
+                           reference_margin(SCALAR_FLOAT));
 }
 
 static const StandIn *find_stand_in(const Reference *reference) {

@@ -103,7 +103,7 @@ static Interval square(Interval x) {
 static Value within_ulps(const Operation *operation, size_t result, Interval exact, double ulps) {
   if (exact.low == exact.high)
     operation_note_bound(operation, result, exact.low, ulps);
-  long double margin = reference_margin(SCALAR_DOUBLE);
+  long double margin = reference_margin(operation->scalar);
   return deliver(operation,
                  span_within_ulps(operation->scalar, exact.low - fabsl(exact.low) * margin,
                                   exact.high + fabsl(exact.high) * margin, ulps));
