@@ -7,7 +7,7 @@
 
 Family family_of(const Probe *probe) {
   Scalar scalar = probe->call->scalar;
-  return scalar_is_float(scalar) ? (Family)(FAMILY_HALF + scalar - SCALAR_HALF) : FAMILY_INTEGER;
+  return scalar_is_float(scalar) ? FAMILY_HALF + (Family)(scalar - SCALAR_HALF) : FAMILY_INTEGER;
 }
 
 const char *family_name(Family family) {

@@ -131,7 +131,7 @@ void rule_integer_dot(const Operation *operation, const Value *x, Value *results
   for (unsigned i = 0; i < 4; i++) {
     Wide product = 1;
     for (unsigned side = 0; side < 2; side++) {
-      Scalar byte = variant & PACKED_FIRST_SIGNED << side ? SCALAR_CHAR : SCALAR_UCHAR;
+      Scalar byte = variant >> side & PACKED_FIRST_SIGNED ? SCALAR_CHAR : SCALAR_UCHAR;
       product *= variant & PACKED ? wide_of(byte, x[side].low >> 8 * i & 0xff)
                                   : wide_of(call->parameters[side].scalar, x[4 * side + i].low);
     }
