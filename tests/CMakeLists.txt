@@ -8,8 +8,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(support STATIC ${support_sources})
 target_compile_definitions(support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                                           BUILD_FOLDER="${PROJECT_BINARY_DIR}")
-target_link_libraries(support PUBLIC PkgConfig::CMOCKA $<TARGET_NAME_IF_EXISTS:harness>
-                                     $<TARGET_NAME_IF_EXISTS:fuzz> oracles)
+target_link_libraries(support PUBLIC PkgConfig::CMOCKA harness)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source IN LISTS test_sources)

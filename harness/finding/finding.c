@@ -168,6 +168,9 @@ bool finding_read(const char *folder, Arena *arena, Finding *finding, Error *err
                                                    : path_join(arena, folder, "case.json"),
                         arena, &file, error))
       return false;
+    if (strcmp(file.options, finding->options))
+      return error_set(error, "%s: finding.json and the case differ in their \"build_options\"",
+                       folder);
     LIST_PUSH(arena, cases, file.input);
   }
   finding->history = cases.items;

@@ -304,8 +304,7 @@ static const char *tracker(const Finding *finding, Arena *arena) {
       {"Clover", "https://gitlab.freedesktop.org/mesa/mesa/-/issues"},
       {"Oclgrind", "https://github.com/jrprice/Oclgrind/issues"},
       {"Graphics", intel_compiler, "https://github.com/intel/compute-runtime/issues"},
-      {"Intel", "https://github.com/intel/llvm/issues"},
-      {"NVIDIA", "https://developer.nvidia.com/nvidia_bug/add"}};
+      {"Intel", "https://github.com/intel/llvm/issues"}};
   bool is_runtime = finding->kind == FINDING_API_ERROR || finding->kind == FINDING_CRASH;
   const char *address = *or_empty(finding->target.compiler_device) ? intel_compiler : NULL;
   for (size_t i = 0; !address && i < COUNT_OF(trackers); i++)

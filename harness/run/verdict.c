@@ -75,6 +75,7 @@ static void keep_finding(const Hearing *hearing, Suspect suspect, Verdict *verdi
     return;
   suspect.target = hearing->target;
   suspect.job = hearing->job;
+  suspect.runner = hearing->judge->runner;
   if (!triage_examine(triage, &suspect, hearing->arena, &id, &error)) {
     add_reason(hearing, verdict, error.message);
     verdict->is_bad_input = true;

@@ -5,6 +5,7 @@
 #include "oracles/base/text.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,6 +18,18 @@ static int is_icd(const struct dirent *entry) {
 static const char *variable_or(const char *name, const char *otherwise) {
   const char *value = getenv(name);
   return value && *value ? value : otherwise;
+}
+
+// Where `./bootstrap drivers` puts them: one conda environment each.
+static void add_own_drivers(Strings *icds, Arena *arena) {
+  const char *data =
+      variable_or("XDG_DATA_HOME", path_join(arena, variable_or("HOME", "/"), ".local/share"));
+  glob_t found;
+  if (glob(path_join(arena, data, "clverdict/drivers/*/etc/OpenCL/vendors/*.icd"), 0, NULL, &found))
+    return;
+  for (size_t i = 0; i < found.gl_pathc; i++)
+    LIST_PUSH(arena, *icds, arena_printf(arena, "%s", found.gl_pathv[i]));
+  globfree(&found);
 }
 
 Strings icd_list_installed(Arena *arena) {
@@ -35,6 +48,8 @@ Strings icd_list_installed(Arena *arena) {
     LIST_PUSH(arena, icds,
               file_exists(path_join(arena, usual, vendors)) ? path_join(arena, usual, vendors)
                                                             : vendors);
+  if (!getenv("OCL_ICD_VENDORS") && !getenv("OPENCL_VENDOR_PATH"))
+    add_own_drivers(&icds, arena);
   char *more = arena_printf(arena, "%s", variable_or("OCL_ICD_FILENAMES", "")), *rest;
   for (const char *name = strtok_r(more, ":", &rest); name; name = strtok_r(NULL, ":", &rest))
     LIST_PUSH(arena, icds, name);

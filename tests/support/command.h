@@ -9,6 +9,7 @@
 #define CLVERDICT BUILD_FOLDER "/clverdict"
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
 #define RUSTICL_ICD "/etc/OpenCL/vendors/rusticl.icd"
+#define OCLGRIND_LIBRARY "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
 // RUN(fixture, CLVERDICT, "run", path). For variables, begin with "env", "NAME=value".
 // A program that cannot start, or takes five minutes, fails the test.

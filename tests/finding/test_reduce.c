@@ -1,0 +1,128 @@
+// Reduction: the cuts by themselves, and a real driver's bug from end to end.
+#include "harness/reduce/cuts.h"
+#include "harness/reduce/cvise.h"
+#include "oracles/base/file.h"
+#include "oracles/base/random.h"
+#include "oracles/base/text.h"
+#include "tests/finding/case.h"
+
+// NULL past the cut's last proposal.
+static const char *propose(Arena *arena, const char *text, Cut *cut, size_t run, size_t number) {
+  Syntax syntax = syntax_parse(text, arena);
+  Finding proposal = {.source.text = text};
+  return cut(&(Subject){.syntax = &syntax, .depth = 1, .run = run}, number, arena, &proposal)
+             ? proposal.source.text
+             : NULL;
+}
+
+static void the_layout_is_a_statement_a_line(void **state) {
+  Fixture *fixture = *state;
+  assert_string_equal(
+      propose(&fixture->arena,
+              "#line 3 \"x\"\n#define A(x) \\\n x /* y */\nint f( int a ) { // b\n"
+              "if (a) { a = - -1; } else return '}'; for (;;) {} }",
+              cut_layout, 0, 0),
+      "#define A(x) x\nint f(int a) {\n  if (a) {\n    a = - -1;\n  } else return '}';\n"
+      "  for (;;) {}\n}\n");
+}
+
+static void a_deleted_chain_passes_its_input_on(void **state) {
+  Fixture *fixture = *state;
+  static const char text[] =
+      "void f() { int a = g(); int b = a + 1; int c = b * 2; int d = c ^ b; h(d); h(0); h(1); }";
+  assert_string_equal(propose(&fixture->arena, text, cut_statements, 3, 2),
+                      "void f() {\n  int a = g();\n  int d = a;\n  h(d);\n  h(0);\n  h(1);\n}\n");
+}
+
+// The sanitizers are this test's other half.
+static void cuts_end_on_any_text(void **state) {
+  (void)state;
+  static const char *const pieces[] = {"{",   "}",    "(",     ")",    "[",  "]",      ";",
+                                       ",",   "=",    "?",     ":",    "*",  "if ",    "else ",
+                                       "do ", "for ", "case ", "int ", "x ", "f(",     "1",
+                                       "\"",  "\n#",  "\n",    "/*",   "\\", "return "};
+  static Cut *const cuts[] = {cut_layout,    cut_statements,  cut_control,
+                              cut_variables, cut_expressions, cut_parameters};
+  Random random = {3};
+  for (int round = 0; round < 3000; round++) {
+    Arena arena = {0};
+    const char *text = round % 2 ? "int f(int x) {" : "";
+    for (uint64_t n = random_below(&random, 30); n--;)
+      text = arena_printf(&arena, "%s%s", text, pieces[random_below(&random, COUNT_OF(pieces))]);
+    for (size_t i = 0; i < COUNT_OF(cuts); i++)
+      for (size_t number = 0; propose(&arena, text, cuts[i], 2, number); number++)
+        assert_in_range(number, 0, 1000);
+    arena_free(&arena);
+  }
+}
+
+typedef struct {
+  bool has_inlined;
+} Watcher;
+
+static bool keeps_the_store(void *context, const char *text) {
+  bool is_interesting = strstr(text, "out[0] =") && strstr(text, "77");
+  ((Watcher *)context)->has_inlined |= is_interesting && !strstr(text, "VALUE");
+  return is_interesting;
+}
+
+static bool has_inlined(void *context) {
+  return ((Watcher *)context)->has_inlined;
+}
+
+static void cvise_asks_us_about_its_proposals(void **state) {
+  Fixture *fixture = *state;
+  Watcher watcher = {0};
+  assert_ok(fixture,
+            cvise_run("#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n",
+                      &(CviseClient){&watcher, keeps_the_store, has_inlined}, &fixture->error));
+  assert_true(watcher.has_inlined);
+}
+
+// rusticl lets a callee change its caller's struct. It builds ten times as fast as PoCL.
+static void a_buried_bug_is_dug_out(void **state) {
+  Fixture *fixture = *state;
+  Text text;
+  FILE *out = text_begin(&text);
+  fputs("/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 32 2 0\nlocal_size: 8 1 0\n"
+        "dimensions: 2\narg_in: 0 buffer uint[500] repeat 9\narg_in: 1 buffer uint[500] random\n"
+        "arg_in: 2 int 2\n!*/\n"
+        "typedef struct { int a[6]; } box;\n"
+        "void bump(box b, int at) { b.a[at] += 50; }\n"
+        "kernel void k(global uint *out, global const uint *in, int at) {\n"
+        "  box mine = {{1, 2, 3, 4, 5, 6}};\n  bump(mine, at);\n  uint t0 = mine.a[at];\n",
+        out);
+  for (int i = 1; i <= 120; i++)
+    fprintf(out, "  uint t%d = t%d * %du + in[%d];\n", i, i - 1, 2 * i + 1, i);
+  fputs("  out[get_global_id(1) * 32 + get_global_id(0)] = t120;\n}\n", out);
+  const char *source = text_end(&text, &fixture->arena);
+  const char *folder = make_finding(fixture, fixture_write(fixture, "k.cl", source), RUSTICL_ICD,
+                                    UNPLANTED, "wrong-result");
+  assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--no-cvise"), 0);
+  Finding reduced;
+  assert_ok(fixture, finding_read(folder, &fixture->arena, &reduced, &fixture->error));
+  assert_in_range(reduced.source.size, 80, 300);
+  assert_int_equal(ndrange_work_items(&reduced.input->range), 1);
+  assert_int_equal(reduced.input->arguments[0].size, 4);
+  assert_int_equal(reduced.reproductions, 3);
+  assert_string_equal(fixture_read(fixture, "a finding/original/kernel.cl"), source);
+  assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", folder), 0);
+  const char *program = build_reproducer(fixture, folder);
+  assert_exit(run_on(fixture, RUSTICL_ICD, UNPLANTED, program, NULL), 1);
+  assert_exit(run_on(fixture, POCL_ICD, UNPLANTED, program, NULL), 0);
+
+  CommandResult elsewhere = RUN(fixture, CLVERDICT, "reduce", folder, "--icd", OCLGRIND_LIBRARY);
+  assert_exit(elsewhere, 3);
+  assert_contains(elsewhere.errors, "it passes");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(the_layout_is_a_statement_a_line),
+      FIXTURE_TEST(a_deleted_chain_passes_its_input_on),
+      FIXTURE_TEST(cuts_end_on_any_text),
+      FIXTURE_TEST(cvise_asks_us_about_its_proposals),
+      FIXTURE_TEST(a_buried_bug_is_dug_out),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

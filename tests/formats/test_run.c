@@ -1,0 +1,124 @@
+// clverdict run: who is to blame, the kernel, the test or the driver.
+#include "tests/support/command.h"
+
+#include <string.h>
+
+static const char *write_test(Fixture *fixture, const char *name, const char *expected,
+                              const char *body) {
+  return fixture_write(fixture, name,
+                       arena_printf(&fixture->arena,
+                                    "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 4\n"
+                                    "arg_out: 0 buffer int[4] %s\n!*/\n"
+                                    "kernel void k(global int *out) {\n  %s\n}\n",
+                                    expected, body));
+}
+
+static const char *field(json_t *summary, size_t index, const char *key) {
+  return json_string_value(
+      json_object_get(json_array_get(json_object_get(summary, "tests"), index), key));
+}
+
+static void an_undefined_case_is_shown_and_reaches_no_driver_unless_forced(void **state) {
+  Fixture *fixture = *state;
+  const char *test = write_test(fixture, "k.cl", "repeat 0", "out[get_global_id(0) + 1] = 0;");
+  CommandResult plain = RUN(fixture, CLVERDICT, "run", "--oracle-only", test);
+  assert_exit(plain, 3);
+  assert_contains(plain.output, "k.cl:9:");
+  assert_contains(plain.output, "9 |   out[get_global_id(0) + 1] = 0;");
+
+  const char *racy = write_test(fixture, "racy.cl", "repeat 0", "out[0] = 5;");
+  json_t *forced =
+      command_json(RUN(fixture, CLVERDICT, "run", racy, "--icd", RUSTICL_ICD, "--force", "--json"));
+  const char *result = NULL, *kind = NULL, *argument = NULL, *hash = NULL;
+  assert_int_equal(json_unpack(forced, "{s[{ss s{ss ss} s{ss}}]}", "tests", "result", &result,
+                               "fault", "kind", &kind, "argument", &argument, "hashes", "out",
+                               &hash),
+                   0);
+  assert_string_equal(result, "undefined");
+  assert_string_equal(kind, "data race");
+  assert_string_equal(argument, "out");
+  json_decref(forced);
+  assert_null(
+      strstr(RUN(fixture, CLVERDICT, "run", racy, "--icd", RUSTICL_ICD).output, "hashes to"));
+}
+
+static void a_wrong_test_is_no_finding(void **state) {
+  Fixture *fixture = *state;
+  const char *test =
+      write_test(fixture, "k.cl", "0 1 2 4", "out[get_global_id(0)] = get_global_id(0);");
+  CommandResult result = RUN(fixture, CLVERDICT, "run", test, "--icd", RUSTICL_ICD, "-o",
+                             fixture_path(fixture, "out"));
+  assert_exit(result, 1);
+  assert_contains(result.output, "the test is wrong: it expects 4 in out[3], where OpenCL gives 3");
+  assert_contains(RUN(fixture, CLVERDICT, "replay", fixture_path(fixture, "out")).output,
+                  "0 still fail, 0 pass, 0 not run");
+}
+
+static void one_bad_file_does_not_stop_the_others(void **state) {
+  Fixture *fixture = *state;
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "run", "--oracle-only", "--json", fixture_path(fixture, "gone.cl"),
+          write_test(fixture, "invalid.cl", "repeat 1", "out[0] = SIZE;"),
+          write_test(fixture, "good.cl", "repeat 1", "out[get_global_id(0)] = 1;"));
+  assert_exit(result, 2);
+  assert_contains(result.errors, "gone.cl: No such file");
+  assert_contains(result.errors, "SIZE");
+  json_t *summary = command_json(result);
+  assert_string_equal(field(summary, 1, "result"), "skip");
+  assert_string_equal(field(summary, 2, "result"), "pass");
+  json_decref(summary);
+}
+
+static void a_messy_file_gives_the_clean_result_on_a_driver(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(fixture, "my dir/it's.h", "\xef\xbb\xbf#define TWO \\\r\n 2 // caf\xe9");
+  fixture_write(
+      fixture, "my dir/\"K\".CL",
+      "\xef\xbb\xbf#include \"it's.h\"\r\nkernel void k(global int *o) { *o = TWO * N + P; }");
+  const char *test =
+      fixture_write(fixture, "my dir/Case.JSON",
+                    "\xef\xbb\xbf{\"format\": 1, \"source\": \"\\\"K\\\".CL\", \"kernel\": \"k\", "
+                    "\"global_size\": 1,\r\n"
+                    "\"arguments\": [{\"kind\": \"global\", \"type\": \"int\", \"values\": [0],"
+                    "\"expected\": {\"values\": [7]}}]}");
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "run", test, "--icd", RUSTICL_ICD, "--build-options", "-DN=3",
+          "--prelude", fixture_write(fixture, "p.h", "#define P 1"), "--dump");
+  assert_exit(result, 0);
+  assert_contains(result.output, "o[0] = 7\n");
+}
+
+static void known_bugs_fail_where_they_are_known_to(void **state) {
+  static const char *const bugs[][4] = {// The case, and its result on PoCL, rusticl and Oclgrind.
+                                        {"dead_barrier_ragged_loop", "wrong-result", "", ""},
+                                        {"untaken_printf_spin", "crash", "", ""},
+                                        {"struct_param_not_copied", "", "wrong-result", ""},
+                                        {"struct_arg_tail_padding", "", "api-error", ""},
+                                        {"mad_sat_long_negative", "", "", "wrong-result"}};
+  Fixture *fixture = *state;
+  const char *paths[COUNT_OF(bugs)];
+  for (size_t i = 0; i < COUNT_OF(bugs); i++)
+    paths[i] =
+        fixture_shared(fixture, arena_printf(&fixture->arena, "known-bugs/%s.cl", bugs[i][0]));
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "run", "--json", "--icd", POCL_ICD, "--icd", RUSTICL_ICD, "--icd",
+          OCLGRIND_LIBRARY, paths[0], paths[1], paths[2], paths[3], paths[4]);
+  assert_exit(result, 1);
+  json_t *summary = command_json(result);
+  for (size_t i = 0; i < 3 * COUNT_OF(bugs); i++) {
+    assert_string_equal(field(summary, i, "failure"), bugs[i / 3][1 + i % 3]);
+    assert_int_equal(!strcmp(field(summary, i, "result"), "fail"), *bugs[i / 3][1 + i % 3] != '\0');
+  }
+  json_decref(summary);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(an_undefined_case_is_shown_and_reaches_no_driver_unless_forced),
+      FIXTURE_TEST(a_wrong_test_is_no_finding),
+      FIXTURE_TEST(one_bad_file_does_not_stop_the_others),
+      FIXTURE_TEST(a_messy_file_gives_the_clean_result_on_a_driver),
+      FIXTURE_TEST(known_bugs_fail_where_they_are_known_to),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,46 @@
+// An installed clverdict needs nothing of the checkout, wherever its prefix is moved.
+#include "harness/cli/cli.h"
+#include "tests/support/command.h"
+
+static const char *install(Fixture *fixture) {
+  const char *first = fixture_path(fixture, "first"), *moved = fixture_path(fixture, "moved here");
+  assert_exit(RUN(fixture, "cmake", "--install", BUILD_FOLDER, "--prefix", first), 0);
+  assert_int_equal(rename(first, moved), 0);
+  return fixture_path(fixture, "moved here/bin/clverdict");
+}
+
+static void the_installed_program_fuzzes_its_bundled_kernels(void **state) {
+  Fixture *fixture = *state;
+  const char *program = install(fixture);
+  assert_contains(RUN(fixture, program, "--version").output, "clverdict " CLVERDICT_VERSION);
+  CommandResult result =
+      RUN(fixture, "env", "-C", "/", program, "fuzz", "--icd", RUSTICL_ICD, "--kernel",
+          "mark_followers", "--cases", "3", "--json", "-o", fixture_path(fixture, "out"));
+  assert_exit(result, 0);
+  assert_contains(result.output, "\"checked\"");
+}
+
+static void the_manual_and_the_completion_know_every_command(void **state) {
+  Fixture *fixture = *state;
+  const char *program = install(fixture);
+  const char *manual = fixture_read(fixture, "moved here/share/man/man1/clverdict.1");
+  const char *script =
+      fixture_path(fixture, "moved here/share/bash-completion/completions/clverdict");
+  static const char complete[] = ". \"$1\"; shift; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1));"
+                                 "_clverdict \"$1\" \"${!#}\" ''; echo \"${COMPREPLY[*]}\"";
+  const char *words = RUN(fixture, "bash", "-c", complete, "bash", script, program, "").output;
+#define X(name, summary) assert_contains(words, #name " "), assert_contains(manual, #name " ");
+  COMMANDS(X)
+#undef X
+  assert_string_equal(
+      RUN(fixture, "bash", "-c", complete, "bash", script, program, "run", "--or").output,
+      "--oracle-only\n");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(the_installed_program_fuzzes_its_bundled_kernels),
+      FIXTURE_TEST(the_manual_and_the_completion_know_every_command),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
