@@ -113,7 +113,7 @@ static json_t *verdict_json(Seat *seat, const Verdict *verdict) {
   if (*verdict->dump)
     json_object_set_new(test, "dump", text_to_json(verdict->dump));
   json_t *hashes = verdict->actuals ? json_object() : NULL;
-  for (size_t i = 0; i < verdict->actual_count; i++)
+  for (size_t i = 0; verdict->actuals && i < verdict->actual_count; i++)
     if (verdict->actuals[i].size)
       json_object_set_new(hashes, verdict->argument_names[i],
                           json_sprintf("0x%016" PRIx64, verdict->actuals[i].hash));

@@ -114,7 +114,7 @@ static const char *facts(const Finding *finding, Arena *arena) {
 }
 
 static void write_extent(FILE *out, const char *label, const size_t *sizes, unsigned count) {
-  for (unsigned d = 0; d < count; d++)
+  for (unsigned d = 0; d < count && d < 3; d++)
     fprintf(out, "%s%zu", d ? " x " : label, sizes[d]);
 }
 

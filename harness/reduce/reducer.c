@@ -314,7 +314,7 @@ static bool save(Reducer *reducer, Version *version, Error *error) {
   finding.store = (Position){0};
   finding.caveats = expectation ? expectation->caveats : 0;
   finding.sub_group_size = attempt->oracle.sub_group_size;
-  for (size_t i = 0; finding.mismatch_count && i < expectation->output_count; i++) {
+  for (size_t i = 0; expectation && finding.mismatch_count && i < expectation->output_count; i++) {
     const Output *output = &expectation->outputs[i];
     if (output->argument == seen->argument && output->stores &&
         output->stores[seen->mismatches->offset])
@@ -398,7 +398,7 @@ static bool run_stages(Reducer *reducer, double start, Error *error) {
       return false;
     if (reducer->accepted == before && may_ask) {
       double deadline = reducer->deadline;
-      if (!options->seconds)
+      if (options->seconds == 0)
         reducer->deadline = fmax(start + USUAL_SECONDS, process_clock() + LEAST_CVISE_SECONDS);
       if (!run_stage(reducer, "C-Vise", shrink_with_cvise, error))
         return false;
@@ -462,7 +462,7 @@ bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *e
   double start = process_clock();
   *reduction = (Reduction){0};
   Reducer reducer = {options, reduction, .stage = "start",
-                     .deadline = options->seconds ? start + options->seconds : INFINITY};
+                     .deadline = options->seconds > 0 ? start + options->seconds : INFINITY};
   Version *versions = ARENA_ARRAY(&reducer.arena, Version, options->jobs + 2);
   reducer.best = &versions[options->jobs];
   reducer.saved = &versions[options->jobs + 1];

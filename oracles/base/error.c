@@ -4,12 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool error_set(Error *error, const char *format, ...) {
+void error_format(Error *error, const char *format, ...) {
   Error next;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(next.message, sizeof next.message, format, arguments);
   va_end(arguments);
   *error = next;
-  return false;
 }

@@ -8,4 +8,9 @@ typedef struct {
 } Error;
 
 // Sets the message, which may quote the previous one, and returns false: `return error_set(...)`.
-bool error_set(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// As a macro, it lets compilers and the analyser see that it does.
+#define error_set(...) (error_format(__VA_ARGS__), error_false())
+void error_format(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+static inline bool error_false(void) {
+  return false;
+}

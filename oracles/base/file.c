@@ -23,7 +23,10 @@ char *file_read(const char *path, size_t limit, Arena *arena, size_t *size, Erro
   bool too_large = (size_t)status.st_size > limit;
   size_t capacity = too_large ? 1 : (size_t)status.st_size + 1, used = 0;
   char *text = arena_reserve(arena, capacity);
-  while (!too_large && (used += fread(text + used, 1, capacity - used, file)) == capacity) {
+  while (!too_large) {
+    used += fread(text + used, 1, capacity - used, file);
+    if (feof(file) || ferror(file))
+      break;
     too_large = used > limit;
     text = arena_grow(arena, text, &capacity, 1);
   }

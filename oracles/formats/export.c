@@ -111,7 +111,7 @@ static bool passes_all(const Expected *expected, const Output *output) {
 
 // The middle of each range, and the least tolerance that reaches all their ends.
 static bool summarise(Output output, Scalar scalar, Arena *arena, Expected *expected) {
-  enum { WIDEST = 1 << 20 };
+  const double widest = 1 << 20;
   uint8_t *bytes = arena_copy(arena, output.low, output.size);
   *expected =
       (Expected){output.argument, scalar, false, bytes, output.size, 0, scalar_is_float(scalar)};
@@ -129,9 +129,9 @@ static bool summarise(Output output, Scalar scalar, Arena *arena, Expected *expe
     scalar_store(scalar, bytes + offset,
                  scalar_is_float(scalar) ? scalar_of_rank(scalar, middle) : (uint64_t)middle);
   }
-  while (expected->tolerance <= WIDEST && !passes_all(expected, &output))
+  while (expected->tolerance <= widest && !passes_all(expected, &output))
     expected->tolerance += 1 + floor(expected->tolerance / 64);
-  return expected->tolerance <= WIDEST;
+  return expected->tolerance <= widest;
 }
 
 static bool catches(const Expected *expected, const Mismatch *mismatch, Arena *arena) {

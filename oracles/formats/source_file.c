@@ -73,7 +73,8 @@ static const char *next_logical_line(const char *at) {
     if (*at == '\\' && (at[1] == '\n' || (quote && at[1]))) {
       at++;
     } else if (quote || in_line_comment) {
-      quote = *at == quote ? '\0' : quote;
+      if (*at == quote)
+        quote = '\0';
     } else if (*at == '"' || *at == '\'') {
       quote = *at;
     } else if (*at == '/' && at[1] == '*') {

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#define CLVERDICT BUILD_FOLDER "/clverdict"
+#define CLVERDICT (BUILD_FOLDER "/clverdict")
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
 #define RUSTICL_ICD "/etc/OpenCL/vendors/rusticl.icd"
 #define OCLGRIND_LIBRARY "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
