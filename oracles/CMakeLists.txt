@@ -12,6 +12,28 @@ execute_process(COMMAND ${LLVM_CONFIG} --link-shared --libfiles OUTPUT_VARIABLE 
 
 file(GLOB oracle_sources CONFIGURE_DEPENDS */*.c)
 list(REMOVE_ITEM oracle_sources ${model_sources})
-add_library(oracles STATIC ${oracle_sources} base/error.c)
+add_library(oracles STATIC ${oracle_sources})
 target_include_directories(oracles SYSTEM PRIVATE ${llvm_include})
 target_link_libraries(oracles PUBLIC model PkgConfig::MPFR PRIVATE ${llvm_library})
+
+# The clang that belongs to this LLVM, so that we can read its IR.
+execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
+string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
+find_program(CLANG NAMES clang-${llvm_major} clang REQUIRED)
+cmake_path(GET CLANG FILENAME clang_name)
+set_source_files_properties(frontend/clang.c PROPERTIES COMPILE_DEFINITIONS
+                            CLVERDICT_DEFAULT_CLANG="${clang_name}")
+
+# These options let loops be vectorised, and change no result.
+set(loop_options -fopenmp-simd -fno-trapping-math -fno-math-errno -fno-strict-aliasing)
+if(NOT CLVERDICT_SANITIZE)
+  list(APPEND loop_options -O3)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(avx2_options -mavx2 -mfma)
+  set(avx512_options -mfma -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+endif()
+foreach(path portable avx2 avx512)
+  set_source_files_properties(simd/${path}.c PROPERTIES COMPILE_OPTIONS
+                              "${loop_options};${${path}_options}")
+endforeach()

@@ -1,0 +1,17 @@
+// OpenCL's build options, sorted into what clang must see and what changes the float rules.
+#pragma once
+
+#include "oracles/numeric/float_mode.h"
+
+typedef struct {
+  unsigned c_version;
+  bool uniform_groups; // -cl-uniform-work-group-size
+  FloatMode mode;
+  LIST(const char *) for_clang;
+} BuildOptions;
+
+// `text` may be NULL.
+bool options_parse(const char *text, const Profile *profile, Arena *arena, BuildOptions *options,
+                   Error *error);
+// The next word of `*text`, in which double quotes keep spaces. NULL at the end.
+const char *options_next_word(const char **text, Arena *arena);

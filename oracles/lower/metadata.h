@@ -1,0 +1,23 @@
+// What clang's metadata says beyond the IR's own types: signedness, members, qualifiers.
+#pragma once
+
+#include "oracles/base/arena.h"
+#include "oracles/builtins/builtin.h"
+
+#include <llvm-c/Core.h>
+
+// The node called `kind` on an instruction or a function, or NULL.
+LLVMValueRef metadata_named(LLVMValueRef owner, const char *kind);
+// NULL where the operand is null or absent.
+LLVMValueRef metadata_operand(LLVMValueRef node, size_t index);
+const char *metadata_string(LLVMValueRef node, size_t index, Arena *arena);
+uint64_t metadata_number(LLVMValueRef node, size_t index);
+
+// The function's name in the source, without mangling.
+const char *metadata_function_name(LLVMValueRef function, Arena *arena);
+// The layout of a parameter, or of what it points to. `name` becomes the type's.
+const Type *metadata_parameter_type(LLVMValueRef function, size_t index, const char *name,
+                                    Arena *arena);
+// False unless the parameter is a scalar, a vector, or a pointer to one.
+bool metadata_builtin_parameter(LLVMValueRef function, size_t index, Arena *arena,
+                                BuiltinParameter *parameter);

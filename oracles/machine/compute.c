@@ -1,0 +1,159 @@
+// Runs a computing instruction by the cheapest way that is right: once if its operands are uniform,
+// else by a loop over all lanes, and then one by one for the lanes that the loop left.
+#include "oracles/machine/machine.h"
+
+static bool is_float_operation(Opcode op) {
+  return op >= OP_FLOAT_ADD && op <= OP_CONVERT && op != OP_FLOAT_BITS;
+}
+
+static Value evaluate(Machine *machine, size_t lane) {
+  Value operands[4];
+  for (size_t i = 0; i < machine->instruction->operand_count; i++)
+    operands[i] = lanes_get(operand_of(machine, i), lane);
+  return lane_evaluate(machine, lane, operands);
+}
+
+// With `marked`, only the lanes that it has as irregular.
+static void finish_lanes(Machine *machine, Lanes *result, const uint32_t *marked) {
+  size_t count = 0;
+  EACH_ACTIVE(machine, lane) {
+    if (marked && !(marked[lane] & LANE_IRREGULAR))
+      continue;
+    Value value = evaluate(machine, lane);
+    if (result)
+      lanes_set(machine, result, lane, value);
+    count++;
+  }
+  if (result)
+    result->states &= ~(uint32_t)LANE_IRREGULAR;
+  machine_charge(
+      machine, count * (is_float_operation(machine->instruction->op) ? COST_FLOAT : COST_INTEGER));
+}
+
+// The loops know rounding to nearest, infinities and signed zeros, and nothing more lax.
+static bool is_plain(const FloatMode *mode, Scalar scalar) {
+  FloatSupport support = float_mode_support(mode, scalar);
+  return !scalar_is_float(scalar) ||
+         (scalar != SCALAR_HALF && support.infinities && support.round_to_nearest &&
+          !mode->embedded && !mode->no_signed_zeros && !mode->finite_only && !mode->unsafe);
+}
+
+static Loop *float_loop(const Machine *machine, uint32_t states) {
+  const Instruction *instruction = machine->instruction;
+  const FloatMode *mode = &machine->code->mode;
+  if (!is_plain(mode, instruction->scalar))
+    return NULL;
+  if (instruction->op == OP_CONVERT)
+    return instruction->conversion.rounding == ROUNDING_DEFAULT &&
+                   is_plain(mode, instruction->conversion.to)
+               ? machine->simd->conversions[instruction->scalar][instruction->conversion.to]
+               : NULL;
+  FloatsKind kind = !float_mode_support(mode, instruction->scalar).subnormals ? FLOATS_FLUSHING
+                    : states                                                  ? FLOATS_RANGES
+                                                                              : FLOATS_EXACT;
+  return machine->simd->floats[kind][instruction->op][instruction->bits > 32];
+}
+
+static Loop *integer_loop(const Machine *machine) {
+  static const Opcode wrapping[] = {OP_ADD, OP_SUBTRACT, OP_MULTIPLY};
+  const Instruction *instruction = machine->instruction;
+  Opcode op = instruction->op;
+  if (instruction->flags & FLAG_WRAPS && machine->expectation->caveats & CAVEAT_VECTOR_OVERFLOW)
+    op = wrapping[op - OP_ADD_SIGNED];
+  return machine->simd->integers[op][instruction->bits > 32];
+}
+
+static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
+  const Instruction *instruction = machine->instruction;
+  bool handles_states = is_float_operation(instruction->op);
+  Loop *loop = handles_states ? float_loop(machine, states) : integer_loop(machine);
+  if (instruction->op == OP_SELECT && states) {
+    loop = machine->simd->select_all[instruction->bits > 32];
+    handles_states = true;
+  }
+  if (!loop) {
+    finish_lanes(machine, result, NULL);
+    return;
+  }
+  Sweep sweep;
+  sweep.count = machine->end - machine->begin;
+  sweep.mask = machine->mask + machine->begin;
+  sweep.instruction = instruction;
+  for (size_t i = 0; i < COUNT_OF(sweep.in); i++)
+    sweep.in[i] = i < instruction->operand_count
+                      ? lanes_input(machine, operand_of(machine, i), machine->begin)
+                      : sweep.in[0];
+  uint32_t *marks = result ? result->planes.state : machine->indices;
+  sweep.out =
+      result ? lanes_output(result, machine->begin) : (Planes){0, 0, marks + machine->begin};
+  uint32_t found = loop(&sweep);
+  if (!handles_states && found) {
+    finish_lanes(machine, result, NULL);
+    return;
+  }
+  if (!handles_states && states)
+    found = machine->simd->mark_inexact(&sweep);
+  if (result)
+    result->states = found;
+  if (found & LANE_IRREGULAR)
+    finish_lanes(machine, result, marks);
+}
+
+void run_computation(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  Lanes *result = instruction->result_count ? result_of(machine, 0) : NULL;
+  bool uniform = true;
+  uint32_t states = 0;
+  for (size_t i = 0; i < instruction->operand_count; i++) {
+    uniform &= operand_of(machine, i)->uniform;
+    states |= operand_of(machine, i)->states;
+  }
+  if (machine->trace && instruction->flags & FLAG_TRACED)
+    trace_comparison(machine);
+  if (uniform || machine->active.count == 1) {
+    Value value = evaluate(machine, machine->active.first);
+    if (result)
+      lanes_set_uniform(result, value);
+    return;
+  }
+  if (result)
+    lanes_open(machine, result);
+  sweep_lanes(machine, result, states);
+}
+
+// Integers that hold a float's range, or an address, are plain unknowns to a built-in.
+static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
+  const Instruction *instruction = machine->instruction;
+  Value inputs[BUILTIN_MAX_INPUTS];
+  for (size_t i = 0; i < instruction->operand_count; i++) {
+    inputs[i] = lanes_get(operand_of(machine, i), lane);
+    bool is_integer = instruction->immediate >> i & 1;
+    if (inputs[i].state & VALUE_UNKNOWN || (is_integer && !value_is_exact(inputs[i])))
+      inputs[i] = value_unknown();
+    else if (is_integer)
+      inputs[i].state = 0;
+  }
+  builtin_evaluate(instruction->builtin, &machine->code->mode, inputs, outputs);
+  machine_charge(machine, COST_BUILTIN * (uint64_t)instruction->result_count);
+}
+
+void run_builtin(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  Value outputs[BUILTIN_MAX_OUTPUTS];
+  bool uniform = true;
+  for (size_t i = 0; i < instruction->operand_count; i++)
+    uniform &= operand_of(machine, i)->uniform;
+  if (uniform) {
+    evaluate_builtin(machine, machine->active.first, outputs);
+    for (size_t i = 0; i < instruction->result_count; i++)
+      lanes_set_uniform(result_of(machine, i), outputs[i]);
+    return;
+  }
+  for (size_t i = 0; i < instruction->result_count; i++)
+    lanes_open(machine, result_of(machine, i));
+  EACH_ACTIVE(machine, lane) {
+    evaluate_builtin(machine, lane, outputs);
+    for (size_t i = 0; i < instruction->result_count; i++)
+      lanes_set(machine, result_of(machine, i), lane, outputs[i]);
+  }
+}

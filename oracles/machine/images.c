@@ -1,0 +1,160 @@
+// Images as objects: the machine owns the pixels and their races, and image/sampling.h the maths.
+#include "oracles/machine/machine.h"
+
+#include "oracles/image/sampling.h"
+
+typedef struct {
+  Machine *machine;
+  size_t lane;
+  Object *object;
+  size_t channel_size, channel_count;
+} Pixels;
+
+static size_t image_argument(Machine *machine, size_t lane) {
+  return lanes_need(machine, operand_of(machine, 0), lane, "an image");
+}
+
+static Region pixel_region(const Pixels *pixels, size_t pixel, bool writes) {
+  size_t size = pixels->channel_size * pixels->channel_count;
+  object_note_access(pixels->machine, pixels->object, pixel * size, pixel * size + size, writes);
+  return (Region){pixels->object, pixel * size, size};
+}
+
+// OpenCL C, "Image Read and Write Functions": a work-item sees its own writes only after a fence.
+static void check_own_write(const Pixels *pixels, Region region) {
+  Machine *machine = pixels->machine;
+  const Object *object = pixels->object;
+  const uint32_t *writers = object->shadows[SHADOW_WRITE];
+  if (writers && machine->unfenced_images[pixels->lane] &&
+      writers[region.index >> object->granule] == machine->tokens[EPOCH_IMAGE][pixels->lane])
+    machine_fault(machine, FAULT_IMAGE, pixels->lane,
+                  "reads a pixel of `%s` that it wrote, with no image fence since its last write",
+                  object->name);
+}
+
+static void fetch(void *context, size_t pixel, Value *channels) {
+  const Pixels *pixels = context;
+  Region region = pixel_region(pixels, pixel, false);
+  if (pixels->object->tracked) {
+    races_access(pixels->machine, pixels->lane, region, SHADOW_READ, false);
+    check_own_write(pixels, region);
+  }
+  for (size_t i = 0; i < pixels->channel_count; i++)
+    channels[i] =
+        object_get(pixels->object, region.index + i * pixels->channel_size, pixels->channel_size);
+}
+
+static ImageAccess begin_access(Machine *machine, size_t lane, Pixels *pixels) {
+  size_t argument = image_argument(machine, lane);
+  const ImageShape *shape = &machine->input->arguments[argument].image;
+  if (pixels->object != &machine->objects[argument + 1]) {
+    if (!image_format_is_known(shape->format))
+      machine_fault(machine, FAULT_UNSUPPORTED, lane, "uses an image format that the oracle lacks");
+    *pixels = (Pixels){machine, lane, &machine->objects[argument + 1],
+                       scalar_size(image_channel_scalar(shape->format)),
+                       image_channel_count(shape->format)};
+  }
+  pixels->lane = lane;
+  if (!pixels->object->ready)
+    object_prepare(machine, pixels->object);
+  return (ImageAccess){.shape = shape,
+                       .mode = &machine->code->mode,
+                       .coordinate = machine->instruction->coordinate,
+                       .colour = machine->instruction->scalar,
+                       .fetch = fetch,
+                       .context = pixels};
+}
+
+// Integers that hold a float's range or an address are plain unknowns.
+static void read_operands(const Machine *machine, size_t lane, size_t first, size_t count,
+                          Scalar scalar, Value *values) {
+  for (size_t i = 0; i < count; i++) {
+    values[i] = lanes_get(operand_of(machine, first + i), lane);
+    if (values[i].state & VALUE_UNKNOWN || (!scalar_is_float(scalar) && !value_is_exact(values[i])))
+      values[i] = value_unknown();
+  }
+}
+
+static void check(const Pixels *pixels, FaultKind kind, const char *verb, const char *why) {
+  if (kind == FAULT_NONE)
+    return;
+  pixels->machine->expectation->fault.argument = pixels->object->argument;
+  machine_fault(pixels->machine, kind, pixels->lane, "%s `%s`: %s", verb, pixels->object->name,
+                why);
+}
+
+void run_image_read(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  Pixels pixels = {0};
+  machine_charge(machine, (uint64_t)machine->active.count * COST_BUILTIN);
+  for (size_t i = 0; i < 4; i++)
+    lanes_open(machine, result_of(machine, i));
+  EACH_ACTIVE(machine, lane) {
+    ImageAccess access = begin_access(machine, lane, &pixels);
+    access.has_sampler = instruction->flags & FLAG_SAMPLER;
+    if (access.has_sampler)
+      access.sampler = (uint32_t)lanes_need(machine, operand_of(machine, 1), lane, "a sampler");
+    Value coordinates[3], colour[4];
+    read_operands(machine, lane, 2, instruction->operand_count - 2U, access.coordinate,
+                  coordinates);
+    const char *why = "";
+    FaultKind kind = image_read(&access, coordinates, colour, &why);
+    check(&pixels, kind, "reads", why);
+    for (size_t i = 0; i < 4; i++)
+      lanes_set(machine, result_of(machine, i), lane, colour[i]);
+  }
+}
+
+void run_image_write(Machine *machine) {
+  Pixels pixels = {0};
+  machine_charge(machine, (uint64_t)machine->active.count * COST_BUILTIN);
+  if (!machine->unfenced_images)
+    machine->unfenced_images = machine_plane(machine);
+  EACH_ACTIVE(machine, lane) {
+    ImageAccess access = begin_access(machine, lane, &pixels);
+    Value coordinates[3], colour[4], channels[4];
+    read_operands(machine, lane, 1, 4, access.colour, colour);
+    read_operands(machine, lane, 5, machine->instruction->operand_count - 5U, SCALAR_INT,
+                  coordinates);
+    size_t pixel = 0;
+    const char *why = "";
+    FaultKind kind = image_write(&access, coordinates, colour, &pixel, channels, &why);
+    check(&pixels, kind, "writes", why);
+    Region region = pixel_region(&pixels, pixel, true);
+    races_access(machine, lane, region, SHADOW_WRITE, false);
+    machine->unfenced_images[lane] = UINT32_MAX;
+    for (size_t i = 0; i < pixels.channel_count; i++)
+      object_put(machine, pixels.object, region.index + i * pixels.channel_size,
+                 pixels.channel_size, channels[i]);
+  }
+}
+
+void run_image_fence(Machine *machine) {
+  if (!machine->unfenced_images)
+    return;
+  EACH_ACTIVE(machine, lane) {
+    if (lanes_need(machine, operand_of(machine, 0), lane, "the flags of a fence") & FENCE_IMAGE)
+      machine->unfenced_images[lane] = 0;
+  }
+}
+
+static Value answer(Machine *machine, size_t lane) {
+  const ImageShape *shape = &machine->input->arguments[image_argument(machine, lane)].image;
+  const size_t answers[] = {
+      [IMAGE_QUERY_WIDTH] = shape->width,        [IMAGE_QUERY_HEIGHT] = shape->height,
+      [IMAGE_QUERY_DEPTH] = shape->depth,        [IMAGE_QUERY_LAYERS] = shape->layers,
+      [IMAGE_QUERY_ORDER] = shape->format.order, [IMAGE_QUERY_TYPE] = shape->format.type};
+  return value_exact(answers[machine->instruction->immediate]);
+}
+
+void run_image_query(Machine *machine) {
+  Lanes *result = result_of(machine, 0);
+  if (operand_of(machine, 0)->uniform) {
+    lanes_set_uniform(result, answer(machine, machine->active.first));
+    return;
+  }
+  lanes_open(machine, result);
+  EACH_ACTIVE(machine, lane) {
+    lanes_set(machine, result, lane, answer(machine, lane));
+  }
+}

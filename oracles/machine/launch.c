@@ -1,0 +1,149 @@
+// Sets a launch up, and deals its work-groups out in batches.
+#include "oracles/machine/machine.h"
+
+// Enough lanes that a dispatch costs little beside its loop, and few enough for the cache.
+enum { BATCH_LANES = 512, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };
+
+static size_t least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static void choose_local_size(Machine *machine) {
+  const NDRange *range = &machine->input->range;
+  const Signature *signature = &machine->kernel->signature;
+  const size_t *given = range->local[0] ? range->local : signature->required_group;
+  // Without barriers or local ids, any grouping gives the same verdict.
+  size_t any[3] = {least(range->global[0], BATCH_LANES), 1, 1};
+  if (!given[0] && signature->observes_groups && ndrange_work_items(range) > 1)
+    machine_fault(machine, FAULT_DRIVER_CHOICE, 0,
+                  "the kernel can see its local size, but has none");
+  for (size_t i = 0; i < 3; i++) {
+    machine->local_size[i] = given[0] ? given[i] : any[i];
+    machine->group_counts[i] = (range->global[i] - 1) / machine->local_size[i] + 1;
+  }
+}
+
+static void size_batches(Machine *machine) {
+  const Signature *signature = &machine->kernel->signature;
+  size_t group_size = 1, group_count = 1, group_bytes = 1 + signature->local_bytes;
+  for (size_t i = 0; i < 3; i++) {
+    group_size *=
+        least(least(machine->local_size[i], machine->input->range.global[i]), MAX_GROUP_SIZE + 1);
+    group_count *= least(machine->group_counts[i], BATCH_LANES);
+  }
+  if (group_size > MAX_GROUP_SIZE)
+    machine_fault(machine, FAULT_MEMORY_BUDGET, 0, "a group has more than %d work-items",
+                  MAX_GROUP_SIZE);
+  for (size_t i = 0; i < machine->input->argument_count; i++)
+    if (machine->input->arguments[i].kind == ARGUMENT_LOCAL)
+      group_bytes += least(machine->input->arguments[i].size, BATCH_BYTES);
+  group_bytes += group_size * least(signature->private_bytes, BATCH_BYTES);
+  size_t groups = least(group_count, least(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
+  machine->max_groups = groups ? groups : 1;
+  machine->capacity = (machine->max_groups * group_size + LANE_BLOCK - 1) / LANE_BLOCK * LANE_BLOCK;
+}
+
+static void make_planes(Machine *machine) {
+  uint32_t **planes[] = {&machine->numbers,      &machine->zeros,        &machine->slots,
+                         &machine->group_first,  &machine->group_size,   &machine->local_ids[0],
+                         &machine->local_ids[1], &machine->local_ids[2], &machine->mask,
+                         &machine->parked,       &machine->indices};
+  for (size_t i = 0; i < COUNT_OF(planes); i++)
+    *planes[i] = machine_plane(machine);
+  for (uint32_t lane = 0; lane < machine->capacity; lane++)
+    machine->numbers[lane] = lane;
+  machine->spare_plane =
+      machine_reserve(machine, machine->scratch, machine->capacity * sizeof(uint64_t));
+  machine->groups = machine_allocate(machine, machine->max_groups * sizeof(Group));
+}
+
+static Value argument_value(Machine *machine, const RegisterInfo *info) {
+  const Argument *argument = &machine->input->arguments[info->argument];
+  const Parameter *parameter = &machine->kernel->signature.parameters[info->argument];
+  if (argument->kind == ARGUMENT_IMAGE)
+    return value_exact(info->argument);
+  if (argument->kind == ARGUMENT_SAMPLER)
+    return value_exact(argument->sampler);
+  if (argument->kind != ARGUMENT_VALUE || parameter->type->is_aggregate)
+    return value_exact(restrict_mark_argument(machine, info->argument,
+                                              objects_argument_pointer(machine, info->argument)));
+  uint64_t bits = 0;
+  memcpy(&bits, argument->bytes + info->offset, (info->bits + 7) / 8);
+  return value_exact(bits);
+}
+
+static void make_registers(Machine *machine) {
+  const Code *code = machine->code;
+  machine->registers = machine_allocate(machine, code->registers.count * sizeof(Lanes));
+  for (size_t i = 0; i < code->registers.count; i++) {
+    const RegisterInfo *info = &code->registers.items[i];
+    machine->registers[i].wide = info->bits > 32;
+    lanes_set_uniform(&machine->registers[i], info->kind == REGISTER_ARGUMENT
+                                                  ? argument_value(machine, info)
+                                                  : info->value);
+  }
+}
+
+static void describe_lanes(Machine *machine, size_t slot) {
+  const Group *group = &machine->groups[slot];
+  size_t lane = group->first;
+  for (uint32_t z = 0; z < group->extent[2]; z++)
+    for (uint32_t y = 0; y < group->extent[1]; y++)
+      for (uint32_t x = 0; x < group->extent[0]; x++, lane++) {
+        machine->local_ids[0][lane] = x;
+        machine->local_ids[1][lane] = y;
+        machine->local_ids[2][lane] = z;
+        machine->slots[lane] = (uint32_t)slot;
+        machine->group_first[lane] = group->first;
+        machine->group_size[lane] = group->size;
+      }
+}
+
+// The lanes keep their description for as long as batches have the same shape.
+static void add_group(Machine *machine, const size_t id[3], bool *reshaped) {
+  Group *group = &machine->groups[machine->group_count];
+  Group next = {.first = (uint32_t)machine->lane_count, .size = 1};
+  for (size_t i = 0; i < 3; i++) {
+    size_t size = machine->local_size[i];
+    next.id[i] = id[i];
+    next.extent[i] = least(size, machine->input->range.global[i] - id[i] * size);
+    next.size *= (uint32_t)next.extent[i];
+    *reshaped |= next.extent[i] != group->extent[i];
+  }
+  *reshaped |= next.first != group->first;
+  *group = next;
+  if (*reshaped)
+    describe_lanes(machine, machine->group_count);
+  machine->group_count++;
+  machine->lane_count += next.size;
+}
+
+// False after the last group.
+static bool advance(const Machine *machine, size_t id[3]) {
+  for (size_t i = 0; i < 3; i++) {
+    if (++id[i] < machine->group_counts[i])
+      return true;
+    id[i] = 0;
+  }
+  return false;
+}
+
+void launch_run(Machine *machine) {
+  choose_local_size(machine);
+  size_batches(machine);
+  make_planes(machine);
+  objects_create(machine);
+  make_registers(machine);
+  size_t id[3] = {0};
+  for (bool more = true; more;) {
+    bool reshaped = false;
+    machine->group_count = machine->lane_count = 0;
+    for (; more && machine->group_count < machine->max_groups; more = advance(machine, id))
+      add_group(machine, id, &reshaped);
+    for (size_t i = 0; i < machine->code->objects.count; i++)
+      machine->objects[i].ready &= machine->objects[i].space != SPACE_LOCAL;
+    races_begin_batch(machine);
+    schedule_run_batch(machine);
+    async_end_batch(machine);
+  }
+}

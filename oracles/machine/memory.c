@@ -1,0 +1,251 @@
+// Loads, stores, copies and lifetimes. Where all lanes access one object within its bounds, the
+// checks and the move are loops over all of them; anything else goes lane by lane through access.c.
+#include "oracles/machine/machine.h"
+
+static size_t component_count(const Instruction *instruction) {
+  return instruction->op == OP_LOAD ? instruction->result_count : instruction->operand_count - 1U;
+}
+
+static Region access_lane(Machine *machine, size_t lane, bool writes) {
+  Access access = machine->instruction->access;
+  Region region =
+      access_region(machine, lane, access_pointer(machine, operand_of(machine, 0), lane),
+                    access.size * component_count(machine->instruction), access.alignment, writes);
+  access_type(machine, lane, region, access.tag, writes);
+  return region;
+}
+
+// NULL unless the loops can do the access. Their indices are then in machine->indices.
+static Object *locate_all(Machine *machine, bool writes, Location *location) {
+  Access access = machine->instruction->access;
+  Lanes *pointers = operand_of(machine, 0);
+  size_t first = machine->active.first, width = access.size * component_count(machine->instruction);
+  if (machine->active.count == 1 || (pointers->states && pointers->uniform))
+    return NULL;
+  if (pointers->states)
+    EACH_ACTIVE(machine, lane) {
+      if (pointers->planes.state[lane])
+        return NULL;
+    }
+  uint64_t pointer = lanes_get(pointers, first).low;
+  Object *object = &machine->objects[pointer_object(pointer)];
+  if (width > object->size || object->watched || (writes && object->is_constant))
+    return NULL;
+  if (!object->ready)
+    object_prepare(machine, object);
+  const uint32_t *copies = object->space == SPACE_LOCAL ? machine->slots : machine->numbers;
+  *location = (Location){
+      .count = machine->active.last + 1 - first,
+      .mask = machine->mask + first,
+      .copies = copies + first,
+      .pointers = lanes_input(machine, pointers, first).low,
+      .origin = pointer - (uint64_t)pointer_offset(pointer),
+      .limit = object->size - width,
+      .stride = (uint32_t)object->stride,
+      .first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride),
+      .width = (uint32_t)width,
+      .indices = machine->indices + first};
+  machine->simd->locate(location);
+  if (location->outside || (location->bits | object->alignment) & (access.alignment - 1) ||
+      location->bits & (access.size - 1))
+    return NULL;
+  if (object->alive && machine->simd->count_set(location->mask, object->alive + first,
+                                                location->count) != machine->active.count)
+    return NULL;
+  if (access_notes_types(machine, object, access.tag, writes))
+    return NULL;
+  object_note_access(machine, object, location->least, location->greatest + width, writes);
+  return object;
+}
+
+static Transfer transfer_for(Machine *machine, const Object *object, const Location *location,
+                             size_t component) {
+  size_t size = machine->instruction->access.size;
+  bool contiguous = !location->scattered && location->width == size;
+  size_t start = component * size + (contiguous ? location->first_index : 0);
+  return (Transfer){.count = location->count,
+                    .mask = location->mask,
+                    .indices = contiguous ? NULL : location->indices,
+                    .low = object->low + start,
+                    .high = object->high ? object->high + start : NULL,
+                    .states = object->states ? object->states + start : NULL,
+                    .scratch = machine->spare_plane};
+}
+
+static void load_all(Machine *machine, Object *object, const Location *location) {
+  size_t size = machine->instruction->access.size;
+  if (object->tracked)
+    races_access_all(machine, object, location, false);
+  for (size_t i = 0; i < machine->instruction->result_count; i++) {
+    Lanes *result = result_of(machine, i);
+    lanes_open(machine, result);
+    Transfer transfer = transfer_for(machine, object, location, i);
+    transfer.lanes = lanes_output(result, machine->active.first);
+    result->states = machine->simd->load[__builtin_ctzl(size)](&transfer);
+    if (!(result->states & LANE_IRREGULAR))
+      continue;
+    EACH_ACTIVE(machine, lane) {
+      if (result->planes.state[lane] == LANE_IRREGULAR)
+        lanes_set(machine, result, lane,
+                  object_get(object, machine->indices[lane] + i * size, size));
+    }
+    result->states &= ~(uint32_t)LANE_IRREGULAR;
+  }
+}
+
+// When all lanes read one place, the first and the last stand for them in the race check.
+static bool load_uniform(Machine *machine) {
+  const Lanes *pointers = operand_of(machine, 0);
+  size_t size = machine->instruction->access.size;
+  size_t first = machine->active.first, last = machine->active.last;
+  if (first != last) {
+    if (!pointers->uniform || pointers->states)
+      return false;
+    const Object *object = &machine->objects[pointer_object(pointers->value.low)];
+    if (object->space == SPACE_PRIVATE || object->watched ||
+        (object->space == SPACE_LOCAL && machine->slots[first] != machine->slots[last]))
+      return false;
+  }
+  Region region = access_lane(machine, first, false);
+  races_access(machine, first, region, SHADOW_READ, false);
+  if (last != first)
+    races_access(machine, last, region, SHADOW_READ, false);
+  for (size_t i = 0; i < machine->instruction->result_count; i++)
+    lanes_set_uniform(result_of(machine, i),
+                      object_get(region.object, region.index + i * size, size));
+  return true;
+}
+
+void run_load(Machine *machine) {
+  if (load_uniform(machine))
+    return;
+  Location location;
+  Object *object = locate_all(machine, false, &location);
+  if (object) {
+    load_all(machine, object, &location);
+    return;
+  }
+  size_t size = machine->instruction->access.size, count = machine->instruction->result_count;
+  machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
+  for (size_t i = 0; i < count; i++)
+    lanes_open(machine, result_of(machine, i));
+  EACH_ACTIVE(machine, lane) {
+    Region region = access_lane(machine, lane, false);
+    races_access(machine, lane, region, SHADOW_READ, false);
+    for (size_t i = 0; i < count; i++)
+      lanes_set(machine, result_of(machine, i), lane,
+                object_get(region.object, region.index + i * size, size));
+  }
+}
+
+static void store_all(Machine *machine, Object *object, const Location *location) {
+  if (object->tracked)
+    races_access_all(machine, object, location, true);
+  for (size_t i = 0; i < component_count(machine->instruction); i++) {
+    Lanes *value = operand_of(machine, i + 1);
+    object_admit(machine, object, value->states);
+    Transfer transfer = transfer_for(machine, object, location, i);
+    transfer.lanes = lanes_input(machine, value, machine->active.first);
+    if (!(value->states & LANE_HAS_HIGH))
+      transfer.lanes.high = NULL;
+    machine->simd->store[__builtin_ctz(machine->instruction->access.size)](&transfer);
+  }
+}
+
+static bool stores_same_bits(const Machine *machine, size_t lane, Region region) {
+  size_t size = machine->instruction->access.size;
+  for (size_t i = 0; i < component_count(machine->instruction); i++) {
+    Value old = object_get(region.object, region.index + i * size, size);
+    Value new = lanes_get(operand_of(machine, i + 1), lane);
+    if (!value_is_exact(old) || !value_is_exact(new) || old.low != new.low)
+      return false;
+  }
+  return true;
+}
+
+void run_store(Machine *machine) {
+  const OracleOptions *options = machine->options;
+  Location location;
+  Object *object = locate_all(machine, true, &location);
+  if (object && !object->stores && !(options->benign_races && object->tracked)) {
+    store_all(machine, object, &location);
+    return;
+  }
+  size_t size = machine->instruction->access.size;
+  if (!object)
+    machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
+  EACH_ACTIVE(machine, lane) {
+    Region region = access_lane(machine, lane, true);
+    races_access(machine, lane, region, SHADOW_WRITE,
+                 options->benign_races && stores_same_bits(machine, lane, region));
+    for (size_t i = 0; i < component_count(machine->instruction); i++)
+      object_put(machine, region.object, region.index + i * size, size,
+                 lanes_get(operand_of(machine, i + 1), lane));
+  }
+}
+
+// Untyped bytes at operand `index`, as many as the third operand says.
+static Region access_bytes(Machine *machine, size_t lane, size_t index, bool writes) {
+  size_t size = lanes_need(machine, operand_of(machine, 2), lane, "a size");
+  uint64_t pointer = access_pointer(machine, operand_of(machine, index), lane);
+  if (!size)
+    return (Region){0};
+  Region region = access_region(machine, lane, pointer, size, 1, writes);
+  access_type(machine, lane, region, TAG_ANY, writes);
+  machine_charge(machine, COST_ACCESS + size / 4);
+  return region;
+}
+
+static bool is_exact_region(Region region) {
+  for (size_t i = 0; region.object->states && i < region.size; i++)
+    if (region.object->states[region.index + i])
+      return false;
+  return true;
+}
+
+void run_copy(Machine *machine) {
+  EACH_ACTIVE(machine, lane) {
+    Region from = access_bytes(machine, lane, 1, false), to = access_bytes(machine, lane, 0, true);
+    if (!to.object || !from.object)
+      continue;
+    races_access(machine, lane, from, SHADOW_READ, false);
+    races_access(machine, lane, to, SHADOW_WRITE,
+                 machine->options->benign_races && is_exact_region(from) && is_exact_region(to) &&
+                     !memcmp(to.object->low + to.index, from.object->low + from.index, to.size));
+    object_copy(machine, to, from);
+  }
+}
+
+void run_fill(Machine *machine) {
+  EACH_ACTIVE(machine, lane) {
+    Region to = access_bytes(machine, lane, 0, true);
+    if (!to.object)
+      continue;
+    races_access(machine, lane, to, SHADOW_WRITE, false);
+    object_fill(machine, to, lanes_get(operand_of(machine, 1), lane));
+  }
+}
+
+void run_lifetime(Machine *machine) {
+  Object *object = &machine->objects[machine->instruction->immediate];
+  if (!object->size)
+    return;
+  if (!object->ready)
+    object_prepare(machine, object);
+  bool starts = machine->instruction->op == OP_LIFETIME_START;
+  size_t first = machine->active.first, count = machine->active.last + 1 - first;
+  const uint32_t *mask = machine->mask + first;
+  machine->simd->blend[0](object->alive + first, starts ? mask : machine->zeros, mask, count);
+  if (!starts)
+    return;
+  machine_charge(machine, machine->active.count * object->stride / 16);
+  size_t run = count == machine->active.count ? count : 1;
+  for (size_t lane = first; lane < first + count; lane += run) {
+    if (!machine->mask[lane])
+      continue;
+    size_t index = lane * object->stride, size = run * object->stride;
+    memset(object->states + index, VALUE_UNKNOWN | VALUE_UNINITIALISED, size);
+    if (object->tags)
+      memset(object->tags + index, TAG_ANY, size);
+  }
+}

@@ -1,0 +1,218 @@
+// The contents of memory: a plane of bytes, and where needed planes of states and of high ends.
+// An inexact scalar is known only while it stays whole and aligned; its pieces are unknown.
+#include "oracles/machine/machine.h"
+
+enum {
+  UNINITIALISED = VALUE_UNKNOWN | VALUE_UNINITIALISED,
+  NEEDS_ALL_BYTES = VALUE_RANGE | VALUE_NAN | VALUE_POINTER,
+  MAX_OBJECT_BYTES = 1 << 30
+};
+
+static size_t original_of(const Machine *machine, size_t argument) {
+  const Argument *given = &machine->input->arguments[argument];
+  return given->is_alias ? given->alias_of : argument;
+}
+
+uint64_t objects_argument_pointer(const Machine *machine, size_t argument) {
+  size_t original = original_of(machine, argument);
+  return machine->input->arguments[original].size ? pointer_to(original + 1) : 0;
+}
+
+static void describe_argument(Machine *machine, size_t index) {
+  const Argument *argument = &machine->input->arguments[index];
+  const Parameter *parameter = &machine->kernel->signature.parameters[index];
+  Object *object = &machine->objects[original_of(machine, index) + 1];
+  if (!argument->is_alias) {
+    object->argument = (int)index;
+    object->size = argument->size;
+    object->low = argument->bytes;
+  }
+  if (argument->kind == ARGUMENT_IMAGE)
+    object->epoch_space = EPOCH_IMAGE;
+  if (argument->kind == ARGUMENT_GLOBAL)
+    object->space = SPACE_GLOBAL;
+  object->tracked |= parameter->roles & ROLE_WRITTEN && object->space == SPACE_GLOBAL;
+}
+
+void objects_create(Machine *machine) {
+  const Code *code = machine->code;
+  machine->objects = machine_allocate(machine, code->objects.count * sizeof(Object));
+  for (size_t i = 0; i < code->objects.count; i++) {
+    const ObjectInfo *info = &code->objects.items[i];
+    Lesson *lesson = &machine->object_lessons[i];
+    machine->objects[i] =
+        (Object){.name = info->name,
+                 .space = info->space,
+                 .epoch_space = info->space == SPACE_LOCAL ? EPOCH_LOCAL : EPOCH_GLOBAL,
+                 .argument = -1,
+                 .size = info->size,
+                 .alignment = info->alignment,
+                 .is_constant = info->is_constant || info->space == SPACE_CONSTANT,
+                 .tracked = lesson->written || info->space == SPACE_LOCAL,
+                 .low = (uint8_t *)info->low,
+                 .high = (uint8_t *)info->high,
+                 .states = (uint8_t *)info->states,
+                 .lesson = lesson};
+  }
+  for (size_t i = 0; i < machine->input->argument_count; i++)
+    describe_argument(machine, i);
+}
+
+// What the caller will read is made in its arena.
+static uint8_t *new_plane(Machine *machine, const Object *object, const uint8_t *contents) {
+  bool is_output = object->argument >= 0 && object->space == SPACE_GLOBAL;
+  uint8_t *plane =
+      machine_reserve(machine, is_output ? machine->results : machine->scratch, object->total);
+  return contents ? memcpy(plane, contents, object->total) : plane;
+}
+
+// The host need not pass on the padding of a struct.
+static void forget_padding(Machine *machine, Object *object) {
+  const Type *type = machine->kernel->signature.parameters[object->argument].type;
+  object->states = memset(new_plane(machine, object, NULL), VALUE_UNKNOWN, object->total);
+  for (size_t i = 0; i < type->field_count; i++)
+    memset(object->states + type->fields[i].offset, 0,
+           type->fields[i].count * scalar_size(type->fields[i].scalar));
+}
+
+static void make_planes(Machine *machine, Object *object) {
+  bool is_shared = object->space == SPACE_GLOBAL || object->space == SPACE_CONSTANT;
+  if (object->size > MAX_OBJECT_BYTES)
+    machine_fault(machine, FAULT_MEMORY_BUDGET, machine->active.first,
+                  "uses `%s`, which is larger than 1 GiB", object->name);
+  size_t copies = object->space == SPACE_LOCAL ? machine->max_groups : machine->capacity;
+  object->stride = is_shared ? 0 : (object->size + 7) / 8 * 8;
+  object->total = is_shared ? object->size : object->stride * copies;
+  if (!is_shared) {
+    object->low = new_plane(machine, object, NULL);
+    object->states = new_plane(machine, object, NULL);
+  } else if (object->tracked) {
+    object->low = new_plane(machine, object, object->low);
+    object->high = object->high ? new_plane(machine, object, object->high) : NULL;
+    object->states = object->states ? new_plane(machine, object, object->states) : NULL;
+  } else if (object->argument >= 0 &&
+             machine->input->arguments[object->argument].kind == ARGUMENT_VALUE) {
+    forget_padding(machine, object);
+  }
+  if (object->space == SPACE_PRIVATE)
+    object->alive = machine_plane(machine);
+  if (object->lesson->mixes_types)
+    object->tags = machine_allocate(machine, object->total);
+  if (machine->options->trace_stores && is_shared && object->tracked)
+    object->stores =
+        memset(machine_reserve(machine, machine->results, object->total * sizeof(void *)), 0,
+               object->total * sizeof(void *));
+}
+
+void object_prepare(Machine *machine, Object *object) {
+  if (!object->total)
+    make_planes(machine, object);
+  object->ready = true;
+  if (object->space != SPACE_LOCAL)
+    return;
+  memset(object->states, UNINITIALISED, object->total);
+  if (object->tags)
+    memset(object->tags, TAG_ANY, object->total);
+  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++)
+    if (object->shadows[shadow])
+      memset(object->shadows[shadow], 0, (object->total >> object->granule) * sizeof(uint32_t));
+  machine_charge(machine, object->total / 16);
+}
+
+void object_note_access(Machine *machine, Object *object, size_t first, size_t end, bool writes) {
+  if (writes && !object->tracked && object->space != SPACE_PRIVATE) {
+    object->lesson->written = true;
+    machine_restart(machine);
+  }
+  Extent *extent = &object->extent;
+  extent->first = !extent->end || first < extent->first ? first : extent->first;
+  extent->end = end > extent->end ? end : extent->end;
+  *(writes ? &extent->written : &extent->read) = true;
+}
+
+void object_admit(Machine *machine, Object *object, uint32_t states) {
+  if (states && !object->states)
+    object->states = memset(new_plane(machine, object, NULL), 0, object->total);
+  if (states & LANE_HAS_HIGH && !object->high)
+    object->high = new_plane(machine, object, NULL);
+}
+
+static uint64_t read_bits(const uint8_t *bytes, size_t size) {
+  static const Scalar scalars[] = {SCALAR_UCHAR, SCALAR_USHORT, SCALAR_UINT, SCALAR_ULONG};
+  return scalar_load(scalars[__builtin_ctzl(size)], bytes);
+}
+
+Value object_get(const Object *object, size_t index, size_t size) {
+  Value value = value_exact(read_bits(object->low + index, size));
+  if (!object->states || !read_bits(object->states + index, size))
+    return value;
+  const uint8_t *states = object->states + index;
+  uint8_t any = 0;
+  bool whole = index % size == 0 && states[0] == state_in_memory(states[0] & VALUE_FLAGS, size);
+  for (size_t i = 0; i < size; i++) {
+    any |= states[i] & VALUE_FLAGS;
+    whole &= states[i] == states[0];
+  }
+  if (!whole)
+    return any & ~VALUE_PRODUCT ? (Value){0, 0, VALUE_UNKNOWN | (any & VALUE_UNINITIALISED)}
+                                : value;
+  value.state = any;
+  if (any & LANE_HAS_HIGH)
+    value.high = read_bits(object->high + index, size);
+  return value;
+}
+
+static void note_store(const Machine *machine, Region region) {
+  for (size_t i = 0; region.object->stores && i < region.size; i++)
+    region.object->stores[region.index + i] = machine->instruction->position;
+}
+
+void object_put(Machine *machine, Object *object, size_t index, size_t size, Value value) {
+  if (value.state & NEEDS_ALL_BYTES && index % size)
+    value = value_unknown();
+  object_admit(machine, object, value.state);
+  memcpy(object->low + index, &value.low, size);
+  if (value.state & LANE_HAS_HIGH)
+    memcpy(object->high + index, &value.high, size);
+  if (object->states)
+    memset(object->states + index, state_in_memory(value.state, size), size);
+  note_store(machine, (Region){object, index, size});
+}
+
+void object_fill(Machine *machine, Region region, Value byte) {
+  Object *object = region.object;
+  uint8_t state = value_is_exact(byte) ? 0 : VALUE_UNKNOWN | (byte.state & VALUE_UNINITIALISED);
+  object_admit(machine, object, state);
+  memset(object->low + region.index, (int)byte.low, region.size);
+  if (object->states)
+    memset(object->states + region.index, state, region.size);
+  note_store(machine, region);
+}
+
+static void forget_broken_scalars(uint8_t *states, Region to, Region from) {
+  for (size_t i = 0; i < to.size; i++) {
+    size_t size = (size_t)1 << (states[i] >> VALUE_SIZE_SHIFT), inside = (from.index + i) % size;
+    if (states[i] & NEEDS_ALL_BYTES &&
+        ((to.index - from.index) % size || inside > i || i - inside + size > to.size))
+      states[i] = VALUE_UNKNOWN;
+  }
+}
+
+void object_copy(Machine *machine, Region to, Region from) {
+  Object *target = to.object;
+  const Object *source = from.object;
+  uint8_t states = 0;
+  for (size_t i = 0; source->states && i < from.size; i++)
+    states |= source->states[from.index + i];
+  object_admit(machine, target, states);
+  memmove(target->low + to.index, source->low + from.index, to.size);
+  if (states & LANE_HAS_HIGH)
+    memmove(target->high + to.index, source->high + from.index, to.size);
+  if (states)
+    memmove(target->states + to.index, source->states + from.index, to.size);
+  else if (target->states)
+    memset(target->states + to.index, 0, to.size);
+  if (states & NEEDS_ALL_BYTES)
+    forget_broken_scalars(target->states + to.index, to, from);
+  note_store(machine, to);
+}

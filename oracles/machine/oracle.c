@@ -1,0 +1,148 @@
+// The entry to the machine: attempts at a case, and the faults and budgets that end them.
+#include "oracles/machine/machine.h"
+
+#include "oracles/base/text.h"
+
+#include <assert.h>
+#include <stdarg.h>
+
+static const size_t memory_budget = (size_t)1 << 30;
+
+struct Oracle {
+  const Kernel *kernel;
+  Arena own, scratch, lessons;
+  Machine machine;
+};
+
+bool oracle_has_simd(Simd simd) {
+#ifdef __x86_64__
+  if (simd == SIMD_AVX2)
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  if (simd == SIMD_AVX512)
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
+#endif
+  return simd == SIMD_BEST || simd == SIMD_PORTABLE;
+}
+
+static const SimdLoops *choose_loops(Simd simd) {
+  assert(oracle_has_simd(simd));
+  if (simd == SIMD_AVX512 || (simd == SIMD_BEST && oracle_has_simd(SIMD_AVX512)))
+    return &simd_avx512;
+  if (simd == SIMD_AVX2 || (simd == SIMD_BEST && oracle_has_simd(SIMD_AVX2)))
+    return &simd_avx2;
+  return &simd_portable;
+}
+
+Oracle *oracle_create(const Kernel *kernel) {
+  Arena own = {0};
+  Oracle *oracle = ARENA_NEW(&own, Oracle);
+  oracle->kernel = kernel;
+  oracle->own = own;
+  return oracle;
+}
+
+void oracle_free(Oracle *oracle) {
+  if (!oracle)
+    return;
+  Arena own = oracle->own;
+  arena_free(&oracle->scratch);
+  arena_free(&oracle->lessons);
+  arena_free(&own);
+}
+
+void machine_fault(Machine *machine, FaultKind kind, size_t lane, const char *format, ...) {
+  Fault *fault = &machine->expectation->fault;
+  Text text;
+  FILE *message = text_begin(&text);
+  fprintf(message, "%s: ", fault_name(kind));
+  if (machine->block) {
+    const Instruction *instruction = machine->instruction;
+    const Position *position = instruction ? instruction->position : machine->block->position;
+    fault->position = position ? *position : fault->position;
+    fault->inputs =
+        instruction && kind != FAULT_STEP_BUDGET ? instruction->inputs[0] : machine->block->inputs;
+    if (kind == FAULT_DIVERGENT_BARRIER || kind == FAULT_RACE)
+      fault->inputs |= machine->block->inputs | ARGUMENT_SET_RANGE;
+    work_item_global_id(machine, lane, fault->work_item);
+    fprintf(message, "%s ", work_item_name(machine, lane));
+  }
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(message, format, arguments);
+  va_end(arguments);
+  fault->kind = kind;
+  fault->message = text_end(&text, machine->results);
+  longjmp(machine->escape, 1);
+}
+
+void machine_restart(Machine *machine) {
+  machine->must_restart = true;
+  longjmp(machine->escape, 1);
+}
+
+void machine_out_of_steps(Machine *machine) {
+  machine_fault(machine, FAULT_STEP_BUDGET, machine->active.first,
+                "is still running after %llu steps of the launch: it may never end",
+                (unsigned long long)machine->budget);
+}
+
+void *machine_reserve(Machine *machine, Arena *arena, size_t size) {
+  if (size > machine->bytes_left)
+    machine_fault(machine, FAULT_MEMORY_BUDGET, machine->active.first,
+                  "needs more than %zu MiB to be checked", memory_budget >> 20);
+  machine->bytes_left -= size;
+  return arena_reserve(arena, size);
+}
+
+void *machine_allocate(Machine *machine, size_t size) {
+  return memset(machine_reserve(machine, machine->scratch, size), 0, size);
+}
+
+uint32_t *machine_plane(Machine *machine) {
+  return machine_allocate(machine, machine->capacity * sizeof(uint32_t));
+}
+
+static void attempt(Machine *machine) {
+  if (setjmp(machine->escape))
+    return;
+  trace_begin(machine);
+  if (machine->kernel->unsupported)
+    machine_fault(machine, FAULT_UNSUPPORTED, 0, "%s", machine->kernel->unsupported);
+  launch_run(machine);
+  machine->block = NULL;
+  if (!machine->must_restart)
+    outputs_collect(machine);
+}
+
+Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *options,
+                        Arena *arena, Trace *trace) {
+  const Code *code = oracle->kernel->code;
+  Machine *machine = &oracle->machine;
+  Expectation *expectation = ARENA_NEW(arena, Expectation);
+  arena_reset(&oracle->lessons);
+  Lesson *lessons = ARENA_ARRAY(&oracle->lessons, Lesson, code ? code->objects.count : 1);
+  do {
+    arena_reset(&oracle->scratch);
+    *expectation = (Expectation){
+        .fault = {.message = "", .position = oracle->kernel->position, .argument = -1}};
+    *machine = (Machine){.kernel = oracle->kernel,
+                         .code = code,
+                         .input = input,
+                         .options = options,
+                         .simd = choose_loops(options->simd),
+                         .scratch = &oracle->scratch,
+                         .lessons = &oracle->lessons,
+                         .results = arena,
+                         .bytes_left = memory_budget,
+                         .budget = options->step_budget ? options->step_budget
+                                                        : ORACLE_DEFAULT_STEP_BUDGET,
+                         .expectation = expectation,
+                         .object_lessons = lessons,
+                         .trace = trace};
+    attempt(machine);
+  } while (machine->must_restart);
+  trace_finish(machine);
+  expectation->outcome = fault_outcome(expectation->fault.kind);
+  return expectation;
+}

@@ -1,0 +1,159 @@
+// Turns the buffers of a finished launch into outputs, and counts how sharply they are known.
+#include "oracles/machine/machine.h"
+
+static bool is_written(const Object *object, size_t index, size_t size) {
+  const uint32_t *plain = object->shadows[SHADOW_WRITE],
+                 *atomic = object->shadows[SHADOW_ATOMIC_WRITE];
+  for (size_t i = index >> object->granule; i <= (index + size - 1) >> object->granule; i++)
+    if ((plain && plain[i]) || (atomic && atomic[i]))
+      return true;
+  return false;
+}
+
+static bool has_padding(const Type *type) {
+  size_t covered = 0;
+  for (size_t i = 0; i < type->field_count; i++)
+    covered += type->fields[i].count * scalar_size(type->fields[i].scalar);
+  return covered != type->size;
+}
+
+// C99 6.2.6.1: a store to a struct or to a member leaves its padding unspecified.
+static void forget_padding(Machine *machine, Object *object, const Type *type) {
+  object_admit(machine, object, VALUE_UNKNOWN);
+  for (size_t start = 0; start + type->size <= object->size; start += type->size) {
+    if (!is_written(object, start, type->size))
+      continue;
+    size_t end = 0;
+    for (size_t i = 0; i <= type->field_count; i++) {
+      const Field *field = i < type->field_count ? &type->fields[i] : NULL;
+      memset(object->states + start + end, VALUE_UNKNOWN,
+             (field ? field->offset : type->size) - end);
+      end = field ? field->offset + field->count * scalar_size(field->scalar) : 0;
+    }
+  }
+}
+
+// Leaves only what Output promises: `low` is an allowed value, and ranges are whole.
+static void settle_states(Object *object, size_t first, size_t end) {
+  static const Scalar floats[] = {SCALAR_UCHAR, SCALAR_HALF, SCALAR_FLOAT, SCALAR_DOUBLE};
+  for (size_t index = first, size; index < end; index += size) {
+    uint8_t state = object->states[index];
+    size = (size_t)1 << (state >> VALUE_SIZE_SHIFT);
+    if (!state)
+      continue;
+    if (index % size || index + size > object->size ||
+        !(object_get(object, index, size).state & ~VALUE_UNKNOWN & ~VALUE_UNINITIALISED))
+      size = 1;
+    Value value = object_get(object, index, size);
+    uint8_t flags =
+        value.state & VALUE_UNKNOWN ? VALUE_UNKNOWN : value.state & (VALUE_RANGE | VALUE_NAN);
+    Scalar scalar = floats[state >> VALUE_SIZE_SHIFT];
+    uint64_t bits = flags == VALUE_UNKNOWN ? 0
+                    : flags == VALUE_NAN   ? scalar_sign_bit(scalar) - 1
+                                           : value.low;
+    memcpy(object->low + index, &bits, size);
+    memset(object->states + index, flags == VALUE_UNKNOWN ? flags : state_in_memory(flags, size),
+           size);
+  }
+}
+
+static void count_field(Machine *machine, const Object *object, const Output *output, size_t start,
+                        size_t end) {
+  const uint8_t *first_contents = machine->input->arguments[output->argument].bytes;
+  Scalar scalar = SCALAR_UCHAR;
+  for (size_t index = start; index < end; index += scalar_size(scalar)) {
+    Value value = output_value(output, index, &scalar);
+    size_t size = scalar_size(scalar);
+    if (!is_written(object, index, size))
+      continue;
+    Sharpness sharpness = value_sharpness(value, scalar);
+    uint64_t before = scalar_load(scalar, first_contents + index);
+    machine->expectation->elements[sharpness]++;
+    machine->expectation->changed +=
+        sharpness != SHARPNESS_UNCHECKED &&
+        (value.state ? !value_allows(value, scalar, before) : value.low != before);
+  }
+}
+
+static void count_elements(Machine *machine, const Object *object, const Output *output) {
+  const Type *type = output->type;
+  if (type->field_count == 1 && !has_padding(type)) {
+    size_t size = scalar_size(type->fields[0].scalar);
+    count_field(machine, object, output, object->extent.first / size * size, object->extent.end);
+    return;
+  }
+  for (size_t start = object->extent.first / type->size * type->size; start < object->extent.end;
+       start += type->size)
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+      size_t end = start + field->offset + field->count * scalar_size(field->scalar);
+      count_field(machine, object, output, start + field->offset,
+                  end < object->size ? end : object->size);
+    }
+}
+
+// The common case, by a loop over all scalars at once.
+static bool tally(Machine *machine, Object *object, const Output *output) {
+  const Type *type = output->type;
+  size_t size = scalar_size(type->fields[0].scalar);
+  const uint8_t *first_contents = machine->input->arguments[output->argument].bytes;
+  if (type->field_count != 1 || has_padding(type) || object->shadows[SHADOW_ATOMIC_WRITE] ||
+      object->granule < (unsigned)__builtin_ctzl(size) || object->size % size ||
+      (uintptr_t)first_contents % size || (object->states && output->is_image))
+    return false;
+  size_t first = object->extent.first / size, start = first * size;
+  Tally counts = {.count = (object->extent.end + size - 1) / size - first,
+                  .writers = races_shadow(machine, object, SHADOW_WRITE, size) + first,
+                  .first_contents = first_contents + start,
+                  .low = object->low + start,
+                  .high = object->high ? object->high + start : NULL,
+                  .states = object->states ? object->states + start : NULL};
+  if (!machine->simd->tally[__builtin_ctzl(size)](&counts))
+    return false;
+  for (Sharpness sharpness = 0; sharpness < SHARPNESS_COUNT; sharpness++)
+    machine->expectation->elements[sharpness] += counts.elements[sharpness];
+  machine->expectation->changed += counts.changed;
+  return true;
+}
+
+static void complete(Machine *machine, Object *object, Output *output) {
+  bool counted = tally(machine, object, output);
+  if (!counted && has_padding(output->type))
+    forget_padding(machine, object, output->type);
+  if (!counted && object->states)
+    settle_states(object, 0, object->size);
+  output->written = true;
+  output->low = object->low;
+  output->high = object->high ? object->high : object->low;
+  output->states = object->states;
+  output->stores = object->stores;
+  if (!counted)
+    count_elements(machine, object, output);
+}
+
+void outputs_collect(Machine *machine) {
+  const Case *input = machine->input;
+  Output *outputs = ARENA_ARRAY(machine->results, Output, input->argument_count);
+  size_t count = 0;
+  for (size_t i = 0; i < input->argument_count; i++) {
+    const Argument *argument = &input->arguments[i];
+    const Parameter *parameter = &machine->kernel->signature.parameters[i];
+    bool is_image = argument->kind == ARGUMENT_IMAGE;
+    if (argument->is_alias || !argument->size ||
+        (is_image ? !parameter->image_writable || !image_format_is_known(argument->image.format)
+                  : argument->kind != ARGUMENT_GLOBAL))
+      continue;
+    outputs[count] =
+        (Output){.argument = i,
+                 .size = argument->size,
+                 .type = is_image ? type_of_scalar(image_channel_scalar(argument->image.format))
+                                  : parameter->type,
+                 .is_image = is_image,
+                 .low = argument->bytes,
+                 .high = argument->bytes};
+    if (machine->objects[i + 1].extent.written)
+      complete(machine, &machine->objects[i + 1], &outputs[count]);
+    count++;
+  }
+  machine->expectation->outputs = outputs;
+  machine->expectation->output_count = count;
+}

@@ -1,0 +1,216 @@
+// Data races (OpenCL API, "Memory Ordering Rules"), found from shadow memory and never from the
+// order in which the machine happens to run work-items.
+//
+// For each granule, a shadow holds the token of the last access of its kind: [epoch | lane |
+// shared]. A group takes a new epoch for an address space at each barrier that names it, and epochs
+// only grow. So an access of my group with a lower epoch is ordered before me, and any other is
+// not. The shared bits remember that earlier, unordered accesses were overwritten by this token.
+#include "oracles/machine/machine.h"
+
+enum { MAX_GRANULE = 7 };
+
+// The kinds of earlier access that each kind conflicts with.
+static const unsigned conflicting[] = {
+    [SHADOW_WRITE] = (1 << SHADOW_COUNT) - 1,
+    [SHADOW_READ] = 1 << SHADOW_WRITE | 1 << SHADOW_ATOMIC_WRITE,
+    [SHADOW_ATOMIC_WRITE] = 1 << SHADOW_WRITE | 1 << SHADOW_READ | 1 << SHADOW_COPY_READ,
+    [SHADOW_ATOMIC_READ] = 1 << SHADOW_WRITE};
+
+static const char *const verbs[] = {[SHADOW_WRITE] = "writes",
+                                    [SHADOW_READ] = "reads",
+                                    [SHADOW_ATOMIC_WRITE] = "atomically writes",
+                                    [SHADOW_ATOMIC_READ] = "atomically reads",
+                                    [SHADOW_COPY_READ] = "reads"};
+
+// The highest epoch is kept for async copies that are under way.
+void races_next_epoch(Machine *machine) {
+  machine->epoch += machine->lane_mask + 1;
+  if (machine->epoch == ~machine->lane_mask)
+    machine_fault(machine, FAULT_STEP_BUDGET, machine->active.first,
+                  "is in a launch with more barriers and groups than can be told apart");
+}
+
+void races_synchronise(Machine *machine, size_t first, size_t count, EpochSpace space,
+                       bool of_sub_group) {
+  machine->simd->offset[0](machine->tokens[space] + first, machine->lane_tokens + first,
+                           machine->epoch, count);
+  if (machine->group_floors[space] && !of_sub_group)
+    machine->simd->fill[0](machine->group_floors[space] + first, machine->epoch, count);
+}
+
+// A batch's first epoch is before all its accesses: async.c gives it to copies that have ended.
+void races_begin_batch(Machine *machine) {
+  if (!machine->lane_tokens) {
+    machine->lane_mask =
+        UINT32_MAX >> __builtin_clz((uint32_t)machine->capacity - 1) << TOKEN_LANE_SHIFT | 7;
+    machine->lane_tokens = machine_plane(machine);
+    for (uint32_t lane = 0; lane < machine->capacity; lane++)
+      machine->lane_tokens[lane] = lane << TOKEN_LANE_SHIFT;
+    for (EpochSpace space = 0; space < EPOCH_COUNT; space++) {
+      machine->tokens[space] = machine_plane(machine);
+      if (machine->code->uses_sub_group_barriers)
+        machine->group_floors[space] = machine_plane(machine);
+    }
+  }
+  races_next_epoch(machine);
+  machine->batch_floor = machine->epoch;
+  races_next_epoch(machine);
+  for (EpochSpace space = 0; space < EPOCH_COUNT; space++)
+    races_synchronise(machine, 0, machine->capacity, space, false);
+}
+
+static uint32_t *new_shadow(Machine *machine, const Object *object, unsigned granule) {
+  return machine_allocate(machine, ((object->total >> granule) + 1) * sizeof(uint32_t));
+}
+
+static void refine(Machine *machine, Object *object, unsigned granule) {
+  unsigned shift = object->granule - granule;
+  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
+    const uint32_t *coarse = object->shadows[shadow];
+    if (!coarse)
+      continue;
+    uint32_t *fine = object->shadows[shadow] = new_shadow(machine, object, granule);
+    for (size_t i = 0; i < object->total >> granule; i++)
+      fine[i] = coarse[i >> shift];
+  }
+  object->granule = granule;
+}
+
+uint32_t *races_shadow(Machine *machine, Object *object, Shadow shadow, size_t bits) {
+  unsigned granule = (unsigned)__builtin_ctzl(bits | object->stride | 1 << MAX_GRANULE);
+  if (!object->shadows_made)
+    object->granule = granule;
+  else if (granule < object->granule)
+    refine(machine, object, granule);
+  if (!object->shadows[shadow])
+    object->shadows[shadow] = new_shadow(machine, object, object->granule);
+  object->shadows_made |= 1U << shadow;
+  return object->shadows[shadow];
+}
+
+uint32_t races_group_floor(const Machine *machine, const Object *object, size_t lane) {
+  const uint32_t *floors = machine->group_floors[object->epoch_space];
+  return floors ? floors[lane] : machine->tokens[object->epoch_space][lane] & ~machine->lane_mask;
+}
+
+static size_t lane_of(const Machine *machine, uint32_t token) {
+  return (token & machine->lane_mask) >> TOKEN_LANE_SHIFT;
+}
+
+static inline uint32_t relate(const Machine *machine, const Object *object, size_t lane,
+                              uint32_t token) {
+  uint32_t mine = machine->tokens[object->epoch_space][lane];
+  if (!token || token == mine)
+    return 0;
+  size_t first = machine->group_first[lane], other = lane_of(machine, token);
+  if (token & SHARED_BY_GROUPS || token < machine->batch_floor ||
+      other - first >= machine->group_size[lane])
+    return SHARED_BY_GROUPS;
+  if (token < races_group_floor(machine, object, lane))
+    return 0;
+  size_t size = machine->sub_group_size;
+  if (size && (token & SHARED_BY_SUB_GROUPS || (other - first) / size != (lane - first) / size))
+    return SHARED_BY_SUB_GROUPS;
+  return token < (mine & ~machine->lane_mask) ? 0 : SHARED_BY_ITEMS;
+}
+
+uint32_t races_relation(const Machine *machine, const Object *object, size_t lane, uint32_t token) {
+  return relate(machine, object, lane, token);
+}
+
+void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
+                 uint32_t token) {
+  const Object *object = region.object;
+  size_t partner = lane_of(machine, token);
+  const char *who = work_item_name(machine, partner);
+  if (token >= ~machine->lane_mask || other == SHADOW_COPY_READ)
+    who = "an async copy";
+  else if (token < machine->batch_floor || (token & SHARED_BY_GROUPS && partner == lane))
+    who = "a work-item of another group";
+  else if (partner == lane && token & (SHARED_BY_ITEMS | SHARED_BY_SUB_GROUPS))
+    who = "another work-item of its group";
+  machine->expectation->fault.argument = object->argument;
+  machine_fault(machine, FAULT_RACE, lane, "%s byte %zu of `%s`, which %s %s, with %s", verb,
+                object->stride ? region.index % object->stride : region.index, object->name, who,
+                verbs[other],
+                relate(machine, object, lane, token) == SHARED_BY_GROUPS
+                    ? "nothing to order two groups"
+                    : "no barrier for that memory between them");
+}
+
+void races_access(Machine *machine, size_t lane, Region region, Shadow kind, bool same_bits) {
+  Object *object = region.object;
+  if (!object->tracked)
+    return;
+  uint32_t *own = races_shadow(machine, object, kind, region.index | region.size);
+  size_t end = (region.index + region.size) >> object->granule;
+  for (size_t i = region.index >> object->granule; i < end; i++) {
+    for (unsigned kinds = conflicting[kind] & object->shadows_made; kinds; kinds &= kinds - 1) {
+      Shadow other = (Shadow)__builtin_ctz(kinds);
+      uint32_t token = object->shadows[other][i];
+      if (!relate(machine, object, lane, token))
+        continue;
+      if (!same_bits || other != SHADOW_WRITE || token >= ~machine->lane_mask)
+        races_fault(machine, lane, (Region){object, i << object->granule, 1}, verbs[kind], other,
+                    token);
+      machine->expectation->caveats |= CAVEAT_BENIGN_RACE;
+    }
+    own[i] = machine->tokens[object->epoch_space][lane] | relate(machine, object, lane, own[i]);
+  }
+}
+
+static bool sweep_contiguous(Machine *machine, Object *object, const Location *location,
+                             bool writes) {
+  size_t first = machine->active.first, start = location->first_index >> object->granule;
+  uint32_t *writers = object->shadows[SHADOW_WRITE], *readers = object->shadows[SHADOW_READ];
+  RaceSweep sweep = {.count = location->count,
+                     .mask = location->mask,
+                     .tokens = machine->tokens[object->epoch_space] + first,
+                     .group_first = machine->group_first + first,
+                     .group_size = machine->group_size + first,
+                     .batch_floor = machine->batch_floor,
+                     .lane_mask = machine->lane_mask,
+                     .writers = writers ? writers + start : NULL,
+                     .readers = readers ? readers + start : NULL};
+  return (writes ? machine->simd->race_write : machine->simd->race_read)(&sweep);
+}
+
+// Returns the lane at which it found a race, or that after the last.
+static size_t sweep_scattered(const Machine *machine, const Object *object, size_t width,
+                              bool writes) {
+  const uint32_t *tokens = machine->tokens[object->epoch_space], *indices = machine->indices;
+  uint32_t *writers = object->shadows[SHADOW_WRITE], *readers = object->shadows[SHADOW_READ];
+  size_t last = machine->active.last;
+  EACH_ACTIVE(machine, lane) {
+    // Of a run of lanes that read one place, the first and the last tell all.
+    if (!writes && lane > machine->active.first && lane < last &&
+        indices[lane - 1] == indices[lane] && indices[lane + 1] == indices[lane] &&
+        machine->mask[lane - 1] && machine->mask[lane + 1])
+      continue;
+    size_t end = (indices[lane] + width) >> object->granule;
+    for (size_t i = indices[lane] >> object->granule; i < end; i++) {
+      uint32_t shared = readers ? relate(machine, object, lane, readers[i]) : 0;
+      if ((writes && shared) || (writers && relate(machine, object, lane, writers[i])))
+        return lane;
+      (writes ? writers : readers)[i] = tokens[lane] | shared; // NOLINT: the caller has made it.
+    }
+  }
+  return last + 1;
+}
+
+void races_access_all(Machine *machine, Object *object, const Location *location, bool writes) {
+  Shadow kind = writes ? SHADOW_WRITE : SHADOW_READ;
+  races_shadow(machine, object, kind, location->bits | location->width);
+  size_t lane = machine->active.first;
+  if (object->shadows_made < 1U << SHADOW_ATOMIC_WRITE) {
+    if (!location->scattered && location->width == 1U << object->granule &&
+        !machine->code->uses_sub_group_barriers && !machine->sub_group_size &&
+        sweep_contiguous(machine, object, location, writes))
+      return;
+    lane = sweep_scattered(machine, object, location->width, writes);
+  }
+  for (; lane <= machine->active.last; lane++)
+    if (machine->mask[lane])
+      races_access(machine, lane, (Region){object, machine->indices[lane], location->width}, kind,
+                   false);
+}

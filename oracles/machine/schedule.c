@@ -1,0 +1,171 @@
+// Lock-step control flow. Of the blocks at which lanes wait, the lowest always runs next; given the
+// order of the blocks, that brings work-items together again as early as their paths allow.
+#include "oracles/machine/machine.h"
+
+enum { FINISHED = UINT32_MAX, DISPATCH_COST = 32 };
+
+static void run_move(Machine *machine) {
+  lanes_copy(machine, result_of(machine, 0), operand_of(machine, 0));
+}
+
+// Unless a waiting lane needs the variable, it can take the value whole, uniform or not.
+static void run_assign(Machine *machine) {
+  Lanes *variable = result_of(machine, 0), *value = operand_of(machine, 0);
+  for (size_t i = 0; i < machine->pending.count; i++)
+    if (block_needs(&machine->code->blocks.items[machine->pending.items[i]],
+                    machine->instruction->results[0])) {
+      lanes_blend(machine, variable, value);
+      return;
+    }
+  if (value->uniform || !(machine->instruction->flags & FLAG_LAST_USE)) {
+    if (variable != value)
+      lanes_copy(machine, variable, value);
+    return;
+  }
+  Lanes spare = *variable;
+  *variable = *value;
+  *value = spare;
+}
+
+static void run_check_initialised(Machine *machine) {
+  for (size_t i = 0; i < machine->instruction->operand_count; i++) {
+    const Lanes *operand = operand_of(machine, i);
+    if (operand->states & VALUE_UNINITIALISED)
+      EACH_ACTIVE(machine, lane) {
+        if (lanes_get(operand, lane).state & VALUE_UNINITIALISED)
+          machine_fault(machine, FAULT_UNINITIALISED, lane,
+                        "uses it as an argument or a condition");
+      }
+  }
+}
+
+static void run_check_returned(Machine *machine) {
+  if (!(operand_of(machine, 0)->states & VALUE_UNINITIALISED))
+    return;
+  EACH_ACTIVE(machine, lane) {
+    unsigned common = VALUE_UNINITIALISED;
+    for (size_t i = 0; i < machine->instruction->operand_count; i++)
+      common &= lanes_get(operand_of(machine, i), lane).state;
+    if (common)
+      machine_fault(machine, FAULT_MISSING_RETURN, lane,
+                    "uses the result of a function that returned none, or an uninitialised one");
+  }
+}
+
+static void run_fault(Machine *machine) {
+  machine_fault(machine, (FaultKind)machine->instruction->immediate, machine->active.first,
+                "reaches a line where %s", machine->instruction->detail);
+}
+
+// The opcodes that are not here compute or check one value.
+static Handler *const handlers[OPCODE_COUNT] = {
+    [OP_MOVE] = run_move,
+    [OP_BUILTIN] = run_builtin,
+    [OP_CHECK_INITIALISED] = run_check_initialised,
+    [OP_CHECK_RETURNED] = run_check_returned,
+    [OP_FAULT] = run_fault,
+    [OP_ASSIGN] = run_assign,
+    [OP_WORK_ITEM] = run_work_item,
+    [OP_LOAD] = run_load,
+    [OP_STORE] = run_store,
+    [OP_COPY] = run_copy,
+    [OP_FILL] = run_fill,
+    [OP_LIFETIME_START] = run_lifetime,
+    [OP_LIFETIME_END] = run_lifetime,
+    [OP_RESTRICT_ENTER] = run_restrict_enter,
+    [OP_RESTRICT_LEAVE] = run_restrict_leave,
+    [OP_ATOMIC] = run_atomic,
+    [OP_BARRIER] = run_barrier,
+    [OP_COLLECTIVE] = run_collective,
+    [OP_ASYNC_COPY] = run_async_copy,
+    [OP_ASYNC_FENCE] = run_async_fence,
+    [OP_ASYNC_WAIT] = run_async_wait,
+    [OP_IMAGE_READ] = run_image_read,
+    [OP_IMAGE_WRITE] = run_image_write,
+    [OP_IMAGE_FENCE] = run_image_fence,
+    [OP_IMAGE_QUERY] = run_image_query,
+};
+
+static void set_active(Machine *machine, Census census, size_t offset) {
+  machine->active =
+      (Census){census.count, census.first + (uint32_t)offset, census.last + (uint32_t)offset};
+  machine->begin = machine->active.first / LANE_BLOCK * LANE_BLOCK;
+  machine->end = (machine->active.last / LANE_BLOCK + 1) * (size_t)LANE_BLOCK;
+}
+
+static void add_pending(Machine *machine, uint32_t block) {
+  size_t place = machine->pending.count;
+  while (place && machine->pending.items[place - 1] < block)
+    place--;
+  if (place && machine->pending.items[place - 1] == block)
+    return;
+  LIST_PUSH(machine->scratch, machine->pending, block);
+  uint32_t *items = machine->pending.items;
+  memmove(items + place + 1, items + place, (machine->pending.count - 1 - place) * sizeof *items);
+  items[place] = block;
+}
+
+// Where the lanes part, those bound for the higher block wait there. Returns the others' block.
+static uint32_t take_branch(Machine *machine) {
+  const Block *block = machine->block;
+  Lanes *condition = &machine->registers[block->condition];
+  if (condition->states)
+    EACH_ACTIVE(machine, lane) {
+      lanes_need(machine, condition, lane, "a condition");
+    }
+  size_t begin = machine->begin, count = machine->end - begin;
+  const uint32_t *bits = condition->uniform ? NULL : lanes_output(condition, begin).low;
+  size_t taken = bits ? machine->simd->count_set(machine->mask + begin, bits, count)
+                      : condition->value.low * machine->active.count;
+  if (machine->trace && block->branch != NO_BRANCH)
+    trace_branch(machine, condition, taken);
+  if (!taken || taken == machine->active.count || block->targets[0] == block->targets[1])
+    return block->targets[taken != 0];
+  uint32_t stay = block->targets[1] < block->targets[0], other = block->targets[!stay];
+  set_active(machine,
+             machine->simd->split(machine->mask + begin, machine->parked + begin, bits, stay, other,
+                                  count),
+             begin);
+  add_pending(machine, other);
+  return block->targets[stay];
+}
+
+static uint32_t run_block(Machine *machine, uint32_t number) {
+  const Block *block = machine->block = &machine->code->blocks.items[number];
+  size_t count = block->instructions.count, active = machine->active.count;
+  size_t overhead = DISPATCH_COST + (machine->end - machine->begin) / 8;
+  machine->expectation->steps += (count + 1) * active;
+  machine_charge(machine, (count + 1) * (active > overhead ? active : overhead));
+  if (machine->trace)
+    machine->blocks_reached[number] = true;
+  for (size_t i = 0; i < count; i++) {
+    machine->instruction = &block->instructions.items[i];
+    Handler *handler = handlers[machine->instruction->op];
+    (handler ? handler : run_computation)(machine);
+  }
+  machine->instruction = NULL;
+  if (block->exit == EXIT_BRANCH)
+    return take_branch(machine);
+  return block->exit == EXIT_JUMP ? block->targets[0] : FINISHED;
+}
+
+void schedule_run_batch(Machine *machine) {
+  uint32_t lanes = (uint32_t)machine->lane_count;
+  memset(machine->mask, 0xff, lanes * sizeof(uint32_t));
+  memset(machine->mask + lanes, 0, (machine->capacity - lanes) * sizeof(uint32_t));
+  memset(machine->parked + lanes, 0xff, (machine->capacity - lanes) * sizeof(uint32_t));
+  set_active(machine, (Census){lanes, 0, lanes - 1}, 0);
+  for (uint32_t next = 0; next != FINISHED;) {
+    next = run_block(machine, next);
+    if (!machine->pending.count || next < machine->pending.items[machine->pending.count - 1])
+      continue;
+    if (next != FINISHED)
+      add_pending(machine, next);
+    uint32_t lowest = machine->pending.items[--machine->pending.count];
+    set_active(
+        machine,
+        machine->simd->switch_to(machine->mask, machine->parked, next, lowest, machine->capacity),
+        0);
+    next = lowest;
+  }
+}

@@ -1,0 +1,119 @@
+// Loops over masks, addresses and the tokens of the race check.
+
+static uint32_t mark_inexact(const Sweep *sweep) {
+  const uint32_t *a = sweep->in[0].state, *b = sweep->in[1].state, *mask = sweep->mask;
+  uint32_t *states = sweep->out.state, found = 0;
+  const size_t count = sweep->count;
+  EACH_LANE_WITH(count, reduction(| : found)) {
+    uint32_t state = (a[i] | b[i]) & mask[i] ? LANE_IRREGULAR : 0;
+    states[i] = state;
+    found |= state;
+  }
+  return found;
+}
+
+static size_t count_set(const uint32_t *mask, const uint32_t *bits, size_t count) {
+  uint32_t total = 0;
+  EACH_LANE_WITH(count, reduction(+ : total)) {
+    total += mask[i] & bits[i] & 1;
+  }
+  return total;
+}
+
+// Gives each lane the mask `active`, an expression, and takes a census.
+#define REMASK(active)                                                                             \
+  uint32_t total = 0, first = UINT32_MAX, last = 0;                                                \
+  PRAGMA(omp simd reduction(+ : total) reduction(min : first) reduction(max : last))               \
+  for (uint32_t i = 0; i < (uint32_t)count; i++) {                                                 \
+    uint32_t was = mask[i], place = parked[i], now = ALL(active);                                  \
+    mask[i] = now;                                                                                 \
+    parked[i] = was ? block : place;                                                               \
+    total -= now;                                                                                  \
+    first = LEAST(first, i | ~now);                                                                \
+    last = GREATEST(last, i & now);                                                                \
+  }                                                                                                \
+  return (Census) {                                                                                \
+    total, first, last                                                                             \
+  }
+
+// What `parked` says of an active lane is never read.
+static Census split(uint32_t *mask, uint32_t *parked, const uint32_t *conditions, uint32_t stay,
+                    uint32_t block, size_t count) {
+  REMASK(was & (conditions[i] == stay));
+}
+
+static Census switch_to(uint32_t *mask, uint32_t *parked, uint32_t block, uint32_t next,
+                        size_t count) {
+  REMASK((was ? block : place) == next);
+}
+
+static void locate(Location *location) {
+  const uint64_t *pointers = location->pointers, origin = location->origin;
+  const uint32_t *mask = location->mask, *copies = location->copies, stride = location->stride;
+  const uint32_t first_index = location->first_index, width = location->width;
+  const uint32_t count = (uint32_t)location->count;
+  uint32_t *indices = location->indices;
+  uint32_t least = UINT32_MAX, greatest = 0, bits = 0, far = 0, scattered = 0;
+  PRAGMA(omp simd reduction(| : bits, far, scattered) reduction(min : least)
+             reduction(max : greatest))
+  for (size_t i = 0; i < count; i++) {
+    uint64_t distance = pointers[i] - origin;
+    uint32_t active = mask[i], offset = (uint32_t)distance, index = offset + copies[i] * stride;
+    far |= (uint32_t)(distance >> 32) & active;
+    bits |= offset & active;
+    least = LEAST(least, offset | ~active);
+    greatest = GREATEST(greatest, offset & active);
+    scattered |= (index ^ (first_index + (uint32_t)i * width)) & active;
+    indices[i] = active ? index : first_index;
+  }
+  location->least = least;
+  location->greatest = greatest;
+  location->bits = bits;
+  location->outside = far || greatest > location->limit;
+  location->scattered = scattered;
+}
+
+// races_relation, for code without sub-group barriers.
+INLINE uint32_t relation(uint32_t other, uint32_t mine, uint32_t group_first, uint32_t group_size,
+                         uint32_t batch_floor, uint32_t lane_mask) {
+  uint32_t lane = (other & lane_mask) >> TOKEN_LANE_SHIFT;
+  uint32_t foreign = ALL(other < batch_floor) | ALL(lane - group_first >= group_size) |
+                     ALL((other & SHARED_BY_GROUPS) != 0);
+  uint32_t concurrent = ALL(other >= (mine & ~lane_mask)) & ALL(other != mine);
+  return ALL(other != 0) & ((foreign & SHARED_BY_GROUPS) | (concurrent & SHARED_BY_ITEMS));
+}
+
+#define RACE_PLANES                                                                                \
+  const uint32_t *mask = sweep->mask, *tokens = sweep->tokens, *firsts = sweep->group_first,       \
+                 *sizes = sweep->group_size;                                                       \
+  const uint32_t batch_floor = sweep->batch_floor, lane_mask = sweep->lane_mask;                   \
+  const size_t count = sweep->count
+#define RELATION(other) relation(other, tokens[i], firsts[i], sizes[i], batch_floor, lane_mask)
+
+static bool conflicts(const RaceSweep *sweep, const uint32_t *others) {
+  RACE_PLANES;
+  uint32_t found = 0;
+  EACH_LANE_WITH(count, reduction(| : found)) {
+    found |= RELATION(others[i]) & mask[i];
+  }
+  return found;
+}
+
+static bool race_read(const RaceSweep *sweep) {
+  RACE_PLANES;
+  uint32_t *readers = sweep->readers;
+  if (sweep->writers && conflicts(sweep, sweep->writers))
+    return false;
+  EACH_LANE(count) {
+    uint32_t old = readers[i], new = tokens[i] | RELATION(old);
+    readers[i] = (new &mask[i]) | (old & ~mask[i]);
+  }
+  return true;
+}
+
+static bool race_write(const RaceSweep *sweep) {
+  if (conflicts(sweep, sweep->writers) || (sweep->readers && conflicts(sweep, sweep->readers)))
+    return false;
+  blend_32(sweep->writers, sweep->tokens, sweep->mask, sweep->count);
+  return true;
+}
