@@ -6,6 +6,7 @@
 #include "harness/targets/compilation.h"
 #include "oracles/base/process.h"
 #include "oracles/base/text.h"
+#include "oracles/formats/advice.h"
 #include "oracles/formats/number.h"
 
 // One file on its way through one judge.
@@ -309,7 +310,10 @@ static Verdict judge_invalid(const Hearing *hearing) {
       hearing->target && source_suits_some_device(hearing->job.source, hearing->job.options);
   Verdict verdict = verdict_of(
       hearing, RESULT_SKIP, is_valid ? "the source needs what the device lacks" : "invalid source");
-  verdict.reason = arena_printf(hearing->arena, "%s: %s", verdict.reason, program->rejection);
+  verdict.reason =
+      arena_printf(hearing->arena, "%s: %s", verdict.reason,
+                   is_valid ? program->rejection
+                            : advice_add(hearing->job.source, program->rejection, hearing->arena));
   verdict.is_bad_input = !is_valid;
   return verdict;
 }

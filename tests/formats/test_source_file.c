@@ -1,5 +1,6 @@
 // Sources as users save them become one text, whose positions lead back to their files.
 #include "oracles/base/file.h"
+#include "oracles/formats/advice.h"
 #include "oracles/formats/source_file.h"
 #include "tests/support/fixture.h"
 
@@ -63,8 +64,24 @@ static void includes_that_multiply_are_refused(void **state) {
   assert_contains(fixture->error.message, "with its includes, the source exceeds");
 }
 
+static void a_rejection_gets_its_cure(void **state) {
+  static const char *const cases[][3] = {
+      {"STRINGIFY(\n__kernel void k() {}\n)", "unknown type name", "stringify macro"},
+      {"R\"CL(\nkernel void k() {}\n)CL\"", "expected", "stringify macro"},
+      {"char *s = \"// \\\"\\n\"\n\"kernel void k() {}\";", "expected", "C string"},
+      {"// 1) \" (\n#if (\n/* ( */ kernel void k(T x) {}", "unknown type name 'T'", "-DNAME=VALUE"},
+      {"#include \"a.h\"\n", "'a.h' file not found", "-IFOLDER"}};
+  Fixture *fixture = *state;
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    assert_contains(advice_add(&(Source){.text = cases[i][0]}, cases[i][1], &fixture->arena),
+                    cases[i][2]);
+  assert_string_equal(
+      advice_add(&(Source){.text = "kernel void k( {"}, "expected", &fixture->arena), "expected");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_rejection_gets_its_cure),
       FIXTURE_TEST(encodings_give_the_clean_text),
       FIXTURE_TEST(utf16_is_refused_with_the_cure),
       FIXTURE_TEST(includes_and_the_prelude_keep_their_lines),
