@@ -12,6 +12,7 @@
 #define COMMANDS(X)                                                                                \
   X(devices, "list the targets, and the drivers that have none, with why")                         \
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
+  X(conform, "test every built-in function against the specification")                             \
   X(replay, "does a finding, or each of a campaign's, still fail?")                                \
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \

@@ -118,7 +118,7 @@ static Value bounded(const Operation *operation, size_t result, Shape shape, Spa
   for (size_t i = 0; i < x_count; i++)
     for (size_t j = 0; j < y_count; j++) {
       long double exact = reference_estimate(reference, scalar, xs[i], ys[j]);
-      if (apart && !operation->mode->unsafe &&
+      if (apart && !operation->mode->unsafe && !operation->mode->finite_only &&
           is_prescribed(builtin->prescribed, xs[i], ys[j], exact) &&
           float_round(scalar, exact, ROUNDING_NEAREST) == exact)
         span_include(&span, (double)exact);

@@ -1,0 +1,194 @@
+// Probes run many to a kernel. If such a kernel does not build or run, its halves are tried, so
+// that one broken overload neither hides the others nor takes them down with it.
+#include "harness/conform/examine.h"
+
+#include "harness/conform/operands.h"
+#include "harness/conform/reproduce.h"
+#include "oracles/base/process.h"
+
+enum {
+  KERNEL_PROBES = 66,
+  USUAL_ROUNDS = OPERANDS_EDGE_SAMPLES / PROBE_ITEMS,
+  MOST_LOSS = 8,       // On the troubles of one gentype, as observation_loss counts it.
+  STEPS_A_PROBE = 100, // In one work-item, for the runner's watchdog.
+};
+
+typedef struct {
+  const Examination *examination;
+  Score *scores;
+  Arena arena, round;
+  unsigned losses[SCALAR_COUNT], trouble_count;
+  bool failed;
+  Error *error;
+} Session;
+
+// Conversions have one operand, and most of the table's overloads.
+static uint64_t usual_rounds(const Probe *probe) {
+  return probe->call->builtin->syntax == SYNTAX_CONVERT ? 1 : USUAL_ROUNDS;
+}
+
+static const char *kept(const Session *session, const char *text) {
+  return text ? arena_printf(&session->examination->function->arena, "%s", text) : NULL;
+}
+
+static void skip(const Session *session, const Probe *probe, const char *reason) {
+  Score *score = &session->scores[family_of(probe)];
+  score->skipped += usual_rounds(probe);
+  score->skip_reason = kept(session, reason);
+}
+
+static bool is_over(const Session *session) {
+  const atomic_bool *cancel = session->examination->suite->triage.cancel;
+  return session->failed || (cancel && *cancel) || process_clock() > session->examination->deadline;
+}
+
+// The finding's id, or NULL.
+static const char *attempt(Session *session, Attempt what) {
+  const Examination *examination = session->examination;
+  const char *id = NULL;
+  pthread_mutex_lock(examination->triage_mutex);
+  session->failed = session->failed || !reproduce(&examination->suite->triage, examination->runner,
+                                                  what, &session->arena, &id, session->error);
+  pthread_mutex_unlock(examination->triage_mutex);
+  return kept(session, id);
+}
+
+// The smallest case that shows the miss: one work-item of its probe, else all, else all of
+// `kernel`.
+static void report_misses(Session *session, const ProbeKernel *kernel) {
+  for (Family family = 0; family < FAMILY_COUNT; family++)
+    for (Miss miss = 0; miss < MISS_COUNT; miss++) {
+      Misses *misses = &session->scores[family].misses[miss];
+      if (!misses->count || misses->examined)
+        continue;
+      misses->examined = true;
+      const Example *example = &misses->example;
+      const char *cause =
+          arena_printf(&session->arena, "%s of %s: %s", example->probe->call->builtin->name,
+                       family_name(family), miss_name(miss));
+      ProbeKernel alone = probe_kernel(&example->probe, 1, &session->arena);
+      Attempt attempts[] = {{&alone, example->round, example->item, 1, cause},
+                            {&alone, example->round, 0, PROBE_ITEMS, cause},
+                            {kernel, example->round, 0, PROBE_ITEMS, cause}};
+      for (size_t i = 0; i < COUNT_OF(attempts) && !misses->finding; i++)
+        misses->finding = attempt(session, attempts[i]);
+    }
+}
+
+static void report_trouble(Session *session, const ProbeKernel *kernel, uint64_t round,
+                           const Observation *observation) {
+  const Probe *probe = kernel->probes[0];
+  Score *score = &session->scores[family_of(probe)];
+  session->losses[probe->call->scalar] += 1 + observation_loss(observation);
+  session->trouble_count++;
+  if (observation->result == OBSERVED_SKIP) {
+    if (kernel->probe_count == 1)
+      skip(session, probe, observation->summary);
+    return;
+  }
+  const char *name = probe_name(probe, &session->arena);
+  const char *what = arena_printf(&session->arena, "%s%s: %s: %s", name,
+                                  kernel->probe_count > 1 ? " with other overloads" : "",
+                                  finding_kind_name(observation->kind), observation->summary);
+  const char *id = score->breakdown_finding
+                       ? score->breakdown_finding
+                       : attempt(session, (Attempt){kernel, round, 0, PROBE_ITEMS, NULL});
+  if (!id) {
+    if (kernel->probe_count == 1)
+      skip(session, probe, arena_printf(&session->arena, "not confirmed: %s", what));
+    return;
+  }
+  if (!score->breakdowns++) {
+    score->breakdown = kept(session, what);
+    score->breakdown_finding = id;
+  }
+}
+
+static Observation run_round(Session *session, const ProbeKernel *kernel, uint64_t round) {
+  const Examination *examination = session->examination;
+  const Target *target = runner_target(examination->runner);
+  Arena *arena = &session->round;
+  arena_reset(arena);
+  Job job = {&kernel->source,
+             target_options(target, probe_options(kernel->probes[0], &target->profile), arena),
+             &kernel->signature};
+  // With no outputs to compare, the runner still checks the guard zones and the time.
+  Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE};
+  Launch launch = {probe_case(kernel, round, 0, PROBE_ITEMS, arena), &expectation};
+  Observation observation;
+  runner_run(examination->runner, &job, &launch, 1, (RunMode){.keep_bytes = true}, arena,
+             &observation);
+  for (size_t i = 0; observation.result == OBSERVED_PASS && i < kernel->probe_count; i++) {
+    const Probe *probe = kernel->probes[i];
+    score_add(&session->scores[family_of(probe)], kernel, i,
+              &examination->suite->modes[examination->target], round, launch.input,
+              observation.actuals);
+    uint64_t *rounds = &examination->rounds[probe - examination->function->probes.items];
+    *rounds = *rounds > round ? *rounds : round + 1;
+  }
+  return observation;
+}
+
+static void run_probes(Session *session, const Probe **candidates, size_t candidate_count,
+                       uint64_t round, double deepen_until) {
+  const Probe **probes = ARENA_ARRAY(&session->arena, const Probe *, candidate_count);
+  size_t count = 0;
+  for (size_t i = 0; i < candidate_count; i++) {
+    if (session->losses[candidates[i]->call->scalar] < MOST_LOSS)
+      probes[count++] = candidates[i];
+    else
+      session->scores[family_of(candidates[i])].skipped += usual_rounds(candidates[i]);
+  }
+  if (!count)
+    return;
+  ProbeKernel kernel = probe_kernel(probes, count, &session->arena);
+  Observation observation = {.result = OBSERVED_PASS};
+  for (; round < usual_rounds(probes[0]) || process_clock() < deepen_until; round++) {
+    if (is_over(session)) {
+      for (size_t i = 0; i < count && round == 0; i++)
+        skip(session, probes[i], "the run ended first");
+      break;
+    }
+    if ((observation = run_round(session, &kernel, round)).result != OBSERVED_PASS)
+      break;
+  }
+  report_misses(session, &kernel);
+  if (observation.result == OBSERVED_PASS || observation.result == OBSERVED_NOTHING)
+    return;
+  observation.summary = arena_printf(&session->arena, "%s", observation.summary);
+  unsigned known_troubles = session->trouble_count;
+  if (count > 1) {
+    run_probes(session, probes, count / 2, round, deepen_until);
+    run_probes(session, probes + count / 2, count - count / 2, round, deepen_until);
+  }
+  if (session->trouble_count == known_troubles)
+    report_trouble(session, &kernel, round, &observation);
+}
+
+bool examine_function(const Examination *examination, Error *error) {
+  Function *function = examination->function;
+  const Profile *profile = &runner_target(examination->runner)->profile;
+  Session session = {examination, function->scores[examination->target], .error = error};
+  const Probe **probes = ARENA_ARRAY(&session.arena, const Probe *, function->probes.count);
+  size_t count = 0;
+  for (size_t i = 0; i < function->probes.count; i++) {
+    const Probe *probe = &function->probes.items[i];
+    const char *lacks = probe_lacks(probe, profile);
+    if (lacks)
+      skip(&session, probe, arena_printf(&session.arena, "the device lacks %s", lacks));
+    else
+      probes[count++] = probe;
+  }
+  for (size_t first = 0, end; first < count; first = end) {
+    const char *options = probe_options(probes[first], profile);
+    for (end = first + 1; end < count && end < first + KERNEL_PROBES; end++)
+      if (strcmp(probe_options(probes[end], profile), options) != 0)
+        break;
+    double now = process_clock();
+    double share = (examination->deepen_until - now) * (double)(end - first);
+    run_probes(&session, probes + first, end - first, 0, now + share / (double)(count - first));
+  }
+  arena_free(&session.arena);
+  arena_free(&session.round);
+  return !session.failed;
+}

@@ -1,0 +1,20 @@
+// Runs the probes of one function on one target.
+#pragma once
+
+#include "harness/conform/suite.h"
+
+#include <pthread.h>
+
+typedef struct {
+  const Suite *suite;
+  Function *function;
+  size_t target;
+  Runner *runner;
+  pthread_mutex_t *triage_mutex; // The target's.
+  // Times of process_clock(): further rounds run until the first, and none after the second.
+  double deepen_until, deadline;
+  uint64_t *rounds; // For each of the function's probes, raised to the rounds that it ran here.
+} Examination;
+
+// Fills the function's scores for the target. False as for reproduce().
+bool examine_function(const Examination *examination, Error *error);
