@@ -11,11 +11,13 @@
 // name, summary
 #define COMMANDS(X)                                                                                \
   X(devices, "list the targets, and the drivers that have none, with why")                         \
+  X(fuzz, "invent cases for kernels, and run them on every target")                                \
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
   X(conform, "test every built-in function against the specification")                             \
   X(replay, "does a finding, or each of a campaign's, still fail?")                                \
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \
+  X(merge, "join campaigns, such as shards")                                                       \
   /* One line for each command. */
 
 // `argv[0]` is "clverdict NAME". The result is the exit status.

@@ -1,6 +1,7 @@
 // Picks the command from the table, and hands it the rest of the command line.
 #include "harness/cli/cli.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,6 +50,7 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   argp_err_exit_status = EXIT_BAD_INPUT;
+  signal(SIGXFSZ, SIG_IGN); // A write past `ulimit -f` then fails as on a full disk.
   int status = dispatch(argc, argv);
   if (fflush(stdout) || ferror(stdout))
     return cli_fail(EXIT_BAD_INPUT, "cannot write to standard output: %m");

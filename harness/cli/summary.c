@@ -207,3 +207,18 @@ int summary_print(json_t *summary, const SummaryOptions *options) {
   int status = did ? EXIT_NOTHING_FOUND : cli_fail(EXIT_NOTHING_CHECKED, "%s", why.message);
   return fresh ? EXIT_FINDINGS : status;
 }
+
+void summary_print_without_targets(const Targets *targets) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < targets->count_with_errors; i++) {
+    const FindingTarget *about = &targets->items[i].about;
+    json_array_append_new(list, json_pack("{so so so so si si so}", "id", text_to_json(about->id),
+                                          "platform", text_to_json(about->platform), "device",
+                                          text_to_json(about->device), "driver",
+                                          text_to_json(about->driver), "compared", 0, "skipped", 0,
+                                          "error", text_to_json(targets->items[i].error)));
+  }
+  cli_print_json(json_pack("{si sf so s{si si si si} s[] s[]}", "format", 1, "seconds", 0.0,
+                           "targets", list, "cases", "compared", 0, "undefined", 0, "undecided", 0,
+                           "divergent", 0, "kernels", "findings"));
+}

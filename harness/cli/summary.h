@@ -18,3 +18,5 @@ bool known_findings_read(const char *path, Arena *arena, Strings *known, Error *
 // Prints `summary`, from store_summary() with any fields that the command added, as JSON or for
 // people. Releases it, and returns the exit status.
 int summary_print(json_t *summary, const SummaryOptions *options);
+// The JSON of a command that found no target to use, and so has no campaign.
+void summary_print_without_targets(const Targets *targets);

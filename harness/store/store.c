@@ -145,14 +145,29 @@ void store_save_source(Store *store, uint64_t source_hash, const char *text) {
   store_unlock(store);
 }
 
-void store_note_progress(Store *store, double seconds) {
+StoreTotals store_totals(Store *store) {
+  StoreTotals totals = {0};
+  store_lock(store);
+  sqlite3_stmt *row =
+      database_query(store,
+                     "SELECT sum(compared), count(*), sum(status = ?), sum(bit_count(branches)), "
+                     "2 * sum(length(branches)), (SELECT count(*) FROM finding_totals) "
+                     "FROM kernel_totals WHERE name != ''",
+                     "n", (uint64_t)KERNEL_CHECKED);
+  while (database_next(store, row))
+    totals = (StoreTotals){column_number(row, 0), column_number(row, 1), column_number(row, 2),
+                           column_number(row, 3), column_number(row, 4), column_number(row, 5)};
+  store_unlock(store);
+  return totals;
+}
+
+void store_note_progress(Store *store, double seconds, const StoreTotals *totals) {
   store_lock(store);
   DATABASE_RUN(
       store,
-      "INSERT INTO progress SELECT (SELECT coalesce(max(seconds), 0) FROM progress) + ? / 1e3, "
-      "coalesce(sum(compared), 0), coalesce(sum(bit_count(branches)), 0), "
-      "(SELECT count(*) FROM finding_totals) FROM kernel_totals",
-      "n", (uint64_t)(seconds * 1e3));
+      "INSERT INTO progress SELECT coalesce(max(seconds), 0) + ? / 1e3, ?, ?, ? FROM progress",
+      "nnnn", (uint64_t)(seconds * 1e3), totals->compared, totals->branches_covered,
+      totals->findings);
   // The history stays short: when it is full, every other point goes.
   DATABASE_RUN(
       store,

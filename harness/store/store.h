@@ -86,8 +86,6 @@ void store_unlock(Store *store);
 void store_load(Store *store, KernelRecord *record, Arena *arena);
 void store_save(Store *store, const KernelRecord *record);
 void store_save_source(Store *store, uint64_t source_hash, const char *text);
-// Adds a point to the campaign's history, `seconds` of fuzzing after the one before.
-void store_note_progress(Store *store, double seconds);
 void store_set_target_error(Store *store, const Target *target, const char *message);
 
 // Triage's memory: the id of the finding that a symptom was traced to, or NULL.
@@ -103,6 +101,13 @@ bool store_commit(Store *store, Error *error);
 // Commits, and brings the findings' folders up to date: their hit counts, and which of them are in
 // OUT/superseded since their kernel or driver has changed.
 bool store_finish(Store *store, Error *error);
+
+typedef struct {
+  uint64_t compared, kernels, checked, branches_covered, branches, findings;
+} StoreTotals;
+StoreTotals store_totals(Store *store);
+// Adds a point to the campaign's history, `seconds` of fuzzing after the one before.
+void store_note_progress(Store *store, double seconds, const StoreTotals *totals);
 
 // The whole campaign, as `--json` prints it. The caller releases it.
 json_t *store_summary(Store *store);

@@ -422,7 +422,7 @@ static bool exchange(Call *call, const Launch *launches, size_t count, Observati
 static void count_loss(Call *call, const Observation *observation) {
   call->loss += observation_loss(observation);
   if (call->mode.loss_limit && call->loss >= call->mode.loss_limit && !call->is_over)
-    give_up(call, observation_of(OBSERVED_SKIP, 0, "the kernel crashed or hung too often"));
+    give_up(call, observation_of(OBSERVED_SKIP, 0, RUNNER_LOSS_REASON));
 }
 
 static Observation run_alone(Call *call, const Launch *launch) {

@@ -66,6 +66,8 @@ typedef struct {
   unsigned loss_limit;
 } RunMode;
 
+#define RUNNER_LOSS_REASON "the kernel crashed or hung too often" // The summary of those skips.
+
 // What a failure costs in restarts and waiting, as RunMode.loss_limit counts it.
 unsigned observation_loss(const Observation *observation);
 

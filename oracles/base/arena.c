@@ -97,6 +97,13 @@ void arena_adopt(Arena *arena, Arena *other) {
   other->chunks = NULL;
 }
 
+size_t arena_size(const Arena *arena) {
+  size_t size = 0;
+  for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous)
+    size += chunk->used;
+  return size;
+}
+
 static void free_chunks(ArenaChunk *chunk) {
   while (chunk) {
     ArenaChunk *previous = chunk->previous;

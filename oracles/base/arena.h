@@ -23,6 +23,7 @@ char *arena_printf(Arena *arena, const char *format, ...)
 
 // What was allocated from `other`, which is then empty, lives on until `arena` is reset or freed.
 void arena_adopt(Arena *arena, Arena *other);
+size_t arena_size(const Arena *arena); // The bytes in use.
 // Forgets every allocation, and keeps memory for the next ones.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

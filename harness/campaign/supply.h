@@ -1,0 +1,23 @@
+// Where a campaign's programs come from. To add a source of programs, fill in a Supply.
+#pragma once
+
+#include "harness/corpus/corpus.h"
+
+// One program, which lives in the arena that it was loaded into.
+typedef struct {
+  const char *file; // Its name in the summary.
+  Source source;
+  const char *options; // Build options besides the target's, or NULL.
+  Seeds seeds;         // Cases to start from.
+} Supplied;
+
+typedef struct {
+  void *context;
+  size_t count; // SIZE_MAX for no end.
+  // With 0, the campaign comes back to each program for as long as it has time. Otherwise a program
+  // gets this many cases a kernel, unless --cases says otherwise, and only its totals are kept.
+  uint64_t cases_each;
+  // The same index always gives the same program. Called on several threads. On failure it still
+  // sets `file`, which is then listed as invalid.
+  bool (*load)(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error);
+} Supply;

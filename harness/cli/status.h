@@ -1,0 +1,20 @@
+// A running campaign on standard error: a live panel in a terminal, and plain lines in a log.
+#pragma once
+
+#include "harness/campaign/campaign.h"
+
+typedef struct {
+  Arena arena;
+  bool is_terminal;
+  int lines_drawn;
+  size_t findings_told;
+  double next_time, rate_time;
+  uint64_t *compared; // For each target, at `rate_time`,
+  double *rates;      // and its cases a second until then.
+} StatusDisplay;
+
+StatusDisplay status_begin(void);
+// For CampaignOptions.on_progress, with a StatusDisplay as the context.
+void status_show(void *display, const Progress *progress);
+// Takes the panel off the screen.
+void status_end(StatusDisplay *display);
