@@ -100,6 +100,7 @@ static Output copy_output(Output output, const Case *input, Arena *arena) {
 
 void probe_export(const Probe *probe, const Draft *draft, Arena *arena, SearchCase *result) {
   Case *input = arena_copy(arena, &draft->input, sizeof *input);
+  input->kernel = draft->space->signature->name; // The draft's own copy dies with it.
   input->arguments = arena_copy(arena, input->arguments, input->argument_count * sizeof(Argument));
   for (size_t i = 0; i < input->argument_count; i++) {
     Argument *argument = &input->arguments[i];
