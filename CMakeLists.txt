@@ -47,9 +47,6 @@ function(embed_files target table folder)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-# TEMPORARY: until every declared module exists, a missing function stops only those who call it.
-add_link_options(-rdynamic LINKER:--unresolved-symbols=ignore-all LINKER:-z,lazy)
-
 enable_testing()
 add_subdirectory(oracles)
 add_subdirectory(fuzz)
