@@ -21,7 +21,7 @@ const char *work_item_name(const Machine *machine, size_t lane) {
 // Drivers fill sub-groups in the order of local ids, but some start a new one with each row.
 unsigned work_item_sub_group_size(Machine *machine) {
   unsigned size = machine->kernel->signature.required_sub_group;
-  size = machine->options->sub_group_size ? machine->options->sub_group_size : size;
+  size = size ? size : machine->options->sub_group_size;
   if (!size)
     machine_fault(machine, FAULT_DRIVER_CHOICE, machine->active.first,
                   "uses sub-groups, whose size is not known");
