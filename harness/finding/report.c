@@ -122,7 +122,9 @@ static void write_contents(FILE *out, const Argument *argument, Arena *arena) {
   Scalar scalar = contents_scalar(argument);
   size_t unit = scalar_size(scalar), count = argument->size / unit;
   size_t period = contents_period(argument->bytes, argument->size, unit) / unit;
-  fprintf(out, count > 1 ? "%s[%zu] =" : "%s =", scalar_name(scalar), count);
+  fprintf(out,
+          count > 1 || argument->kind != ARGUMENT_VALUE ? "%s[%zu] =" : "%s =", scalar_name(scalar),
+          count);
   for (size_t i = 0; i < period && i < SHOWN_VALUES; i++)
     fprintf(out, " %s",
             number_decimal(scalar, scalar_load(scalar, argument->bytes + i * unit), arena));

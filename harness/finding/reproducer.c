@@ -210,7 +210,9 @@ static void write_comparison(Writer *writer, const Output *output, const Argumen
   const char *name = literal(writer->signature->parameters[index].name, NULL, writer->arena);
   writer->compares = true;
   fputc('\n', out);
-  const char *data = write_data(writer, "result", index, scalar, output->low, output->size);
+  const char *data =
+      output->written ? write_data(writer, "result", index, scalar, output->low, output->size)
+                      : arena_printf(writer->arena, "REPEAT(input%zu, %zu)", index, output->size);
   fprintf(out, "  char *expected%zu = %s, *actual%zu = ", index, data, index);
   if (output->is_image) {
     const ImageShape *image = &argument->image;

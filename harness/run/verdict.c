@@ -235,6 +235,7 @@ static Observation launch_case(const Hearing *hearing, Trying *trying, Verdict *
     keep_finding(hearing, suspect, verdict);
   } else {
     verdict->result = RESULT_SKIP;
+    verdict->is_bad_input = seen.is_host_trouble;
   }
   return seen;
 }

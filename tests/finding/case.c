@@ -33,6 +33,6 @@ CommandResult run_on(Fixture *fixture, const char *icd, const char *variable, co
                      const char *argument) {
   return RUN(fixture, "env", arena_printf(&fixture->arena, "OCL_ICD_VENDORS=%s", icd),
              arena_printf(&fixture->arena, "POCL_CACHE_DIR=%s/%s", fixture->folder, variable),
-             arena_printf(&fixture->arena, "XDG_CACHE_HOME=%s", fixture->folder), variable, program,
-             argument);
+             arena_printf(&fixture->arena, "XDG_CACHE_HOME=%s", fixture->folder), "LP_CL=1",
+             variable, program, argument);
 }

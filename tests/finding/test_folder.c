@@ -26,7 +26,7 @@ static void a_real_bug_replays_and_reproduces_from_a_copy(void **state) {
 
   const char *report = fixture_read(fixture, inside(fixture, folder, "report.md"));
   assert_contains(report, "| `out[1]` | 1 | 77");
-  assert_contains(report, "- With `POCL_WORK_GROUP_METHOD=cbs`: ");
+  assert_contains(report, "- With `-cl-opt-disable`: ");
   assert_contains(report, "github.com/pocl/pocl/issues");
 
   assert_exit(RUN(fixture, CLVERDICT, "replay", folder), 1);
@@ -41,7 +41,7 @@ static void a_real_bug_replays_and_reproduces_from_a_copy(void **state) {
   glob_t tester;
   assert_int_equal(glob("/usr/lib/*/piglit/bin/cl-program-tester", 0, NULL, &tester), 0);
   assert_exit(run_on(fixture, POCL_ICD, UNPLANTED, tester.gl_pathv[0], piglit), 1);
-  assert_exit(run_on(fixture, POCL_ICD, "POCL_WORK_GROUP_METHOD=cbs", tester.gl_pathv[0], piglit),
+  assert_exit(run_on(fixture, RUSTICL_ICD, "RUSTICL_ENABLE=llvmpipe", tester.gl_pathv[0], piglit),
               0);
   globfree(&tester);
 }
