@@ -338,6 +338,10 @@ void mutate_in_turn(Draft *draft, uint64_t turn, Random *random) {
   for (size_t i = 0; i < draft->input.argument_count; i++) {
     if (!is_input(draft, i) || parameter_is_structural(draft_parameter(draft, i)))
       continue;
+    // An edge in a count would often keep the kernel from its data.
+    if (is_value(draft, i) && draft_parameter(draft, i)->roles & ROLE_BRANCH &&
+        random_chance(random, 65))
+      continue;
     generate_contents(draft, i, TEMPER_MODEST, random);
     Scalars scalars = draft_scalars(draft, i);
     for (size_t j = 0; j < scalars.count; j += random_between(random, 1, 4)) {

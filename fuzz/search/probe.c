@@ -4,7 +4,13 @@
 #include "fuzz/search/generate.h"
 #include "fuzz/search/shape.h"
 
-enum { LEAST_STEPS = 2000000, STEPS_PER_WORK_ITEM = 30000, WORK_PER_RUN = 8000, WORK_PER_BYTE = 2 };
+enum {
+  LEAST_STEPS = 1000000,
+  LEAST_ITEM_STEPS = 2000,
+  MOST_USUAL_STEPS = 200000000,
+  WORK_PER_RUN = 8000,
+  WORK_PER_BYTE = 2
+};
 
 Probe probe_create(const SearchOptions *options) {
   return (Probe){.options = options, .oracle = oracle_create(options->kernel)};
@@ -19,8 +25,10 @@ static OracleOptions options_for(Probe *probe, const NDRange *range) {
   const SearchOptions *search = probe->options;
   OracleOptions options = search->oracle;
   size_t limit = options.step_budget ? options.step_budget : ORACLE_DEFAULT_STEP_BUDGET;
-  size_t usual = LEAST_STEPS + STEPS_PER_WORK_ITEM * size_min(ndrange_work_items(range), 8192);
-  options.step_budget = size_min(usual << probe->patience, limit);
+  size_t each = size_max(LEAST_ITEM_STEPS, 3 * probe->item_steps);
+  size_t usual =
+      size_min(LEAST_STEPS + each * size_min(ndrange_work_items(range), 8192), MOST_USUAL_STEPS);
+  options.step_budget = probe->step_budget = size_min(usual << probe->patience, limit);
   if (search->sub_group_size && search->kernel->signature.uses_sub_groups) {
     if (probe->asked.dimensions != range->dimensions || !shape_shares_build(&probe->asked, range)) {
       probe->asked = *range;

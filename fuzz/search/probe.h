@@ -6,12 +6,14 @@
 typedef struct {
   const SearchOptions *options;
   Oracle *oracle;
-  // Scales the step budget, which otherwise follows the number of work-items.
+  // The step budget follows from what one work-item is known to need, doubled `patience` times.
+  uint64_t item_steps;
   unsigned patience;
 
   // Of the latest run, until the next.
   const Expectation *expectation;
   Trace trace;
+  uint64_t step_budget;
 
   // These only grow, and the user may reset them. Work is in steps, with a charge for bytes.
   uint64_t work;
@@ -22,7 +24,7 @@ typedef struct {
   unsigned sub_group_size;
 } Probe;
 
-enum { PROBE_MOST_PATIENCE = 7 };
+enum { PROBE_MOST_PATIENCE = 9 };
 
 // `options` must outlive the probe.
 Probe probe_create(const SearchOptions *options);

@@ -11,7 +11,7 @@
 enum {
   MOST_REMEDIES = 10,
   MOST_GROWTHS = 24,
-  MOST_WORK = 400 * 1000 * 1000,
+  MOST_WORK = 50 * 1000 * 1000, // Besides a few step budgets.
   USUAL_ROOM = 128 << 10,
   ROOM_PER_WORK_ITEM = 256,
   WILD_BITS = 13, // No size or stride in a case of the usual size has as many.
@@ -468,7 +468,7 @@ bool repair(Probe *probe, Draft *draft, Freedom freedom, size_t room, Random *ra
   unsigned treatments = 0;
   while (!probe_run(probe, draft)) {
     patient.fault = &probe->expectation->fault;
-    if (probe->work > most_work)
+    if (probe->work > most_work + 3 * probe->step_budget)
       return false;
     if (patient.growths < MOST_GROWTHS && grow_to(&patient, patient.room))
       continue;

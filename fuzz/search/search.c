@@ -18,7 +18,10 @@ enum {
   BATCH_BYTES = 16 << 20,
   MOST_FAILURES = 2000, // Attempts in a row with no case, after which the search gives up.
   HEAVY_ROOM = 2 << 20,
-  HEAVY_PATIENCE = 4,
+  HEAVY_PATIENCE = 5,
+  USUAL_STEPS = 2 * 1000 * 1000,
+  MOST_PLANNED_STEPS = 80 * 1000 * 1000,
+  WORK_PER_TRY = 15 * 1000 * 1000,
   EARLY_ATTEMPTS = 1500,
 };
 static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
@@ -92,10 +95,27 @@ static Draft adapt_parent(Search *search, const NDRange *range) {
   return draft;
 }
 
+// The round's shape, with no more work-items than the kernel's speed allows.
+static NDRange plan_shape(Search *search, uint64_t tries) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  NDRange range = shape_choose(&search->space, progress->round, random);
+  // In the wrong group a kernel may well be defined, and compute nothing that can be checked.
+  if (tries >= CHANGE_GROUP_AFTER && progress->rejections && random_chance(random, 60))
+    shape_choose_usual_group(&search->space, &range, random);
+  size_t each = size_max(progress->item_steps, 1);
+  shape_limit(&search->space, &range, USUAL_STEPS / each, MOST_PLANNED_STEPS / each);
+  return range;
+}
+
 static Attempt propose_opening(Search *search) {
   Progress *progress = &search->progress;
   Random *random = &progress->random;
-  uint64_t tries = progress->round_attempts;
+  // Slow attempts count as several.
+  uint64_t tries =
+      size_max(progress->round_attempts,
+               size_min(progress->round_attempts + progress->round_work / WORK_PER_TRY,
+                        progress->best_quality > 1 ? REUSE_SHAPE_AFTER : ONE_WORK_ITEM_AFTER));
   Attempt attempt = {.freedom = tries < CHANGE_GROUP_AFTER    ? FREEDOM_SAME_BUILD
                                 : tries < ONE_WORK_ITEM_AFTER ? FREEDOM_ANY_GROUP
                                                               : FREEDOM_ONE_WORK_ITEM};
@@ -103,13 +123,13 @@ static Attempt propose_opening(Search *search) {
     return attempt;
   // Some behaviour needs the very shape in which it was found.
   bool revisits = progress->round >= SHAPE_PLAN_LENGTH && !tries && random_chance(random, 20);
-  if (search->pool.count && (revisits || tries >= REUSE_SHAPE_AFTER)) {
+  if (progress->best_quality > 1 && (revisits || tries >= REUSE_SHAPE_AFTER)) {
     attempt.draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
     mutate(&attempt.draft, random);
     return attempt;
   }
-  NDRange range = shape_choose(&search->space, progress->round, random);
-  if (search->pool.count && tries % 2) {
+  NDRange range = plan_shape(search, tries);
+  if (progress->best_quality > 1 && progress->round_attempts % 2) {
     attempt.draft = adapt_parent(search, &range);
   } else {
     Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
@@ -172,6 +192,7 @@ static bool make_defined(Search *search, Attempt *attempt) {
   Progress *progress = &search->progress;
   Draft *draft = &attempt->draft;
   probe->patience = (unsigned)progress->patience;
+  probe->item_steps = progress->item_steps;
   if (search->options.blind)
     return probe_run(probe, draft);
   size_t room = 0;
@@ -217,13 +238,20 @@ static bool is_too_blurred(const Progress *progress, const Expectation *expectat
          unchecked * (double)progress->written > (double)progress->unchecked * written;
 }
 
+// A case in which a driver can get nothing wrong does not open a round, unless there is no other
+// kind.
+static bool is_too_empty(const Search *search, uint32_t quality) {
+  const Progress *progress = &search->progress;
+  return quality == 1 && !search->base.arena && !search->options.blind &&
+         (progress->best_quality > 1 || progress->attempts < EARLY_ATTEMPTS);
+}
+
 static bool should_reject(Search *search, uint32_t quality) {
   Progress *progress = &search->progress;
-  bool digs = progress->best_quality <= 1 && progress->attempts < EARLY_ATTEMPTS;
-  if (progress->rejections >= (digs ? 50 : 8))
+  if (is_too_empty(search, quality))
+    return progress->rejections < 60;
+  if (progress->rejections >= 8)
     return false;
-  if (digs && quality == 1)
-    return true;
   return is_too_blurred(progress, search->probe.expectation) ||
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
 }
@@ -265,10 +293,16 @@ static void remember(Search *search, Attempt *attempt, Merit merit) {
   probe_trim(&search->probe, draft);
   if (merit.worth)
     pool_add(&search->pool, draft, merit);
-  if (replaces_base) {
+  if (replaces_base && !is_too_empty(search, merit.quality)) {
     pool_entry_free(base);
     *base = pool_entry_create(draft, merit);
   }
+}
+
+static void learn_speed(Progress *progress, const NDRange *range, const Expectation *expectation) {
+  uint64_t each = expectation->steps / ndrange_work_items(range) + 1;
+  progress->item_steps = progress->item_steps ? size_min(progress->item_steps, each) : each;
+  progress->patience = 0;
 }
 
 static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *result) {
@@ -296,6 +330,8 @@ static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *r
   probe_export(&search->probe, draft, arena, result);
   if (merit.worth)
     progress->last_novel = result->number;
+  if (merit.quality > 1)
+    learn_speed(progress, &draft->input.range, expectation);
   progress->best_quality = size_max(progress->best_quality, merit.quality);
   progress->written += written_elements(expectation);
   progress->unchecked += expectation->elements[SHARPNESS_UNCHECKED];
@@ -381,7 +417,9 @@ static bool round_is_over(const Search *search) {
   if (!search->base.arena)
     return progress->round_attempts >= GIVE_UP_AFTER;
   size_t pass = size_min(progress->round / SHAPE_PLAN_LENGTH, COUNT_OF(passes) - 1);
-  return progress->round_cases >= passes[pass].cases || progress->failures >= STALLED ||
+  size_t usual_groups = shape_group_size(&search->base.draft.input.range) / USUAL_WORK_ITEMS;
+  size_t cases = size_max(passes[pass].cases / size_max(2 * usual_groups, 1), 2);
+  return progress->round_cases >= cases || progress->failures >= STALLED ||
          progress->round_work >= passes[pass].million_steps * 1000000ULL;
 }
 
@@ -413,6 +451,8 @@ SearchStatus search_next(Search *search, size_t limit, Arena *arena, SearchBatch
   SearchStatus status = SEARCH_MORE;
   while (!found.count ||
          (found.count < limit && bytes < BATCH_BYTES && search->progress.work < last_work)) {
+    if (found.count && !search->base.arena)
+      break;
     if (round_is_over(search)) {
       if (found.count)
         break;

@@ -247,3 +247,17 @@ void shape_conform(const Space *space, NDRange *range) {
     room = size_max(room / range->global[axis], 1);
   }
 }
+
+void shape_limit(const Space *space, NDRange *range, size_t usual, size_t most) {
+  for (unsigned axis = 3; axis--;)
+    while (shape_groups(range, axis) > 1 &&
+           ndrange_work_items(range) > size_min(most, size_max(usual, 2 * shape_group_size(range))))
+      range->global[axis] = (shape_groups(range, axis) + 1) / 2 * shape_local(range, axis);
+  if (shape_group_size(range) > most) {
+    GroupLimits limits = space->largest;
+    limits.group_size = most;
+    fit_group(&limits, range);
+    memcpy(range->global, range->local, sizeof range->global);
+  }
+  shape_conform(space, range);
+}

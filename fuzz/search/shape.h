@@ -13,6 +13,9 @@ void shape_choose_offset(NDRange *range, Random *random);
 // A local size for which a kernel may have been written: a power of two, or a constant of its
 // source.
 void shape_choose_usual_group(const Space *space, NDRange *range, Random *random);
+// Drops groups until there are at most `usual` work-items or two groups, and then shrinks the group
+// until there are at most `most`.
+void shape_limit(const Space *space, NDRange *range, size_t usual, size_t most);
 // Makes any `range` a legal one, that keeps to the pins and to reqd_work_group_size.
 void shape_conform(const Space *space, NDRange *range);
 
