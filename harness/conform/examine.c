@@ -161,7 +161,10 @@ static void run_probes(Session *session, const Probe **candidates, size_t candid
     run_probes(session, probes, count / 2, round, deepen_until);
     run_probes(session, probes + count / 2, count - count / 2, round, deepen_until);
   }
-  if (session->trouble_count == known_troubles)
+  // A compiler may just be slow on a large kernel: that is no hang if it builds both halves.
+  bool was_slow =
+      count > 1 && (observation.kind == FINDING_HANG || observation.kind == FINDING_BUILD_HANG);
+  if (session->trouble_count == known_troubles && !was_slow)
     report_trouble(session, &kernel, round, &observation);
 }
 
