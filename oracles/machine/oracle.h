@@ -51,6 +51,7 @@ typedef struct {
   const Extent *extents;         // For each argument. An alias counts towards its original.
   const Comparison *comparisons; // A few samples of each comparison.
   size_t comparison_count;
+  uint64_t spent; // Of the step budget: how long the oracle took.
 } Trace;
 
 // Holds the working memory for one kernel, for use on one thread at a time.

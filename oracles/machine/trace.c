@@ -86,6 +86,7 @@ void trace_finish(Machine *machine) {
   Extent *extents = ARENA_ARRAY(machine->results, Extent, machine->input->argument_count);
   for (size_t i = 0; machine->objects && i < machine->input->argument_count; i++)
     extents[i] = machine->objects[i + 1].extent;
-  *machine->trace = (Trace){machine->branches, lines, extents, machine->comparisons.items,
-                            machine->comparisons.count};
+  *machine->trace =
+      (Trace){machine->branches,          lines,         extents, machine->comparisons.items,
+              machine->comparisons.count, machine->spent};
 }
