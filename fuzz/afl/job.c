@@ -2,7 +2,6 @@
 // Structs lie in it as they do in memory, each followed by what its pointers point to.
 #include "fuzz/afl/job.h"
 
-#include "fuzz/search/packing.h"
 #include "oracles/base/file.h"
 #include "oracles/base/text.h"
 
@@ -114,21 +113,14 @@ AflKey afl_key(const Source *source, const char *kernel) {
 }
 
 AflKey afl_input_key(const uint8_t *bytes, size_t size) {
-  return size < sizeof(AflKey) ? 0 : (AflKey)scalar_load(SCALAR_UINT, bytes);
+  return size <= sizeof(AflKey) ? 0 : (AflKey)scalar_load(SCALAR_UINT, bytes);
 }
 
-uint8_t *afl_input_write(AflKey key, const Draft *draft, Arena *arena, size_t *size) {
-  *size = sizeof key + packing_size(draft);
-  uint8_t *bytes = arena_reserve(arena, *size);
+uint8_t *afl_input_join(AflKey key, const uint8_t *packed, size_t packed_size, Arena *arena) {
+  uint8_t *bytes = arena_reserve(arena, sizeof key + packed_size);
   scalar_store(SCALAR_UINT, bytes, key);
-  packing_write(draft, bytes + sizeof key);
+  memcpy(bytes + sizeof key, packed, packed_size);
   return bytes;
-}
-
-bool afl_input_read(const Space *space, const uint8_t *bytes, size_t size, Arena *arena,
-                    Draft *draft) {
-  return size > sizeof(AflKey) &&
-         packing_read(space, bytes + sizeof(AflKey), size - sizeof(AflKey), arena, draft);
 }
 
 static void print_token(FILE *stream, Constant constant, Scalar scalar) {

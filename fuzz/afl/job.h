@@ -7,6 +7,7 @@
 #define AFL_JOB_VARIABLE "CLVERDICT_AFL_JOB"
 
 typedef struct {
+  size_t program; // Its index in the campaign's supply.
   Source source;
   const char *name;
   const char *options;
@@ -27,10 +28,9 @@ bool afl_job_read(const char *path, Arena *arena, AflJob *job, Error *error);
 // nothing.
 typedef uint32_t AflKey;
 AflKey afl_key(const Source *source, const char *kernel);
+// 0 for an input that is too short.
 AflKey afl_input_key(const uint8_t *bytes, size_t size);
-uint8_t *afl_input_write(AflKey key, const Draft *draft, Arena *arena, size_t *size);
-bool afl_input_read(const Space *space, const uint8_t *bytes, size_t size, Arena *arena,
-                    Draft *draft);
+uint8_t *afl_input_join(AflKey key, const uint8_t *packed, size_t packed_size, Arena *arena);
 
 // The constants of the sources, in the syntax of `afl-fuzz -x`.
 char *afl_dictionary(const AflJob *job, Arena *arena);

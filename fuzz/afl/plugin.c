@@ -4,6 +4,7 @@
 #include "fuzz/afl/job.h"
 #include "fuzz/search/generate.h"
 #include "fuzz/search/mutate.h"
+#include "fuzz/search/packing.h"
 #include "fuzz/search/repair.h"
 #include "fuzz/search/shape.h"
 #include "fuzz/search/solve.h"
@@ -100,6 +101,12 @@ static Subject *find_subject(Mutator *mutator, const uint8_t *bytes, size_t size
   return &mutator->subjects[random_below(&mutator->random, mutator->job.kernels.count)];
 }
 
+static bool read_input(const Subject *subject, const uint8_t *bytes, size_t size, Arena *arena,
+                       Draft *draft) {
+  return afl_input_key(bytes, size) == subject->key &&
+         packing_read(&subject->space, bytes + sizeof(AflKey), size - sizeof(AflKey), arena, draft);
+}
+
 // Takes one argument's contents from another input of the same kernel.
 static void splice(Draft *draft, const Draft *donor, Random *random) {
   if (!draft->input.argument_count)
@@ -152,10 +159,10 @@ size_t afl_custom_fuzz(Mutator *mutator, uint8_t *bytes, size_t size, uint8_t **
     return 0;
   Draft draft;
   Freedom freedom = FREEDOM_ONE_WORK_ITEM;
-  if (afl_input_read(&subject->space, bytes, size, scratch, &draft)) {
+  subject->probe.patience = 1;
+  if (read_input(subject, bytes, size, scratch, &draft)) {
     Draft donor;
-    bool has_donor = afl_input_key(other, other_size) == subject->key &&
-                     afl_input_read(&subject->space, other, other_size, scratch, &donor);
+    bool has_donor = read_input(subject, other, other_size, scratch, &donor);
     freedom = vary(subject, &draft, has_donor ? &donor : NULL, random);
   } else {
     NDRange range = shape_choose(&subject->space, subject->round++, random);
@@ -167,6 +174,9 @@ size_t afl_custom_fuzz(Mutator *mutator, uint8_t *bytes, size_t size, uint8_t **
       feature_set_add(&subject->seen, coverage.features[i]);
     probe_trim(&subject->probe, &draft);
   }
-  *result = afl_input_write(subject->key, &draft, scratch, &size);
-  return size <= largest ? size : 0;
+  size = packing_size(&draft);
+  uint8_t *packed = arena_reserve(scratch, size);
+  packing_write(&draft, packed);
+  *result = afl_input_join(subject->key, packed, size, scratch);
+  return sizeof(AflKey) + size <= largest ? sizeof(AflKey) + size : 0;
 }

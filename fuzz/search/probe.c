@@ -61,8 +61,7 @@ bool probe_run(Probe *probe, Draft *draft) {
   OracleOptions options = options_for(probe, &draft->input.range);
   const Expectation *expectation = probe->expectation =
       oracle_run(probe->oracle, &draft->input, &options, &probe->arena, &probe->trace);
-  bool spent = expectation->fault.kind == FAULT_STEP_BUDGET;
-  probe->work += spent ? options.step_budget : expectation->steps;
+  probe->work += probe->trace.spent;
   probe->undefined += expectation->outcome == OUTCOME_UNDEFINED;
   probe->undecided += expectation->outcome == OUTCOME_UNDECIDED;
   return expectation->outcome == OUTCOME_DEFINED;

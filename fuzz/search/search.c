@@ -2,12 +2,10 @@
 // opens by finding any defined case near a planned shape, and then varies cases within that shape.
 // Each attempt proposes a draft, repairs it, and keeps it unless it is a repeat or too dull.
 // The state changes only by whole attempts, and never by the clock.
-#include "fuzz/search/generate.h"
-#include "fuzz/search/mutate.h"
-#include "fuzz/search/repair.h"
+#include "fuzz/search/adopt.h"
+#include "fuzz/search/attempt.h"
+#include "fuzz/search/packing.h"
 #include "fuzz/search/shape.h"
-#include "fuzz/search/solve.h"
-#include "fuzz/search/state.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,22 +15,10 @@ enum {
   BATCH_WORK = 1000 * 1000 * 1000,
   BATCH_BYTES = 16 << 20,
   MOST_FAILURES = 2000, // Attempts in a row with no case, after which the search gives up.
-  HEAVY_ROOM = 2 << 20,
-  HEAVY_PATIENCE = 5,
-  USUAL_STEPS = 2 * 1000 * 1000,
-  MOST_PLANNED_STEPS = 80 * 1000 * 1000,
-  WORK_PER_TRY = 15 * 1000 * 1000,
   EARLY_ATTEMPTS = 1500,
+  ADOPTED_PATIENCE = 2,
 };
 static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
-
-// When an opening has taken this many attempts, it may:
-enum {
-  CHANGE_GROUP_AFTER = 3,
-  ONE_WORK_ITEM_AFTER = 7,
-  REUSE_SHAPE_AFTER = 11,
-  GIVE_UP_AFTER = 14
-};
 
 Search *search_create(const SearchOptions *options, Error *error) {
   Arena arena = {0};
@@ -60,153 +46,6 @@ void search_free(Search *search) {
   arena_free(&search->scratch);
   Arena arena = search->arena;
   arena_free(&arena);
-}
-
-// ---- Proposals
-
-typedef enum { ATTEMPT_USUAL, ATTEMPT_SEED, ATTEMPT_SOLVING, ATTEMPT_HEAVY } AttemptKind;
-
-typedef struct {
-  AttemptKind kind;
-  Draft draft;
-  Freedom freedom;
-} Attempt;
-
-static bool take_seed(Search *search, Attempt *attempt) {
-  const Signature *signature = search->space.signature;
-  while (search->progress.seeds_taken < search->options.seed_count) {
-    const Case *seed = search->options.seeds[search->progress.seeds_taken++];
-    Error why;
-    if ((!seed->kernel || strcmp(seed->kernel, signature->name) == 0) &&
-        case_fits_signature(seed, signature, &why)) {
-      *attempt = (Attempt){ATTEMPT_SEED, draft_from_case(&search->space, seed, &search->scratch),
-                           FREEDOM_ANY_GROUP};
-      return true;
-    }
-  }
-  return false;
-}
-
-static Draft adapt_parent(Search *search, const NDRange *range) {
-  Random *random = &search->progress.random;
-  Draft draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
-  if (!shape_shares_build(&draft.input.range, range))
-    generate_for_range(&draft, range, random);
-  return draft;
-}
-
-// The round's shape, with no more work-items than the kernel's speed allows.
-static NDRange plan_shape(Search *search, uint64_t tries) {
-  Progress *progress = &search->progress;
-  Random *random = &progress->random;
-  NDRange range = shape_choose(&search->space, progress->round, random);
-  // In the wrong group a kernel may well be defined, and compute nothing that can be checked.
-  if (tries >= CHANGE_GROUP_AFTER && progress->rejections && random_chance(random, 60))
-    shape_choose_usual_group(&search->space, &range, random);
-  size_t each = size_max(progress->item_steps, 1);
-  shape_limit(&search->space, &range, USUAL_STEPS / each, MOST_PLANNED_STEPS / each);
-  return range;
-}
-
-static Attempt propose_opening(Search *search) {
-  Progress *progress = &search->progress;
-  Random *random = &progress->random;
-  // Slow attempts count as several.
-  uint64_t tries =
-      size_max(progress->round_attempts,
-               size_min(progress->round_attempts + progress->round_work / WORK_PER_TRY,
-                        progress->best_quality > 1 ? REUSE_SHAPE_AFTER : ONE_WORK_ITEM_AFTER));
-  Attempt attempt = {.freedom = tries < CHANGE_GROUP_AFTER    ? FREEDOM_SAME_BUILD
-                                : tries < ONE_WORK_ITEM_AFTER ? FREEDOM_ANY_GROUP
-                                                              : FREEDOM_ONE_WORK_ITEM};
-  if (!tries && take_seed(search, &attempt))
-    return attempt;
-  // Some behaviour needs the very shape in which it was found.
-  bool revisits = progress->round >= SHAPE_PLAN_LENGTH && !tries && random_chance(random, 20);
-  if (progress->best_quality > 1 && (revisits || tries >= REUSE_SHAPE_AFTER)) {
-    attempt.draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
-    mutate(&attempt.draft, random);
-    return attempt;
-  }
-  NDRange range = plan_shape(search, tries);
-  if (progress->best_quality > 1 && progress->round_attempts % 2) {
-    attempt.draft = adapt_parent(search, &range);
-  } else {
-    Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
-    attempt.draft = generate_draft(&search->space, &range, temper, random, &search->scratch);
-  }
-  return attempt;
-}
-
-// Solving is frequent while it may still pay, and never takes most of the work.
-static bool is_time_to_solve(Progress *progress) {
-  bool is_fresh = progress->defined < 2 * progress->last_novel + 500;
-  return progress->solving_work * (is_fresh ? 2 : 16) <= progress->work &&
-         random_chance(&progress->random, is_fresh ? 30 : 3);
-}
-
-static bool is_time_for_heavy(Progress *progress) {
-  return progress->defined >= 3ULL * SHAPE_PLAN_LENGTH &&
-         progress->heavy_work * 6 <= progress->work && random_chance(&progress->random, 2);
-}
-
-static Attempt propose_variation(Search *search) {
-  Progress *progress = &search->progress;
-  Random *random = &progress->random;
-  const Draft *base = &search->base.draft;
-  Attempt attempt = {.freedom = FREEDOM_SAME_BUILD};
-  Draft *draft = &attempt.draft;
-  // Until a case is worth checking, its descendants are unlikely to be.
-  if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
-    Temper temper = random_chance(random, 50) ? TEMPER_ANY : TEMPER_MODEST;
-    *draft = generate_draft(&search->space, &base->input.range, temper, random, &search->scratch);
-    return attempt;
-  }
-  bool solves = is_time_to_solve(progress);
-  *draft = random_chance(random, solves ? 70 : 15) ? adapt_parent(search, &base->input.range)
-                                                   : draft_copy(base, &search->scratch);
-  bool is_first_pass = progress->turn < mutate_turn_count(&search->space);
-  if (is_first_pass ? progress->round_attempts % 2 : random_chance(random, 4)) {
-    mutate_in_turn(draft, progress->turn++, random);
-  } else if (solves) {
-    attempt.kind = ATTEMPT_SOLVING;
-  } else if (is_time_for_heavy(progress)) {
-    attempt.kind = ATTEMPT_HEAVY;
-    mutate_heavily(draft, random);
-  } else {
-    mutate(draft, random);
-  }
-  return attempt;
-}
-
-static Attempt propose_blindly(Search *search) {
-  Random *random = &search->progress.random;
-  NDRange range = search->base.arena ? search->base.draft.input.range
-                                     : shape_choose(&search->space, search->progress.round, random);
-  return (Attempt){
-      .draft = generate_draft(&search->space, &range, TEMPER_ANY, random, &search->scratch)};
-}
-
-static bool make_defined(Search *search, Attempt *attempt) {
-  Probe *probe = &search->probe;
-  Progress *progress = &search->progress;
-  Draft *draft = &attempt->draft;
-  probe->patience = (unsigned)progress->patience;
-  probe->item_steps = progress->item_steps;
-  if (search->options.blind)
-    return probe_run(probe, draft);
-  size_t room = 0;
-  if (attempt->kind == ATTEMPT_SEED) {
-    probe->patience = PROBE_MOST_PATIENCE;
-  } else if (attempt->kind == ATTEMPT_HEAVY) {
-    probe->patience = (unsigned)size_max(probe->patience, HEAVY_PATIENCE);
-    room = HEAVY_ROOM;
-  } else if (attempt->kind == ATTEMPT_SOLVING) {
-    (void)repair(probe, draft, attempt->freedom, 0, &progress->random);
-    if (!solve(probe, draft, &progress->features, &progress->random))
-      mutate(draft, &progress->random);
-  }
-  return repair(probe, draft, attempt->freedom, room, &progress->random);
 }
 
 // ---- Judging
@@ -256,10 +95,6 @@ static bool should_reject(Search *search, uint32_t quality) {
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
 }
 
-static uint32_t *recent_place(Progress *progress, uint64_t hash) {
-  return &progress->recent[(hash >> 32) % COUNT_OF(progress->recent)];
-}
-
 // Records what the case covered, and gives the worth of what is new in that.
 static uint32_t cover(Search *search, const Coverage *coverage) {
   enum { WAY_WORTH = 32 };
@@ -299,30 +134,22 @@ static void remember(Search *search, Attempt *attempt, Merit merit) {
   }
 }
 
-static void learn_speed(Progress *progress, const NDRange *range, const Expectation *expectation) {
-  uint64_t each = expectation->steps / ndrange_work_items(range) + 1;
+static void learn_speed(Progress *progress, const NDRange *range, uint64_t steps) {
+  uint64_t each = steps / ndrange_work_items(range) + 1;
   progress->item_steps = progress->item_steps ? size_min(progress->item_steps, each) : each;
   progress->patience = 0;
 }
 
-static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *result) {
-  enum { SEED_WORTH = 64 };
+static Merit measure(Search *search, const Draft *draft, const Coverage *coverage) {
+  return (Merit){.worth = cover(search, coverage),
+                 .quality = quality_of(draft, search->probe.expectation, coverage->is_finite),
+                 .work = search->probe.trace.spent + 2 * draft_bytes(draft)};
+}
+
+static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   const Expectation *expectation = search->probe.expectation;
-  Draft *draft = &attempt->draft;
-  uint64_t hash = case_hash(&draft->input);
-  if (*recent_place(progress, hash) == (uint32_t)hash)
-    return false;
-  Coverage coverage = coverage_collect(&search->probe, draft, &search->scratch);
-  Merit merit = {.worth =
-                     cover(search, &coverage) + (attempt->kind == ATTEMPT_SEED ? SEED_WORTH : 0),
-                 .quality = quality_of(draft, expectation, coverage.is_finite),
-                 .work = expectation->steps + 2 * draft_bytes(draft)};
-  if (!merit.worth && !search->options.blind && should_reject(search, merit.quality)) {
-    progress->rejections++;
-    return false;
-  }
-  *recent_place(progress, hash) = (uint32_t)hash;
+  const Draft *draft = &attempt->draft;
   *result = (SearchCase){.number = progress->defined++,
                          .undefined = (unsigned)progress->new_undefined,
                          .undecided = (unsigned)progress->new_undecided,
@@ -331,13 +158,31 @@ static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *r
   if (merit.worth)
     progress->last_novel = result->number;
   if (merit.quality > 1)
-    learn_speed(progress, &draft->input.range, expectation);
+    learn_speed(progress, &draft->input.range, search->probe.trace.spent);
   progress->best_quality = size_max(progress->best_quality, merit.quality);
   progress->written += written_elements(expectation);
   progress->unchecked += expectation->elements[SHARPNESS_UNCHECKED];
   Case shape = {.range = draft->input.range};
   progress->shape_bits += feature_set_add(&progress->shapes, (Feature)case_hash(&shape));
   remember(search, attempt, merit);
+}
+
+static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *result) {
+  enum { SEED_WORTH = 64 };
+  Progress *progress = &search->progress;
+  uint64_t hash = case_hash(&attempt->draft.input);
+  uint32_t *recent = &progress->recent[(hash >> 32) % COUNT_OF(progress->recent)];
+  if (*recent == (uint32_t)hash)
+    return false;
+  Coverage coverage = coverage_collect(&search->probe, &attempt->draft, &search->scratch);
+  Merit merit = measure(search, &attempt->draft, &coverage);
+  merit.worth += attempt->kind == ATTEMPT_SEED ? SEED_WORTH : 0;
+  if (!merit.worth && !search->options.blind && should_reject(search, merit.quality)) {
+    progress->rejections++;
+    return false;
+  }
+  *recent = (uint32_t)hash;
+  keep(search, attempt, merit, arena, result);
   return true;
 }
 
@@ -382,10 +227,8 @@ static void account(Search *search, AttemptKind kind) {
 static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   arena_reset(&search->scratch);
-  Attempt attempt = search->options.blind ? propose_blindly(search)
-                    : search->base.arena  ? propose_variation(search)
-                                          : propose_opening(search);
-  bool is_defined = make_defined(search, &attempt);
+  Attempt attempt = attempt_propose(search);
+  bool is_defined = attempt_make_defined(search, &attempt);
   account(search, attempt.kind);
   if (is_defined && accept(search, &attempt, arena, result)) {
     progress->round_cases++;
@@ -404,6 +247,32 @@ static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
   return false;
 }
 
+bool search_adopt(Search *search, const uint8_t *packed, size_t size, Arena *arena,
+                  SearchCase *result, Coverage *coverage) {
+  arena_reset(&search->scratch);
+  Attempt attempt = {0};
+  if (!packing_read(&search->space, packed, size, &search->scratch, &attempt.draft))
+    return false;
+  search->probe.item_steps = search->progress.item_steps;
+  search->probe.patience = ADOPTED_PATIENCE;
+  bool is_defined = probe_run(&search->probe, &attempt.draft);
+  account(search, attempt.kind);
+  if (!is_defined)
+    return false;
+  *coverage = coverage_collect(&search->probe, &attempt.draft, arena);
+  keep(search, &attempt, measure(search, &attempt.draft, coverage), arena, result);
+  return true;
+}
+
+const uint8_t *search_corpus_packed(const Search *search, size_t index, Arena *arena,
+                                    size_t *size) {
+  const Draft *draft = &search->pool.entries[index].draft;
+  *size = packing_size(draft);
+  uint8_t *bytes = arena_reserve(arena, *size);
+  packing_write(draft, bytes);
+  return bytes;
+}
+
 // ---- Rounds
 
 // The first pass through the plan sees every kind of shape at once. Later rounds grow until a
@@ -415,7 +284,7 @@ static bool round_is_over(const Search *search) {
   } passes[] = {{3, 50}, {24, 50}, {192, 100}, {1536, 200}, {8192, 500}};
   const Progress *progress = &search->progress;
   if (!search->base.arena)
-    return progress->round_attempts >= GIVE_UP_AFTER;
+    return progress->round_attempts >= MOST_OPENING_ATTEMPTS;
   size_t pass = size_min(progress->round / SHAPE_PLAN_LENGTH, COUNT_OF(passes) - 1);
   size_t usual_groups = shape_group_size(&search->base.draft.input.range) / USUAL_WORK_ITEMS;
   size_t cases = size_max(passes[pass].cases / size_max(2 * usual_groups, 1), 2);

@@ -1,4 +1,4 @@
-// What a search consists of. Only search.c and state.c look inside.
+// What a search consists of. Nothing outside this folder looks inside.
 #pragma once
 
 #include "fuzz/search/coverage.h"

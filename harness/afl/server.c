@@ -13,10 +13,15 @@
 #include <unistd.h>
 
 enum { CONTROL = 198, STATUS = 199, USUAL_MAP_SIZE = 1 << 16, LARGEST_INPUT = 1 << 20 };
+enum { MILLISECONDS_BETWEEN_CHECKS = 100 };
 static const uint32_t greeting_with_map_size = 0x80000001 | 0x40000000;
 
 // afl-fuzz knows a persistent target by this text in its file.
 __attribute__((used, retain)) static const char persistent[] = "##SIG_AFL_PERSISTENT##";
+
+static bool tell(uint32_t word) {
+  return write(STATUS, &word, sizeof word) == sizeof word;
+}
 
 bool afl_server_is_wanted(void) {
   return getenv("__AFL_SHM_ID") && fcntl(STATUS, F_GETFD) >= 0;
@@ -26,26 +31,28 @@ bool afl_server_open(AflServer *server, Arena *arena, Error *error) {
   const char *name = getenv("__AFL_SHM_ID");
   int id = name ? (int)strtol(name, NULL, 10) : -1;
   struct shmid_ds segment;
-  *server = (AflServer){.map = shmat(id, NULL, 0), .input = arena_reserve(arena, LARGEST_INPUT)};
+  *server = (AflServer){
+      .map = shmat(id, NULL, 0), .fuzzer = getppid(), .input = arena_reserve(arena, LARGEST_INPUT)};
   if (server->map == (void *)-1 || shmctl(id, IPC_STAT, &segment))
     return error_set(error, "cannot attach AFL++'s map: %s", strerror(errno));
   // An instrumented driver has more edges than the usual map holds. afl-fuzz overwrites
   // AFL_MAP_SIZE, so the user tells us by a variable of our own.
   const char *wanted = getenv("CLVERDICT_AFL_MAP_SIZE");
+  server->is_shared = wanted;
   server->map_size = size_max(wanted ? strtoul(wanted, NULL, 10) : 0, USUAL_MAP_SIZE);
   server->map_size = size_min(server->map_size, size_min(segment.shm_segsz, 1 << 23));
   signal(SIGPIPE, SIG_IGN);
   // It ends at once and is reaped last, so its id is never another process's.
   Command command = {.arguments = (const char *const[]){"true", NULL}};
-  return process_start(&command, (const int[]){-1, -1, -1}, 3, &server->stand_in, error);
-}
-
-static bool tell(uint32_t word) {
-  return write(STATUS, &word, sizeof word) == sizeof word;
-}
-
-void afl_server_greet(const AflServer *server) {
+  if (!process_start(&command, (const int[]){-1, -1, -1}, 3, &server->stand_in, error))
+    return false;
   tell(greeting_with_map_size | (uint32_t)(server->map_size - 1) << 1);
+  return true;
+}
+
+void afl_server_ask_to_end(const AflServer *server) {
+  if (getppid() == server->fuzzer)
+    kill(server->fuzzer, SIGTERM);
 }
 
 void afl_server_close(AflServer *server) {
@@ -53,16 +60,16 @@ void afl_server_close(AflServer *server) {
   shmdt(server->map);
 }
 
-bool afl_server_next(AflServer *server, const char *path, size_t *size) {
+bool afl_server_next(AflServer *server, const atomic_bool *stop, size_t *size) {
   uint32_t word = 0;
-  if (poll(&(struct pollfd){CONTROL, POLLIN, 0}, 1, -1) < 0 || // No signal restarts poll.
-      read(CONTROL, &word, sizeof word) != sizeof word || !tell((uint32_t)server->stand_in.id))
+  struct pollfd control = {CONTROL, POLLIN, 0};
+  while (!*stop && poll(&control, 1, MILLISECONDS_BETWEEN_CHECKS) <= 0) {
+  }
+  if (*stop || read(CONTROL, &word, sizeof word) != sizeof word ||
+      !tell((uint32_t)server->stand_in.id))
     return false;
-  int file = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-  ssize_t length = pread(file, server->input, LARGEST_INPUT, 0);
+  ssize_t length = pread(STDIN_FILENO, server->input, LARGEST_INPUT, 0);
   *size = length > 0 ? (size_t)length : 0;
-  if (path)
-    close(file);
   return true;
 }
 

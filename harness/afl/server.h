@@ -7,22 +7,27 @@
 #include "fuzz/search/coverage.h"
 #include "oracles/base/process.h"
 
+#include <stdatomic.h>
+
 typedef struct {
   uint8_t *map;
   size_t map_size;
+  bool is_shared;   // An instrumented driver writes to the map too.
   Process stand_in; // What afl-fuzz kills when a run takes too long.
+  pid_t fuzzer;
   uint8_t *input;
 } AflServer;
 
 // Whether afl-fuzz, or another of AFL++'s tools, started this process as its target.
 bool afl_server_is_wanted(void);
-// Call it before any subprocess starts, and afl_server_greet() when ready for inputs.
+
 bool afl_server_open(AflServer *server, Arena *arena, Error *error);
-void afl_server_greet(const AflServer *server);
+
+void afl_server_ask_to_end(const AflServer *server);
 void afl_server_close(AflServer *server);
 
-// Waits for the next input, which is in `path`, or in standard input if that is NULL.
-// False when afl-fuzz has ended, or a signal came.
-bool afl_server_next(AflServer *server, const char *path, size_t *size);
+// Waits for the next input, and reads it from standard input. False once afl-fuzz has ended or
+// `stop` is set.
+bool afl_server_next(AflServer *server, const atomic_bool *stop, size_t *size);
 void afl_server_mark(AflServer *server, uint32_t salt, Feature feature);
 void afl_server_answer(bool crashed);

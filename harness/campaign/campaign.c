@@ -59,7 +59,9 @@ static void *run_crew(void *context) {
   bool has_lanes = true;
   for (Lane *lane = crew->lanes; lane < crew->lanes + campaign->target_count; lane++)
     has_lanes = has_lanes && start_thread(campaign, &lane->thread, lane_work, lane);
-  if (has_lanes)
+  if (has_lanes && campaign->options->work)
+    campaign->options->work(crew, campaign->options->work_context);
+  else if (has_lanes)
     crew_work(crew);
 
   pthread_mutex_lock(&campaign->mutex);

@@ -23,6 +23,8 @@ typedef struct {
   bool is_stopping;
 } Progress;
 
+typedef struct Crew Crew;
+
 typedef struct {
   const Targets *targets;
   Store *store;
@@ -37,6 +39,9 @@ typedef struct {
   Strings kernels;             // Patterns for the names of the kernels to fuzz; none for all.
   LIST(Pin) pins;
   bool benign_races, blind;
+  // Takes the place of crew_work(), for a campaign whose cases another fuzzer chooses. Or NULL.
+  void (*work)(Crew *crew, void *work_context);
+  void *work_context;
 
   const atomic_bool *interrupt;
   // Called a few times a second, on the caller's thread.

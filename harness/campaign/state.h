@@ -14,7 +14,6 @@
 #include <pthread.h>
 
 typedef struct Campaign Campaign;
-typedef struct Crew Crew;
 typedef struct Unit Unit;
 typedef struct Parcel Parcel;
 
@@ -202,6 +201,14 @@ uint64_t subject_wants(const Campaign *campaign, const Subject *subject);
 void visit_builds(Crew *crew, Unit *unit);
 // Searches and posts until `cases` are found or `seconds` have passed. True if any was novel.
 bool visit_subject(Crew *crew, Subject *subject, uint64_t cases, double seconds);
+
+// A visit whose cases come from outside, through search_adopt(). NULL if the campaign has failed.
+typedef struct Visit Visit;
+Visit *visit_begin(Crew *crew, Subject *subject);
+Search *visit_search(const Visit *visit);
+// Runs the case on every target, and waits for them. True if it hit a finding.
+bool visit_run_case(Visit *visit, SearchCase *found);
+void visit_end(Visit *visit);
 
 // parcel.c
 

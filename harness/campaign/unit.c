@@ -16,7 +16,7 @@ static uint64_t mix(uint64_t hash, const char *text) {
 
 // Of all that changes which cases a seed gives.
 static uint64_t search_key(const CampaignOptions *options) {
-  uint64_t key = options->benign_races + 2U * options->blind;
+  uint64_t key = options->benign_races + 2U * options->blind + (options->work ? 4 : 0);
   for (size_t i = 0; i < options->pins.count; i++)
     key = mix(key, options->pins.items[i].text);
   return key;

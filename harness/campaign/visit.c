@@ -14,16 +14,16 @@ enum {
 };
 static const double SECONDS_A_SHARE = 1, SECONDS_BETWEEN_SNAPSHOTS = 0.5, CORPUS_PART = 0.03;
 
-typedef struct {
+struct Visit {
   Crew *crew;
   Campaign *campaign;
   Subject *subject;
   SearchOptions options;
   Search *search;
   Oracle **oracles; // For each target, once it needs one.
-  double end;
+  double end, last_snapshot;
   Arena arena;
-} Visit;
+};
 
 // What a lane may have of the next batch.
 typedef struct {
@@ -326,6 +326,15 @@ static bool search_and_post(Visit *visit, uint64_t cases) {
   return was_novel;
 }
 
+static void release(Visit *visit) {
+  search_free(visit->search);
+  for (size_t t = 0; t < visit->campaign->target_count; t++)
+    if (visit->oracles[t])
+      oracle_free(visit->oracles[t]);
+  Arena arena = visit->arena;
+  arena_free(&arena);
+}
+
 bool visit_subject(Crew *crew, Subject *subject, uint64_t cases, double seconds) {
   Visit visit = {crew, crew->campaign, subject, .end = process_clock() + seconds};
   visit.oracles = ARENA_ARRAY(&visit.arena, Oracle *, visit.campaign->target_count);
@@ -334,11 +343,62 @@ bool visit_subject(Crew *crew, Subject *subject, uint64_t cases, double seconds)
     was_novel = search_and_post(&visit, cases);
     subject->has_unsaved_corpus |= was_novel;
     save_corpus(&visit);
-    search_free(visit.search);
   }
-  for (size_t t = 0; t < visit.campaign->target_count; t++)
-    if (visit.oracles[t])
-      oracle_free(visit.oracles[t]);
-  arena_free(&visit.arena);
+  release(&visit);
   return was_novel;
+}
+
+Visit *visit_begin(Crew *crew, Subject *subject) {
+  Arena arena = {0};
+  Visit *visit = ARENA_NEW(&arena, Visit);
+  Oracle **oracles = ARENA_ARRAY(&arena, Oracle *, crew->campaign->target_count);
+  *visit = (Visit){crew, crew->campaign, subject, .oracles = oracles, .arena = arena};
+  if (start_search(visit))
+    return visit;
+  release(visit);
+  return NULL;
+}
+
+Search *visit_search(const Visit *visit) {
+  return visit->search;
+}
+
+static uint64_t count_hits(const KernelRecord *record) {
+  uint64_t count = 0;
+  for (size_t i = 0; i < record->hits.count; i++)
+    count += record->hits.items[i].count;
+  return count;
+}
+
+bool visit_run_case(Visit *visit, SearchCase *found) {
+  Campaign *campaign = visit->campaign;
+  Subject *subject = visit->subject;
+  Parcel *parcel = parcel_create(campaign, subject->unit, subject);
+  Appetite *appetites = ARENA_ARRAY(&parcel->arena, Appetite, campaign->target_count);
+  measure_appetites(visit, appetites);
+  fill_parcel(visit, parcel, &(SearchBatch){found, 1}, appetites);
+  subject->produced++;
+  subject->has_unsaved_corpus |= found->is_novel;
+  if (process_clock() - visit->last_snapshot > SECONDS_BETWEEN_SNAPSHOTS) {
+    take_snapshot(visit, parcel, SEARCH_MORE);
+    visit->last_snapshot = process_clock();
+  }
+  pthread_mutex_lock(&campaign->mutex);
+  uint64_t hits = count_hits(&subject->record);
+  pthread_mutex_unlock(&campaign->mutex);
+  post(visit, parcel, false);
+  pthread_mutex_lock(&campaign->mutex);
+  while (subject->in_flight)
+    campaign_wait(campaign, &visit->crew->has_room, 0.1);
+  bool has_hit = count_hits(&subject->record) > hits;
+  pthread_mutex_unlock(&campaign->mutex);
+  return has_hit;
+}
+
+void visit_end(Visit *visit) {
+  Parcel *parcel = parcel_create(visit->campaign, visit->subject->unit, visit->subject);
+  take_snapshot(visit, parcel, SEARCH_MORE);
+  post(visit, parcel, true);
+  save_corpus(visit);
+  release(visit);
 }

@@ -17,6 +17,7 @@
   X(replay, "does a finding, or each of a campaign's, still fail?")                                \
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \
+  X(afl, "the same job as fuzz, driven by afl-fuzz")                                               \
   X(merge, "join campaigns, such as shards")                                                       \
   /* One line for each command. */
 

@@ -1,5 +1,6 @@
 // clverdict fuzz: checks what the user asked for before any work is done, and runs the campaign.
-#include "harness/campaign/files.h"
+#include "harness/cli/fuzz.h"
+
 #include "harness/campaign/request.h"
 #include "harness/cli/status.h"
 #include "harness/cli/summary.h"
@@ -21,14 +22,6 @@ enum {
   KEY_BLIND,
 };
 enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000 };
-
-typedef struct {
-  SharedOptions shared;
-  CampaignOptions campaign;
-  SourceFiles files;
-  Strings paths, seed_paths, known_paths;
-  const char *out;
-} FuzzOptions;
 
 static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "the campaign's folder; the same OUT again resumes", 0},
@@ -162,7 +155,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   StatusDisplay display = status_begin();
   campaign->on_progress = status_show;
   campaign->context = &display;
-  bool ok = campaign_run(campaign, &error);
+  bool ok = options->run ? options->run(options, &error) : campaign_run(campaign, &error);
   status_end(&display);
   int status;
   if (ok) {
@@ -173,11 +166,12 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
     status = cli_fail(EXIT_BAD_INPUT, "%s\nOnce that is put right, the same command resumes.",
                       error.message);
   }
-  store_close(campaign->store);
+  if (campaign->store)
+    store_close(campaign->store);
   return status;
 }
 
-static int fuzz(FuzzOptions *options) {
+int fuzz_run(FuzzOptions *options) {
   double start = process_clock();
   CampaignOptions *campaign = &options->campaign;
   campaign->interrupt = cli_catch_interrupts();
@@ -202,20 +196,27 @@ static int fuzz(FuzzOptions *options) {
   return are_paths_good || status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT;
 }
 
+const struct argp fuzz_parser = {
+    .options = options_table, .parser = parse, .children = shared_options};
+
+FuzzOptions fuzz_defaults(void) {
+  return (FuzzOptions){.shared.targets.compilers = COMPILERS_USUAL,
+                       .campaign = {.seed = 1, .shard_count = 1}};
+}
+
 int command_fuzz(int argc, char **argv) {
+  // With no function of its own, a parser hands its input to its first child.
+  static const struct argp_child children[] = {{.argp = &fuzz_parser}, {0}};
   static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
       .args_doc = "[PATH...] -o OUT",
       .doc = "Invents defined cases for the kernels in .cl files and folders, or for the bundled "
              "kernels, runs them on every target, and keeps each fault as a finding in OUT. With "
              "neither --time nor --cases it runs until it is stopped.",
-      .children = shared_options,
+      .children = children,
   };
-  FuzzOptions options = {.shared.targets.compilers = COMPILERS_USUAL,
-                         .campaign = {.seed = 1, .shard_count = 1}};
+  FuzzOptions options = fuzz_defaults();
   argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = fuzz(&options);
+  int status = fuzz_run(&options);
   arena_free(&options.shared.arena);
   return status;
 }

@@ -1,0 +1,162 @@
+// A round opens with seeds, fresh drafts or adapted parents, and gives up more of its planned shape
+// the longer that takes. Once it has a case, drafts are variations of that one and of the pool.
+#include "fuzz/search/attempt.h"
+
+#include "fuzz/search/generate.h"
+#include "fuzz/search/mutate.h"
+#include "fuzz/search/shape.h"
+#include "fuzz/search/solve.h"
+
+enum {
+  HEAVY_ROOM = 2 << 20,
+  HEAVY_PATIENCE = 5,
+  USUAL_STEPS = 2 * 1000 * 1000,
+  MOST_PLANNED_STEPS = 80 * 1000 * 1000,
+  WORK_PER_TRY = 15 * 1000 * 1000,
+};
+
+// When an opening has taken this many tries, it may:
+enum { CHANGE_GROUP_AFTER = 3, ONE_WORK_ITEM_AFTER = 7, REUSE_SHAPE_AFTER = 11 };
+
+static bool take_seed(Search *search, Attempt *attempt) {
+  const Signature *signature = search->space.signature;
+  while (search->progress.seeds_taken < search->options.seed_count) {
+    const Case *seed = search->options.seeds[search->progress.seeds_taken++];
+    Error why;
+    if ((!seed->kernel || strcmp(seed->kernel, signature->name) == 0) &&
+        case_fits_signature(seed, signature, &why)) {
+      *attempt = (Attempt){ATTEMPT_SEED, draft_from_case(&search->space, seed, &search->scratch),
+                           FREEDOM_ANY_GROUP};
+      return true;
+    }
+  }
+  return false;
+}
+
+static Draft adapt_parent(Search *search, const NDRange *range) {
+  Random *random = &search->progress.random;
+  Draft draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
+  if (!shape_shares_build(&draft.input.range, range))
+    generate_for_range(&draft, range, random);
+  return draft;
+}
+
+// The round's shape, with no more work-items than the kernel's speed allows.
+static NDRange plan_shape(Search *search, uint64_t tries) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  NDRange range = shape_choose(&search->space, progress->round, random);
+  // In the wrong group a kernel may well be defined, and compute nothing that can be checked.
+  if (tries >= CHANGE_GROUP_AFTER && progress->rejections && random_chance(random, 60))
+    shape_choose_usual_group(&search->space, &range, random);
+  size_t each = size_max(progress->item_steps, 1);
+  shape_limit(&search->space, &range, USUAL_STEPS / each, MOST_PLANNED_STEPS / each);
+  return range;
+}
+
+static Attempt propose_opening(Search *search) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  // Slow attempts count as several.
+  uint64_t tries =
+      size_max(progress->round_attempts,
+               size_min(progress->round_attempts + progress->round_work / WORK_PER_TRY,
+                        progress->best_quality > 1 ? REUSE_SHAPE_AFTER : ONE_WORK_ITEM_AFTER));
+  Attempt attempt = {.freedom = tries < CHANGE_GROUP_AFTER    ? FREEDOM_SAME_BUILD
+                                : tries < ONE_WORK_ITEM_AFTER ? FREEDOM_ANY_GROUP
+                                                              : FREEDOM_ONE_WORK_ITEM};
+  if (!tries && take_seed(search, &attempt))
+    return attempt;
+  // Some behaviour needs the very shape in which it was found.
+  bool revisits = progress->round >= SHAPE_PLAN_LENGTH && !tries && random_chance(random, 20);
+  if (progress->best_quality > 1 && (revisits || tries >= REUSE_SHAPE_AFTER)) {
+    attempt.draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
+    mutate(&attempt.draft, random);
+    return attempt;
+  }
+  NDRange range = plan_shape(search, tries);
+  if (progress->best_quality > 1 && progress->round_attempts % 2) {
+    attempt.draft = adapt_parent(search, &range);
+  } else {
+    Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
+    attempt.draft = generate_draft(&search->space, &range, temper, random, &search->scratch);
+  }
+  return attempt;
+}
+
+// Solving is frequent while it may still pay, and never takes most of the work.
+static bool is_time_to_solve(Progress *progress) {
+  bool is_fresh = progress->defined < 2 * progress->last_novel + 500;
+  return progress->solving_work * (is_fresh ? 2 : 16) <= progress->work &&
+         random_chance(&progress->random, is_fresh ? 30 : 3);
+}
+
+static bool is_time_for_heavy(Progress *progress) {
+  return progress->defined >= 3ULL * SHAPE_PLAN_LENGTH &&
+         progress->heavy_work * 6 <= progress->work && random_chance(&progress->random, 2);
+}
+
+static Attempt propose_variation(Search *search) {
+  Progress *progress = &search->progress;
+  Random *random = &progress->random;
+  const Draft *base = &search->base.draft;
+  Attempt attempt = {.freedom = FREEDOM_SAME_BUILD};
+  Draft *draft = &attempt.draft;
+  // Until a case is worth checking, its descendants are unlikely to be.
+  if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
+    Temper temper = random_chance(random, 50) ? TEMPER_ANY : TEMPER_MODEST;
+    *draft = generate_draft(&search->space, &base->input.range, temper, random, &search->scratch);
+    return attempt;
+  }
+  bool solves = is_time_to_solve(progress);
+  *draft = random_chance(random, solves ? 70 : 15) ? adapt_parent(search, &base->input.range)
+                                                   : draft_copy(base, &search->scratch);
+  bool is_first_pass = progress->turn < mutate_turn_count(&search->space);
+  if (is_first_pass ? progress->round_attempts % 2 : random_chance(random, 4)) {
+    mutate_in_turn(draft, progress->turn++, random);
+  } else if (solves) {
+    attempt.kind = ATTEMPT_SOLVING;
+  } else if (is_time_for_heavy(progress)) {
+    attempt.kind = ATTEMPT_HEAVY;
+    mutate_heavily(draft, random);
+  } else {
+    mutate(draft, random);
+  }
+  return attempt;
+}
+
+static Attempt propose_blindly(Search *search) {
+  Random *random = &search->progress.random;
+  NDRange range = search->base.arena ? search->base.draft.input.range
+                                     : shape_choose(&search->space, search->progress.round, random);
+  return (Attempt){
+      .draft = generate_draft(&search->space, &range, TEMPER_ANY, random, &search->scratch)};
+}
+
+Attempt attempt_propose(Search *search) {
+  return search->options.blind ? propose_blindly(search)
+         : search->base.arena  ? propose_variation(search)
+                               : propose_opening(search);
+}
+
+bool attempt_make_defined(Search *search, Attempt *attempt) {
+  Probe *probe = &search->probe;
+  Progress *progress = &search->progress;
+  Draft *draft = &attempt->draft;
+  probe->patience = (unsigned)progress->patience;
+  probe->item_steps = progress->item_steps;
+  if (search->options.blind)
+    return probe_run(probe, draft);
+  size_t room = 0;
+  if (attempt->kind == ATTEMPT_SEED) {
+    probe->patience = PROBE_MOST_PATIENCE;
+  } else if (attempt->kind == ATTEMPT_HEAVY) {
+    probe->patience = (unsigned)size_max(probe->patience, HEAVY_PATIENCE);
+    room = HEAVY_ROOM;
+  } else if (attempt->kind == ATTEMPT_SOLVING) {
+    (void)repair(probe, draft, attempt->freedom, 0, &progress->random);
+    if (!solve(probe, draft, &progress->features, &progress->random))
+      mutate(draft, &progress->random);
+  }
+  return repair(probe, draft, attempt->freedom, room, &progress->random);
+}

@@ -1,0 +1,21 @@
+// One attempt at a case: where its draft comes from, and the effort to make that defined.
+#pragma once
+
+#include "fuzz/search/repair.h"
+#include "fuzz/search/state.h"
+
+typedef enum { ATTEMPT_USUAL, ATTEMPT_SEED, ATTEMPT_SOLVING, ATTEMPT_HEAVY } AttemptKind;
+
+typedef struct {
+  AttemptKind kind;
+  Draft draft;
+  Freedom freedom;
+} Attempt;
+
+// The draft lives in the search's scratch arena.
+Attempt attempt_propose(Search *search);
+// The search's probe then holds the draft's run.
+bool attempt_make_defined(Search *search, Attempt *attempt);
+
+// A round that has found no case after so many attempts is given up.
+enum { MOST_OPENING_ATTEMPTS = 14 };
