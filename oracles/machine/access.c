@@ -60,6 +60,8 @@ Region access_region(Machine *machine, size_t lane, uint64_t pointer, size_t siz
   object_note_access(machine, object, offset, offset + size, writes);
   size_t copy = object->space == SPACE_LOCAL ? machine->slots[lane] : lane;
   Region region = {object, offset + copy * object->stride, size};
+  if (writes && object->writers)
+    object_note_writer(machine, lane, region);
   if (object->watched)
     restrict_access(machine, lane, pointer, region, writes);
   return region;

@@ -123,6 +123,7 @@ void run_image_write(Machine *machine) {
     Region region = pixel_region(&pixels, pixel, true);
     races_access(machine, lane, region, SHADOW_WRITE, false);
     machine->unfenced_images[lane] = UINT32_MAX;
+    object_note_writer(machine, lane, region);
     for (size_t i = 0; i < pixels.channel_count; i++)
       object_put(machine, pixels.object, region.index + i * pixels.channel_size,
                  pixels.channel_size, channels[i]);

@@ -62,6 +62,7 @@ typedef struct {
   uint8_t *tags;                // For each byte, the type of its last store; likewise.
   unsigned tags_stored;
   const Position **stores;
+  uint32_t *writers;
   uint32_t *alive; // A mask, for a private object.
   uint32_t *shadows[SHADOW_COUNT];
   unsigned shadows_made; // A bit for each.
@@ -217,6 +218,7 @@ void object_note_access(Machine *machine, Object *object, size_t first, size_t e
 // Makes the planes that values with these states need.
 void object_admit(Machine *machine, Object *object, uint32_t states);
 Value object_get(const Object *object, size_t index, size_t size);
+void object_note_writer(const Machine *machine, size_t lane, Region region);
 void object_put(Machine *machine, Object *object, size_t index, size_t size, Value value);
 void object_fill(Machine *machine, Region region, Value byte);
 void object_copy(Machine *machine, Region to, Region from);

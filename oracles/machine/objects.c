@@ -102,6 +102,10 @@ static void make_planes(Machine *machine, Object *object) {
     object->stores =
         memset(machine_reserve(machine, machine->results, object->total * sizeof(void *)), 0,
                object->total * sizeof(void *));
+  if (object->stores)
+    object->writers =
+        memset(machine_reserve(machine, machine->results, object->total * sizeof(uint32_t)), 0,
+               object->total * sizeof(uint32_t));
 }
 
 void object_prepare(Machine *machine, Object *object) {
@@ -165,6 +169,18 @@ Value object_get(const Object *object, size_t index, size_t size) {
 static void note_store(const Machine *machine, Region region) {
   for (size_t i = 0; region.object->stores && i < region.size; i++)
     region.object->stores[region.index + i] = machine->instruction->position;
+}
+
+void object_note_writer(const Machine *machine, size_t lane, Region region) {
+  if (!region.object->writers)
+    return;
+  const NDRange *range = &machine->input->range;
+  size_t id[3], linear = 0;
+  work_item_global_id(machine, lane, id);
+  for (size_t i = 3; i--;)
+    linear = linear * range->global[i] + id[i] - range->offset[i];
+  for (size_t i = 0; i < region.size; i++)
+    region.object->writers[region.index + i] = (uint32_t)linear + 1;
 }
 
 void object_put(Machine *machine, Object *object, size_t index, size_t size, Value value) {

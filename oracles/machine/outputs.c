@@ -126,6 +126,7 @@ static void complete(Machine *machine, Object *object, Output *output) {
   output->high = object->high ? object->high : object->low;
   output->states = object->states;
   output->stores = object->stores;
+  output->writers = object->writers;
   if (!counted)
     count_elements(machine, object, output);
 }

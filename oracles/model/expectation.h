@@ -81,6 +81,7 @@ typedef struct {
   const uint8_t *states; // As in value.h, without VALUE_PRODUCT. NULL when every byte is exact.
   // With OracleOptions.trace_stores: for each byte, the position of its last store, or NULL.
   const Position *const *stores;
+  const uint32_t *writers; // And who made it: 1 + a global linear id, or 0.
 } Output;
 
 typedef struct {
@@ -112,8 +113,9 @@ typedef struct {
   uint64_t actual;
 } Mismatch;
 
-// What `output` allows in the scalar that begins at byte `offset`. To visit all, begin at 0 and step
-// by the size of each `scalar`. Where the type's scalar is only partly known, it gives single bytes.
+// What `output` allows in the scalar that begins at byte `offset`. To visit all, begin at 0 and
+// step by the size of each `scalar`. Where the type's scalar is only partly known, it gives single
+// bytes.
 Value output_value(const Output *output, size_t offset, Scalar *scalar);
 
 // Counts the scalars of `actual` that `output` does not allow, and describes the first `capacity`.
