@@ -152,6 +152,10 @@ static void run_probes(Session *session, const Probe **candidates, size_t candid
     if ((observation = run_round(session, &kernel, round)).result != OBSERVED_PASS)
       break;
   }
+  if (observation.is_host_trouble) {
+    session->failed = !error_set(session->error, "%s", observation.summary);
+    return;
+  }
   report_misses(session, &kernel);
   if (observation.result == OBSERVED_PASS || observation.result == OBSERVED_NOTHING)
     return;

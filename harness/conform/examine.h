@@ -16,5 +16,5 @@ typedef struct {
   uint64_t *rounds; // For each of the function's probes, raised to the rounds that it ran here.
 } Examination;
 
-// Fills the function's scores for the target. False as for reproduce().
+// Fills the function's scores for the target. False as for reproduce(), or if the disk is full.
 bool examine_function(const Examination *examination, Error *error);

@@ -13,7 +13,8 @@ static bool examine(const Triage *triage, Runner *runner, Attempt attempt,
   Suspect suspect = {.target = runner_target(runner),
                      .job = {source, compilation->options, &kernel->signature},
                      .observation = &observation,
-                     .cause = attempt.cause};
+                     .cause = attempt.cause,
+                     .runner = runner};
   observation = runner_build(runner, &suspect.job, arena);
   if (observation.result != OBSERVED_PASS)
     return !build_is_at_fault(suspect.target, source, compilation, arena, &observation) ||

@@ -2,7 +2,7 @@
 // short and has no choice of format in it. tests/numeric/test_columns.c holds the two together.
 #include "oracles/image/columns.h"
 
-#include "oracles/image/pixel.h"
+#include "oracles/image/lookup.h"
 #include "oracles/numeric/integer.h"
 
 #include <math.h>
@@ -48,12 +48,13 @@ static void locate(const ImageAccess *access, const Column *coordinates, size_t 
       addressing = SAMPLER_CLAMP_TO_EDGE;
     int64_t size = (int64_t)sizes[axis];
     const uint32_t *bits = coordinates[axis].low + first;
+    const uint32_t *high = coordinates[axis].high + first;
     bool is_float = access->coordinate == SCALAR_FLOAT;
     for (size_t i = 0; i < count; i++) {
       int64_t index = (int32_t)bits[i];
       if (is_float) {
         float number = float_of(bits[i]);
-        bool fits = is_plain(bits[i]) && fabsf(number) < 0x1p31F;
+        bool fits = bits[i] == high[i] && is_plain(bits[i]) && fabsf(number) < 0x1p31F;
         index = fits ? (int64_t)number - ((float)(int64_t)number > number) : 0;
         unsettled[i] |= !fits;
       }
@@ -86,24 +87,17 @@ static void gather(Scalar stored, const uint8_t *bytes, size_t stride, const int
   }
 }
 
-// Within 1.5 ULPs of a quotient, which is never close to a power of two, lie three floats: the
-// nearest and its neighbours.
+// The mask on `count` lets the compiler vectorise the loop with no tail.
 static void normalise(Scalar stored, size_t count, uint32_t *restrict low,
                       uint32_t *restrict high) {
   float greatest = (float)wide_greatest(stored);
-  for (size_t i = 0; i < (count & -(size_t)COLUMN_STEP); i++) {
-    float quotient = (float)(int32_t)low[i] / greatest;
-    uint32_t nearest = bits_of(quotient < -1 ? -1 : quotient);
-    uint32_t is_inner = (nearest & INT32_MAX) - 1 < 0x3f7fffff;
-    uint32_t step = nearest >> 31 ? -is_inner : is_inner;
-    low[i] = nearest - step;
-    high[i] = nearest + step;
-  }
+  for (size_t i = 0; i < (count & -(size_t)COLUMN_STEP); i++)
+    pixel_unscale((int32_t)low[i], greatest, &low[i], &high[i]);
 }
 
 static void decode(const PixelFormat *format, const uint8_t *bytes, const int64_t *pixels,
                    const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
-  size_t size = scalar_size(format->stored), stride = size * strlen(format->colours);
+  size_t size = scalar_size(format->stored), stride = size * format->channel_count;
   unsigned filled = 0;
   for (size_t channel = 0, first, end; format->colours[channel]; channel++) {
     pixel_components(format->colours[channel], &first, &end);
@@ -127,11 +121,38 @@ static void decode(const PixelFormat *format, const uint8_t *bytes, const int64_
   }
 }
 
+// Any other sampler or format, one work-item after another.
+static void read_singly(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
+                        const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+  Lookup lookup;
+  const char *why;
+  if (access->colour == SCALAR_HALF || access->mode->unsafe ||
+      lookup_prepare(&lookup, access, &why) != FAULT_NONE)
+    return;
+  lookup.bytes = bytes;
+  for (size_t item = 0; item < count; item++) {
+    Value at[IMAGE_MAX_AXES], result[4];
+    for (unsigned i = 0; i < lookup.axis_count; i++) {
+      uint32_t low = coordinates[i].low[item], high = coordinates[i].high[item];
+      bool is_range = access->coordinate == SCALAR_FLOAT && float_of(low) <= float_of(high);
+      at[i] = (Value){low, high, low == high ? 0 : is_range ? VALUE_RANGE : VALUE_UNKNOWN};
+    }
+    unsettled[item] = lookup_read(&lookup, at, result, &why) != FAULT_NONE;
+    for (size_t i = 0; !unsettled[item] && i < 4; i++) {
+      unsettled[item] = (result[i].state & ~VALUE_RANGE) != 0;
+      colour[i].low[item] = (uint32_t)result[i].low;
+      colour[i].high[item] = (uint32_t)result[i].high;
+    }
+  }
+}
+
 bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
                         const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
   PixelFormat format;
   bool able = has_columns(access, &format);
   memset(unsettled, !able, count);
+  if (!able)
+    read_singly(access, bytes, coordinates, colour, count, unsettled);
   for (size_t first = 0; able && first < count; first += CHUNK) {
     size_t length = count - first < CHUNK ? count - first : CHUNK;
     int64_t pixels[CHUNK];

@@ -1,7 +1,6 @@
-// The commonest image accesses for many work-items at once. They take the nearest filter with
-// unnormalised coordinates and ordinary values only, and leave the rest, faults too, to sampling.h.
-// Both set `unsettled[i]` to 1 where work-item i is left, and to 0 elsewhere, and return whether
-// any is. Coordinates must be exact.
+// Image accesses for many work-items at once. The nearest filter with unnormalised coordinates is
+// the quickest. Faults, NaNs and unknown results are left to sampling.h: both functions set
+// `unsettled[i]` to 1 where work-item i is left, and to 0 elsewhere, and return whether any is.
 #pragma once
 
 #include "oracles/image/sampling.h"

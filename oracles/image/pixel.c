@@ -13,6 +13,8 @@ bool pixel_format_of(const ImageAccess *access, PixelFormat *format) {
                           .colours = image_channel_colours(image),
                           .normalised = image_is_normalised(image),
                           .srgb = image_is_srgb(image)};
+  format->channel_count = strlen(format->colours);
+  format->step = format->normalised ? 1 / (double)(int64_t)wide_greatest(format->stored) : 0;
   if (access->colour == SCALAR_HALF)
     return format->normalised || format->stored == SCALAR_HALF;
   return access->colour == image_colour_scalar(image);
@@ -25,7 +27,7 @@ static Span flushable(Scalar scalar, Span span) {
   return span;
 }
 
-static double srgb_to_linear(double c) {
+double pixel_srgb_to_linear(double c) {
   return c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4);
 }
 
@@ -34,13 +36,13 @@ static double linear_to_srgb(double c) {
 }
 
 static Span decode_normalised(const PixelFormat *format, bool srgb, uint64_t bits) {
-  double greatest = (double)wide_greatest(format->stored);
+  double greatest = (double)(int64_t)wide_greatest(format->stored);
   double exact = scalar_to_double(format->stored, bits) / greatest;
   if (exact == 0 || fabs(exact) >= 1)
-    return (Span){fmax(exact, -1), fmax(exact, -1), false};
+    return exact < -1 ? (Span){-1, -1, false} : (Span){exact, exact, false};
   if (srgb)
-    return span_within_ulps(format->colour, srgb_to_linear(exact - 0.5 / greatest),
-                            srgb_to_linear(exact + 0.5 / greatest), 1);
+    return span_within_ulps(format->colour, pixel_srgb_to_linear(exact - 0.5 / greatest),
+                            pixel_srgb_to_linear(exact + 0.5 / greatest), 1);
   return flushable(format->colour, span_within_ulps(format->colour, exact, exact,
                                                     format->mode->embedded ? 2 : 1.5));
 }
@@ -54,6 +56,12 @@ static Value decode(const PixelFormat *format, char letter, Value channel) {
     return span_to_value(format->colour,
                          flushable(format->colour, span_of(format->stored, channel)));
   bool srgb = format->srgb && letter != 'a';
+  if (format->colour == SCALAR_FLOAT && !srgb && !channel.state && !format->mode->embedded) {
+    uint32_t low, high;
+    pixel_unscale((int32_t)wide_of(format->stored, channel.low),
+                  (float)(int32_t)wide_greatest(format->stored), &low, &high);
+    return (Value){low, high, low == high ? 0 : VALUE_RANGE};
+  }
   Span span = decode_normalised(format, srgb, channel.low);
   if (channel.state & VALUE_RANGE) {
     span_join(&span, decode_normalised(format, srgb, channel.high));

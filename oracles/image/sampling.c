@@ -4,63 +4,42 @@
 // Only unnormalised coordinates with the nearest filter are "computed without any loss of
 // precision". For the others the specification gives formulas and leaves their precision undefined.
 // They get POSITION_SLACK, where texture units commonly keep 8 bits of a position's fraction.
-#include "oracles/image/pixel.h"
+#include "oracles/image/lookup.h"
 #include "oracles/numeric/span.h"
 
 #define POSITION_SLACK 0x1p-4
-
-enum { MAX_TAPS = 4 };
-
-typedef struct {
-  int64_t size;
-  uint32_t addressing;
-  bool linear;
-  double low, high;    // With `linear`, measured from the centre of texel 0.
-  int64_t first, last; // The texels that may contribute, before addressing.
-} Axis;
-
-typedef struct {
-  const ImageAccess *access;
-  PixelFormat format;
-  Axis axes[IMAGE_MAX_AXES]; // An array's layer is the last.
-  unsigned axis_count;
-} Lookup;
 
 static FaultKind fault(FaultKind kind, const char **why, const char *phrase) {
   *why = phrase;
   return kind;
 }
 
-// The texel that `index` stands for, or -1 if it is outside.
-static int64_t address(const Axis *axis, int64_t index) {
-  int64_t size = axis->size;
-  if (index >= 0 && index < size)
-    return index;
-  switch (axis->addressing) {
-  case SAMPLER_CLAMP_TO_EDGE: return index < 0 ? 0 : size - 1;
-  case SAMPLER_REPEAT: return (index % size + size) % size;
-  case SAMPLER_MIRRORED_REPEAT:
-    index = (index % (2 * size) + 2 * size) % (2 * size);
-    return index < size ? index : 2 * size - 1 - index;
-  default: return -1;
-  }
-}
-
 static FaultKind place_integer(Axis *axis, Value coordinate, const char **why) {
   if (!value_is_exact(coordinate))
     return fault(FAULT_UNKNOWN_ADDRESS, why, "an image coordinate is not known");
   axis->first = axis->last = scalar_sign_extend(SCALAR_INT, coordinate.low);
-  if (axis->addressing == SAMPLER_ADDRESS_NONE && address(axis, axis->first) < 0)
+  if (axis->addressing == SAMPLER_ADDRESS_NONE && axis_address(axis, axis->first) < 0)
     return fault(FAULT_IMAGE, why, "a coordinate is outside the image");
   return FAULT_NONE;
 }
 
+// A texture unit may flush a subnormal coordinate on any device.
+static bool read_coordinate(FloatMode mode, Value coordinate, Span *span) {
+  double number = scalar_to_double(SCALAR_FLOAT, coordinate.low);
+  *span = (Span){number, number, false};
+  mode.single.subnormals = false;
+  return (!coordinate.state && fabs(number) >= 0x1p-126 && isfinite(number)) ||
+         span_operand(&mode, SCALAR_FLOAT, coordinate, span);
+}
+
+static double clamped(double number, double least, double greatest) {
+  return number < least ? least : number > greatest ? greatest : number;
+}
+
 static FaultKind place_float(Axis *axis, const ImageAccess *access, bool is_layer, Value coordinate,
                              const char **why) {
-  FloatMode flushing = *access->mode;
-  flushing.single.subnormals = false;
   Span span;
-  if (!span_operand(&flushing, SCALAR_FLOAT, coordinate, &span))
+  if (!read_coordinate(*access->mode, coordinate, &span))
     return fault(FAULT_UNKNOWN_ADDRESS, why, "an image coordinate is not known");
   if (!span_is_finite(span))
     return fault(span.low < span.high ? FAULT_UNKNOWN_ADDRESS : FAULT_IMAGE, why,
@@ -73,8 +52,9 @@ static FaultKind place_float(Axis *axis, const ImageAccess *access, bool is_laye
     return fault(FAULT_IMAGE, why, "a coordinate is outside the image");
   if (axis->addressing == SAMPLER_ADDRESS_NONE && (low < 0 || high >= size))
     return fault(FAULT_UNKNOWN_ADDRESS, why, "a coordinate may be outside the image");
-  double reach = fmax(-low, high);
+  double reach = -low > high ? -low : high;
   if (reach >= 0x1p31) { // The formulas' conversion to int is out of range.
+    axis->first = 0;
     axis->last = MAX_TAPS;
     return FAULT_NONE;
   }
@@ -82,42 +62,12 @@ static FaultKind place_float(Axis *axis, const ImageAccess *access, bool is_laye
   axis->low = low - slack - (axis->linear ? 0.5 : 0);
   axis->high = high + slack - (axis->linear ? 0.5 : 0);
   if (axis->addressing < SAMPLER_REPEAT) {
-    axis->low = fmin(fmax(axis->low, -1), size);
-    axis->high = fmin(fmax(axis->high, -1), size);
+    axis->low = clamped(axis->low, -1, size);
+    axis->high = clamped(axis->high, -1, size);
   }
   axis->first = (int64_t)floor(axis->low);
   axis->last = (int64_t)floor(axis->high) + axis->linear;
   return FAULT_NONE;
-}
-
-// What one stage of a filter may lose: it may work in the precision of the stored channels.
-static double filter_error(const PixelFormat *format, double magnitude) {
-  Scalar coarsest = format->stored == SCALAR_HALF ? SCALAR_HALF : format->colour;
-  double step = format->normalised ? 2.0 / (double)scalar_mask(format->stored) : 0;
-  return step + 4 * float_format(coarsest)->epsilon * magnitude +
-         float_format(coarsest)->least_normal;
-}
-
-// A blend is linear between texels, so its extremes lie at a texel or at an end of the interval.
-static Value blend(const PixelFormat *format, const Axis *axis, const Value *taps) {
-  Span spans[MAX_TAPS] = {0}, result = SPAN_EMPTY;
-  double magnitude = 0;
-  for (int64_t i = 0; i <= axis->last - axis->first; i++) {
-    spans[i] = span_of(format->colour, taps[i]);
-    if ((taps[i].state & VALUE_UNKNOWN) || !span_is_finite(spans[i]))
-      return value_unknown();
-    magnitude = fmax(magnitude, span_greatest_magnitude(spans[i]));
-  }
-  if (magnitude > float_format(format->colour)->greatest / 4)
-    return value_unknown();
-  for (int64_t i = 0; i < axis->last - axis->first; i++)
-    for (int end = 0; end < 2; end++) {
-      double weight = fmin(fmax((end ? axis->high : axis->low) - (double)(axis->first + i), 0), 1);
-      span_include(&result, (1 - weight) * spans[i].low + weight * spans[i + 1].low);
-      span_include(&result, (1 - weight) * spans[i].high + weight * spans[i + 1].high);
-    }
-  return span_to_value(format->colour, span_within_error(format->colour, result.low, result.high,
-                                                         filter_error(format, magnitude)));
 }
 
 static Value either(Scalar scalar, Value a, Value b) {
@@ -131,38 +81,27 @@ static void make_unknown(Value colour[4]) {
     colour[i] = value_unknown();
 }
 
-// The colour over the first `count` axes, where the later ones have chosen `pixel`, or -1 for the
-// border. False if a linear filter meets an infinity or a NaN.
-static bool sample(const Lookup *lookup, unsigned count, int64_t pixel, Value colour[4]) {
+// The nearest filter over the first `count` axes, where the later ones have chosen `pixel`, or -1
+// for the border.
+static void pick(const Lookup *lookup, unsigned count, int64_t pixel, Value colour[4]) {
   if (count == 0) {
     Value channels[4];
     if (pixel >= 0)
-      lookup->access->fetch(lookup->access->context, (size_t)pixel, channels);
+      lookup_fetch(lookup, (size_t)pixel, channels);
     pixel_decode(&lookup->format, pixel >= 0 ? channels : NULL, colour);
-    for (size_t i = 0; lookup->axes[0].linear && i < 4; i++)
-      if (!(colour[i].state & (VALUE_UNKNOWN | VALUE_RANGE)) &&
-          !span_is_finite(span_of(lookup->format.colour, colour[i])))
-        return false;
-    return true;
+    return;
   }
   const Axis *axis = &lookup->axes[count - 1];
-  Value taps[4][MAX_TAPS] = {0};
-  for (int64_t i = 0; i <= axis->last - axis->first; i++) {
-    int64_t texel = address(axis, axis->first + i);
+  for (int64_t index = axis->first; index <= axis->last; index++) {
+    Value other[4], *tap = index == axis->first ? colour : other;
+    int64_t texel = axis_address(axis, index);
     if (texel < 0 && axis->addressing == SAMPLER_ADDRESS_NONE)
-      make_unknown(colour);
-    else if (!sample(lookup, count - 1, pixel < 0 || texel < 0 ? -1 : pixel * axis->size + texel,
-                     colour))
-      return false;
-    for (size_t j = 0; j < 4; j++)
-      taps[j][i] = colour[j];
+      make_unknown(tap);
+    else
+      pick(lookup, count - 1, pixel < 0 || texel < 0 ? -1 : pixel * axis->size + texel, tap);
+    for (size_t i = 0; tap == other && i < 4; i++)
+      colour[i] = either(lookup->format.colour, colour[i], other[i]);
   }
-  for (size_t j = 0; j < 4; j++) {
-    colour[j] = axis->linear ? blend(&lookup->format, axis, taps[j]) : taps[j][0];
-    for (int64_t i = 1; !axis->linear && i <= axis->last - axis->first; i++)
-      colour[j] = either(lookup->format.colour, colour[j], taps[j][i]);
-  }
-  return true;
 }
 
 // Why the sampler cannot be used for this read, or NULL.
@@ -180,37 +119,54 @@ static const char *misuse_of_sampler(const ImageAccess *access, const PixelForma
   return NULL;
 }
 
-FaultKind image_read(const ImageAccess *access, const Value *coordinates, Value colour[4],
-                     const char **why) {
-  Lookup lookup = {.access = access};
-  if (!pixel_format_of(access, &lookup.format))
+FaultKind lookup_prepare(Lookup *lookup, const ImageAccess *access, const char **why) {
+  *lookup = (Lookup){.access = access, .filtered_axes = image_axis_count(access->shape->kind)};
+  if (!pixel_format_of(access, &lookup->format))
     return fault(FAULT_IMAGE, why, "the function does not suit the image's channel type");
-  const char *misuse = access->has_sampler ? misuse_of_sampler(access, &lookup.format) : NULL;
+  const char *misuse = access->has_sampler ? misuse_of_sampler(access, &lookup->format) : NULL;
   if (misuse)
     return fault(FAULT_IMAGE, why, misuse);
   size_t sizes[IMAGE_MAX_AXES];
-  lookup.axis_count = image_axis_sizes(access->shape, sizes);
-  bool vague = false;
-  for (unsigned i = 0; i < lookup.axis_count; i++) {
-    Axis *axis = &lookup.axes[i];
-    bool is_layer = i == image_axis_count(access->shape->kind);
+  lookup->axis_count = image_axis_sizes(access->shape, sizes);
+  for (unsigned i = 0; i < lookup->axis_count; i++) {
+    Axis *axis = &lookup->axes[i];
+    bool is_layer = i == lookup->filtered_axes;
     axis->size = (int64_t)sizes[i];
     if (access->has_sampler) {
       axis->addressing = is_layer ? SAMPLER_CLAMP_TO_EDGE : access->sampler & SAMPLER_ADDRESS_MASK;
       axis->linear = !is_layer && (access->sampler & SAMPLER_LINEAR);
     }
-    FaultKind kind = access->coordinate == SCALAR_INT
-                         ? place_integer(axis, coordinates[i], why)
-                         : place_float(axis, access, is_layer, coordinates[i], why);
+  }
+  return FAULT_NONE;
+}
+
+FaultKind lookup_read(Lookup *lookup, const Value *coordinates, Value colour[4], const char **why) {
+  const ImageAccess *access = lookup->access;
+  bool vague = false;
+  for (unsigned i = 0; i < lookup->axis_count; i++) {
+    Axis *axis = &lookup->axes[i];
+    FaultKind kind =
+        access->coordinate == SCALAR_INT
+            ? place_integer(axis, coordinates[i], why)
+            : place_float(axis, access, i == lookup->filtered_axes, coordinates[i], why);
     if (kind != FAULT_NONE)
       return kind;
     vague |= axis->last - axis->first >= MAX_TAPS;
   }
   if (vague)
     make_unknown(colour);
-  else if (!sample(&lookup, lookup.axis_count, 0, colour))
+  else if (!lookup->axes[0].linear)
+    pick(lookup, lookup->axis_count, 0, colour);
+  else if (!lookup_filter(lookup, colour))
     return fault(FAULT_IMAGE, why, "the linear filter meets an infinite or NaN texel");
   return FAULT_NONE;
+}
+
+FaultKind image_read(const ImageAccess *access, const Value *coordinates, Value colour[4],
+                     const char **why) {
+  Lookup lookup;
+  FaultKind kind = lookup_prepare(&lookup, access, why);
+  return kind == FAULT_NONE ? lookup_read(&lookup, coordinates, colour, why) : kind;
 }
 
 FaultKind image_write(const ImageAccess *access, const Value *coordinates, const Value colour[4],

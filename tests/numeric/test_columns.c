@@ -187,6 +187,9 @@ static void images_agree(void **state) {
                           .fetch = fetch,
                           .context = &picture};
     reads += check_reads(&access, &random, arena);
+    access.sampler ^=
+        random_chance(&random, 50) ? SAMPLER_NORMALISED : SAMPLER_NEAREST | SAMPLER_LINEAR;
+    reads += check_reads(&access, &random, arena);
     writes += check_writes(access, &random, arena);
     arena_reset(arena);
   }

@@ -147,6 +147,24 @@ static void normalised_channels_have_exact_ends(void **state) {
   assert_true(is_exactly(picture.colour[3], -1));
 }
 
+static void every_normalised_integer_reads_as_the_floats_within_the_bound(void **state) {
+  (void)state;
+  const uint32_t types[] = {CL_UNORM_INT8, CL_SNORM_INT8, CL_UNORM_INT16, CL_SNORM_INT16};
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    double channel;
+    Picture picture = row_of(CL_R, types[i], 1, &channel);
+    Scalar stored = image_channel_scalar(picture.shape.format);
+    int greatest = (int)wide_greatest(stored);
+    for (int number = scalar_is_signed(stored) ? 1 - greatest : 1; number < greatest; number++) {
+      channel = number;
+      long double exact = (long double)number / greatest;
+      Span allowed = span_within_ulps(SCALAR_FLOAT, exact, exact, number ? 1.5 : 0);
+      Span span = span_of(SCALAR_FLOAT, red_at(&picture, SAMPLER_NEAREST, 0));
+      assert_true(span.low == allowed.low && span.high == allowed.high);
+    }
+  }
+}
+
 static Value written(uint32_t order, uint32_t type, double number) {
   Picture picture = row_of(order, type, 4, NULL);
   ImageAccess access = access_to(&picture, 0, SCALAR_INT);
@@ -183,6 +201,7 @@ int main(void) {
       cmocka_unit_test(an_array_rounds_and_clamps_its_layer),
       cmocka_unit_test(misuse_is_a_fault),
       cmocka_unit_test(normalised_channels_have_exact_ends),
+      cmocka_unit_test(every_normalised_integer_reads_as_the_floats_within_the_bound),
       cmocka_unit_test(writes_round_and_saturate)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
