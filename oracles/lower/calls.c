@@ -37,42 +37,13 @@ BuiltinParameter call_parameter(Lowering *lowering, const Call *call, size_t ind
   return parameter;
 }
 
-static Register broadcast_argument(const Call *call, size_t index, size_t lane) {
-  return call->arguments[index].at[lane % call->arguments[index].count];
-}
-
-// The commonest built-ins are instructions of the machine, which runs them on all lanes at once.
-static bool lower_as_instruction(Lowering *lowering, const Call *call, Scalar scalar,
-                                 Parts *result) {
-  bool is_min = !strcmp(call->name, "min"), is_max = !strcmp(call->name, "max");
-  bool is_fma = !strcmp(call->name, "fma");
-  bool is_mad =
-      !strcmp(call->name, "mad") && scalar == SCALAR_FLOAT && !lowering->unit->mode.embedded;
-  if (scalar_is_float(scalar) ? !is_fma && !is_mad : !is_min && !is_max)
-    return false;
-  *result = call->arguments[0];
-  for (size_t i = 0; i < result->count; i++) {
-    Register a = result->at[i], b = broadcast_argument(call, 1, i);
-    if (is_min || is_max) {
-      Register less =
-          lower_integer_order(lowering, scalar_is_signed(scalar) ? LLVMIntSLT : LLVMIntULT, a, b);
-      result->at[i] = builder_select(&lowering->builder, less, is_min ? a : b, is_min ? b : a);
-    } else {
-      result->at[i] =
-          lower_float_operation(lowering, is_fma ? OP_FLOAT_FMA : OP_FLOAT_MULTIPLY_ADD,
-                                (const Register[]){a, b, broadcast_argument(call, 2, i)}, 3, 0);
-    }
-  }
-  return true;
-}
-
 bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter *parameters,
                     Parts *result) {
   const BuiltinCall *builtin =
       builtin_resolve(call->name, parameters, call->count, lowering->arena);
   if (!builtin)
     return false;
-  if (lower_as_instruction(lowering, call, parameters[0].scalar, result))
+  if (lower_shortcut(lowering, call, parameters[0].scalar, result))
     return true;
   Register inputs[BUILTIN_MAX_INPUTS];
   size_t input_count = 0, pointer = 0;

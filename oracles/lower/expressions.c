@@ -42,8 +42,8 @@ static const struct {
                   [LLVMIntSGE] = {OP_LESS_SIGNED, false, true, ORDER_GREATER | ORDER_EQUAL},
                   [LLVMIntSLE] = {OP_LESS_SIGNED, true, true, ORDER_LESS | ORDER_EQUAL}};
 
-Register lower_integer_order(Lowering *lowering, LLVMIntPredicate predicate, Register a,
-                             Register b) {
+static Register lower_integer_order(Lowering *lowering, LLVMIntPredicate predicate, Register a,
+                                    Register b) {
   bool swapped = predicates[predicate].swapped;
   Instruction *compare =
       EMIT(&lowering->builder, predicates[predicate].op, swapped ? b : a, swapped ? a : b);

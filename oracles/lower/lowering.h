@@ -81,8 +81,6 @@ void parts_check_initialised(Lowering *lowering, const Parts *parts);
 
 // expressions.c: an instruction or a constant expression that only computes.
 Parts lower_expression(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode);
-Register lower_integer_order(Lowering *lowering, LLVMIntPredicate predicate, Register a,
-                             Register b);
 
 // floats.c. `operation` is an IR mnemonic such as "fadd". False if it is none of floats.
 bool lower_float(Lowering *lowering, LLVMValueRef instruction, const char *operation,
@@ -120,6 +118,9 @@ static inline Register call_argument(const Call *call, size_t index) {
 const char *after_prefix(const char *text, const char *prefix);
 bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter *parameters,
                     Parts *result);
+
+// shortcuts.c. `scalar` is the first parameter's. False if the built-in has no shortcut.
+bool lower_shortcut(Lowering *lowering, const Call *call, Scalar scalar, Parts *result);
 
 // Each family of built-ins has a file, and returns false for a name that is not its own.
 typedef bool LowerFamily(Lowering *lowering, const Call *call, Parts *result);

@@ -79,6 +79,9 @@ static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
   sweep.count = machine->end - machine->begin;
   sweep.mask = machine->mask + machine->begin;
   sweep.instruction = instruction;
+  sweep.ulps = instruction->op == OP_FLOAT_DIVIDE
+                   ? float_divide_ulps(&machine->code->mode, instruction->scalar)
+                   : 0;
   for (size_t i = 0; i < COUNT_OF(sweep.in); i++)
     sweep.in[i] = i < instruction->operand_count
                       ? lanes_input(machine, operand_of(machine, i), machine->begin)
@@ -119,41 +122,4 @@ void run_computation(Machine *machine) {
   if (result)
     lanes_open(machine, result);
   sweep_lanes(machine, result, states);
-}
-
-// Integers that hold a float's range, or an address, are plain unknowns to a built-in.
-static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
-  const Instruction *instruction = machine->instruction;
-  Value inputs[BUILTIN_MAX_INPUTS];
-  for (size_t i = 0; i < instruction->operand_count; i++) {
-    inputs[i] = lanes_get(operand_of(machine, i), lane);
-    bool is_integer = instruction->immediate >> i & 1;
-    if (inputs[i].state & VALUE_UNKNOWN || (is_integer && !value_is_exact(inputs[i])))
-      inputs[i] = value_unknown();
-    else if (is_integer)
-      inputs[i].state = 0;
-  }
-  builtin_evaluate(instruction->builtin, &machine->code->mode, inputs, outputs);
-  machine_charge(machine, COST_BUILTIN * (uint64_t)instruction->result_count);
-}
-
-void run_builtin(Machine *machine) {
-  const Instruction *instruction = machine->instruction;
-  Value outputs[BUILTIN_MAX_OUTPUTS];
-  bool uniform = true;
-  for (size_t i = 0; i < instruction->operand_count; i++)
-    uniform &= operand_of(machine, i)->uniform;
-  if (uniform) {
-    evaluate_builtin(machine, machine->active.first, outputs);
-    for (size_t i = 0; i < instruction->result_count; i++)
-      lanes_set_uniform(result_of(machine, i), outputs[i]);
-    return;
-  }
-  for (size_t i = 0; i < instruction->result_count; i++)
-    lanes_open(machine, result_of(machine, i));
-  EACH_ACTIVE(machine, lane) {
-    evaluate_builtin(machine, lane, outputs);
-    for (size_t i = 0; i < instruction->result_count; i++)
-      lanes_set(machine, result_of(machine, i), lane, outputs[i]);
-  }
 }

@@ -1,7 +1,7 @@
 // Images as objects: the machine owns the pixels and their races, and image/sampling.h the maths.
-#include "oracles/machine/machine.h"
+#include "oracles/machine/columns.h"
 
-#include "oracles/image/sampling.h"
+#include "oracles/image/columns.h"
 
 typedef struct {
   Machine *machine;
@@ -83,26 +83,65 @@ static void check(const Pixels *pixels, FaultKind kind, const char *verb, const 
                 why);
 }
 
-void run_image_read(Machine *machine) {
+static ImageAccess begin_read(Machine *machine, size_t lane, Pixels *pixels) {
+  ImageAccess access = begin_access(machine, lane, pixels);
+  access.has_sampler = machine->instruction->flags & FLAG_SAMPLER;
+  if (access.has_sampler)
+    access.sampler = (uint32_t)lanes_need(machine, operand_of(machine, 1), lane, "a sampler");
+  return access;
+}
+
+static void read_lane(Machine *machine, size_t lane, Pixels *pixels) {
+  ImageAccess access = begin_read(machine, lane, pixels);
+  Value coordinates[3], colour[4];
+  read_operands(machine, lane, 2, machine->instruction->operand_count - 2U, access.coordinate,
+                coordinates);
+  const char *why = "";
+  FaultKind kind = image_read(&access, coordinates, colour, &why);
+  check(pixels, kind, "reads", why);
+  for (size_t i = 0; i < 4; i++)
+    lanes_set(machine, result_of(machine, i), lane, colour[i]);
+  machine_charge(machine, COST_BUILTIN);
+}
+
+// For one image that nothing writes, at exact coordinates. False if it did not try.
+static bool read_columns(Machine *machine, Pixels *pixels) {
   const Instruction *instruction = machine->instruction;
+  uint32_t states = 0;
+  for (size_t i = 2; i < instruction->operand_count; i++)
+    states |= operand_of(machine, i)->states;
+  if (machine->active.count == 1 || states & ~(uint32_t)VALUE_PRODUCT ||
+      !operand_of(machine, 0)->uniform || !operand_of(machine, 1)->uniform)
+    return false;
+  ImageAccess access = begin_read(machine, machine->active.first, pixels);
+  if (pixels->object->tracked)
+    return false;
+  Column coordinates[3];
+  ResultColumn colour[4];
+  size_t count = machine->end - machine->begin;
+  columns_of_operands(machine, 2, coordinates);
+  columns_of_results(machine, colour);
+  image_read_columns(&access, pixels->object->low, coordinates, colour, count,
+                     machine->spare_plane);
+  object_note_access(machine, pixels->object, 0, pixels->object->size, false);
+  machine_charge(machine, count * COST_INTEGER);
+  columns_settle(machine, 2, machine->spare_plane);
+  return true;
+}
+
+void run_image_read(Machine *machine) {
   Pixels pixels = {0};
-  machine_charge(machine, (uint64_t)machine->active.count * COST_BUILTIN);
   for (size_t i = 0; i < 4; i++)
     lanes_open(machine, result_of(machine, i));
+  bool in_columns = read_columns(machine, &pixels);
+  const Lanes *red = result_of(machine, 0);
+  if (in_columns && !(red->states & LANE_IRREGULAR))
+    return;
   EACH_ACTIVE(machine, lane) {
-    ImageAccess access = begin_access(machine, lane, &pixels);
-    access.has_sampler = instruction->flags & FLAG_SAMPLER;
-    if (access.has_sampler)
-      access.sampler = (uint32_t)lanes_need(machine, operand_of(machine, 1), lane, "a sampler");
-    Value coordinates[3], colour[4];
-    read_operands(machine, lane, 2, instruction->operand_count - 2U, access.coordinate,
-                  coordinates);
-    const char *why = "";
-    FaultKind kind = image_read(&access, coordinates, colour, &why);
-    check(&pixels, kind, "reads", why);
-    for (size_t i = 0; i < 4; i++)
-      lanes_set(machine, result_of(machine, i), lane, colour[i]);
+    if (!in_columns || red->planes.state[lane] == LANE_IRREGULAR)
+      read_lane(machine, lane, &pixels);
   }
+  columns_finish(machine);
 }
 
 void run_image_write(Machine *machine) {

@@ -16,22 +16,6 @@
 #define LEAST_SURE_PRODUCT 0x1p-900
 #endif
 
-INLINE Float NAME(number)(Lane bits) {
-  return ((union {
-           Lane bits;
-           Float number;
-         }){.bits = bits})
-      .number;
-}
-
-INLINE Lane NAME(bits)(Float number) {
-  return ((union {
-           Lane bits;
-           Float number;
-         }){.number = number})
-      .bits;
-}
-
 // Its own inverse.
 INLINE SignedLane NAME(flip)(Lane bits) {
   return (SignedLane)(bits ^ (Lane)((SignedLane)bits >> (BITS - 1)) >> 1);
@@ -67,10 +51,10 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
 
 // Declares x_least and x_greatest: the summand, and whatever a product may be that rounds to it.
 #define SUMMAND(x)                                                                                 \
-  SignedLane x##_step = (x##_state & fusable) != 0;                                                \
-  Float x##_least = UNRANK((Lane)RANK(x##_low) - (Lane)x##_step);                                  \
-  Float x##_greatest = UNRANK((Lane)RANK(x##_high) + (Lane)x##_step);                              \
-  odd |= (uint32_t)x##_step & ((x##_low == 0) | (x##_high == 0))
+  Lane x##_step = (x##_state & fusable) / VALUE_PRODUCT;                                           \
+  Float x##_least = UNRANK((Lane)RANK(x##_low) - x##_step);                                        \
+  Float x##_greatest = UNRANK((Lane)RANK(x##_high) + x##_step);                                    \
+  odd |= x##_state & fusable & (ALL(x##_low == 0) | ALL(x##_high == 0))
 
 // Declares the partners of x's two ends that give the least (down) and the greatest (up) product.
 #define FACTORS(x, y)                                                                              \
@@ -107,7 +91,8 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
             : 0;                                                                                   \
     const uint32_t orders = (uint32_t)instruction->immediate;                                      \
     const size_t count = sweep->count;                                                             \
-    (void)fusable, (void)orders, (void)out_highs;                                                  \
+    const double ulps = sweep->ulps;                                                               \
+    (void)fusable, (void)orders, (void)ulps, (void)out_highs;                                      \
     EACH_LANE_WITH(count, reduction(| : found)) {                                                  \
       const Lane live = (Lane)(SignedLane)(int32_t)mask[i];                                        \
       uint32_t any = 0, is_nan = 0, odd = 0, state = 0;                                            \
@@ -200,6 +185,48 @@ FLOAT_LOOP(float_multiply_add, Lane, MULTIPLY_ADD_BODY, NUMBER_RESULT)
                                      RANK(p_high + q_high)));                                      \
   probe += (p_low + p_high) + (q_low + q_high)
 FLOAT_LOOP(float_two_products, Lane, TWO_PRODUCTS_BODY, NUMBER_RESULT)
+
+#if BITS == 32
+INLINE double ulp_of(double number) {
+  return number_64(bits_64(number) & 0x7ff0000000000000) * 0x1p-23;
+}
+
+// The greatest float within `ulps` of the quotients from `low` to `high`, as span_within_ulps has
+// it.
+INLINE float NAME(last_quotient)(double low, double high, double ulps) {
+  double reach = high - ulps * ulp_of(high);
+  double bound = high + ulps * ulp_of(high < 0 ? GREATEST(low, reach) : high);
+  float nearest = (float)bound;
+  return UNRANK((Lane)RANK(nearest) - ((nearest > bound) & (ulps != 0)));
+}
+#else
+INLINE double NAME(last_quotient)(double low, double high, double ulps) {
+  (void)low, (void)ulps; // Doubles divide exactly in every mode that the loops are for.
+  return high;
+}
+#endif
+
+// Irregular are divisors that reach zero, and quotients near an end of the exponents.
+#define DIVIDE_BODY                                                                                \
+  OPERAND(a, 0);                                                                                   \
+  OPERAND(b, 1);                                                                                   \
+  uint32_t fits = (b_low > 0) | (b_high < 0);                                                      \
+  Float first = b_high < 0 ? a_high : a_low;                                                       \
+  Float last = b_high < 0 ? a_low : a_high;                                                        \
+  Float first_by = IS_NEGATIVE(first) ? b_low : b_high;                                            \
+  Float last_by = IS_NEGATIVE(last) ? b_high : b_low;                                              \
+  double least = (double)first / (fits ? first_by : 1);                                            \
+  double greatest = (double)last / (fits ? last_by : 1);                                           \
+  uint32_t is_zero = (a_low == 0) & (NAME(bits)(a_low) == NAME(bits)(a_high));                     \
+  Float low = -NAME(last_quotient)(-greatest, -least, ulps);                                       \
+  Float high = NAME(last_quotient)(least, greatest, ulps);                                         \
+  low = is_zero ? (Float)least : low;                                                              \
+  high = is_zero ? (Float)least : high;                                                            \
+  probe += 2 * low;                                                                                \
+  probe += 2 * high;                                                                               \
+  odd |= ALL(!fits) | (ALL(!is_zero) & (ALL(FABS(low) < LEAST_SURE_PRODUCT) |                      \
+                                        ALL(FABS(high) < LEAST_SURE_PRODUCT)))
+FLOAT_LOOP(float_divide, Lane, DIVIDE_BODY, NUMBER_RESULT)
 
 #define NEGATE_BODY                                                                                \
   OPERAND(a, 0);                                                                                   \

@@ -17,6 +17,19 @@
 // All ones if the condition holds.
 #define ALL(condition) (0U - (uint32_t)(condition))
 
+#define BIT_CAST(name, To, From)                                                                   \
+  INLINE To name(From value) {                                                                     \
+    union {                                                                                        \
+      From from;                                                                                   \
+      To to;                                                                                       \
+    } both = {value};                                                                              \
+    return both.to;                                                                                \
+  }
+BIT_CAST(number_32, float, uint32_t)
+BIT_CAST(number_64, double, uint64_t)
+BIT_CAST(bits_32, uint32_t, float)
+BIT_CAST(bits_64, uint64_t, double)
+
 #define BITS 32
 #define Lane uint32_t
 #define SignedLane int32_t
@@ -67,6 +80,7 @@
    [OP_FLOAT_FMA] = BOTH(float_fma_##kind),                                                        \
    [OP_FLOAT_MULTIPLY_ADD] = BOTH(float_multiply_add_##kind),                                      \
    [OP_FLOAT_TWO_PRODUCTS] = BOTH(float_two_products_##kind),                                      \
+   [OP_FLOAT_DIVIDE] = BOTH(float_divide_##kind),                                                  \
    [OP_FLOAT_NEGATE] = BOTH(float_negate_##kind),                                                  \
    [OP_FLOAT_COMPARE] = BOTH(float_compare_##kind)}
 #define FROM_INTEGERS(sign) {[SCALAR_FLOAT] = sign##_to_float, [SCALAR_DOUBLE] = sign##_to_double}
@@ -114,6 +128,8 @@ const SimdLoops SIMD_LOOPS = {
              {[SCALAR_CHAR... SCALAR_UINT] = to_integer_64, [SCALAR_FLOAT] = double_to_float}},
     .select_all = BOTH(select_all),
     .mark_inexact = mark_inexact,
+    .settle_ends = settle_ends,
+    .merge_states = merge_states,
     .fill = BOTH(fill),
     .blend = BOTH(blend),
     .offset = BOTH(offset),

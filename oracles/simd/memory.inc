@@ -7,6 +7,7 @@
 
 static void NAME(gather)(Lane *out, const uint8_t *plane, const uint32_t *indices, size_t count) {
   if (indices) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
       out[i] = *(const Cell *)(plane + indices[i]);
   } else {

@@ -23,6 +23,7 @@ typedef struct {
   const uint32_t *mask;
   const Instruction *instruction;
   Planes in[4], out;
+  double ulps; // The error that a division may have.
 } Sweep;
 
 // An integer loop writes only `low`, and returns non-zero if an active lane is irregular. Any other
@@ -87,6 +88,9 @@ typedef struct {
   Loop *conversions[SCALAR_COUNT][SCALAR_COUNT]; // From, to; with the default rounding.
   Loop *select_all[2];                           // OP_SELECT of inexact values.
   Loop *mark_inexact;                            // Writes only states: irregular, or exact.
+  // Gives states to the ends in `out`, where in[0].state has those of the operands.
+  uint32_t (*settle_ends)(const Sweep *sweep, const uint8_t *unsettled);
+  void (*merge_states)(uint32_t *states, const uint32_t *more, size_t count);
   void (*fill[2])(void *plane, uint64_t bits, size_t count);
   void (*blend[2])(void *plane, const void *values, const uint32_t *mask, size_t count);
   void (*offset[2])(void *plane, const uint32_t *numbers, uint64_t base, size_t count);

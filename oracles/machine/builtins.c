@@ -1,0 +1,63 @@
+// Calls of the built-ins that only compute: a column at a time where the table can, else by lanes.
+#include "oracles/machine/columns.h"
+
+#include "oracles/builtins/columns.h"
+
+// Integers that hold a float's range, or an address, are plain unknowns to a built-in.
+static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
+  const Instruction *instruction = machine->instruction;
+  Value inputs[BUILTIN_MAX_INPUTS];
+  for (size_t i = 0; i < instruction->operand_count; i++) {
+    inputs[i] = lanes_get(operand_of(machine, i), lane);
+    bool is_integer = instruction->immediate >> i & 1;
+    if (inputs[i].state & VALUE_UNKNOWN || (is_integer && !value_is_exact(inputs[i])))
+      inputs[i] = value_unknown();
+    else if (is_integer)
+      inputs[i].state = 0;
+  }
+  builtin_evaluate(instruction->builtin, &machine->code->mode, inputs, outputs);
+  machine_charge(machine, COST_BUILTIN * (uint64_t)instruction->result_count);
+}
+
+// Returns whether any lane is left.
+static bool evaluate_columns(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  Column inputs[BUILTIN_MAX_INPUTS];
+  ResultColumn outputs[BUILTIN_MAX_OUTPUTS];
+  size_t count = machine->end - machine->begin;
+  columns_of_operands(machine, 0, inputs);
+  columns_of_results(machine, outputs);
+  builtin_evaluate_columns(instruction->builtin, &machine->code->mode, inputs, outputs, count,
+                           machine->spare_plane);
+  machine_charge(machine, count * COST_INTEGER * instruction->result_count);
+  return columns_settle(machine, 0, machine->spare_plane);
+}
+
+void run_builtin(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  Value outputs[BUILTIN_MAX_OUTPUTS];
+  bool uniform = true;
+  for (size_t i = 0; i < instruction->operand_count; i++)
+    uniform &= operand_of(machine, i)->uniform;
+  if (uniform) {
+    evaluate_builtin(machine, machine->active.first, outputs);
+    for (size_t i = 0; i < instruction->result_count; i++)
+      lanes_set_uniform(result_of(machine, i), outputs[i]);
+    return;
+  }
+  for (size_t i = 0; i < instruction->result_count; i++)
+    lanes_open(machine, result_of(machine, i));
+  bool in_columns =
+      machine->active.count > 1 && builtin_has_columns(instruction->builtin, &machine->code->mode);
+  if (in_columns && !evaluate_columns(machine))
+    return;
+  const uint32_t *marks = result_of(machine, 0)->planes.state;
+  EACH_ACTIVE(machine, lane) {
+    if (in_columns && marks[lane] != LANE_IRREGULAR)
+      continue;
+    evaluate_builtin(machine, lane, outputs);
+    for (size_t i = 0; i < instruction->result_count; i++)
+      lanes_set(machine, result_of(machine, i), lane, outputs[i]);
+  }
+  columns_finish(machine);
+}

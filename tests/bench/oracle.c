@@ -1,0 +1,123 @@
+// Times the oracle beside Oclgrind with its checks on, one thread each, on the same files:
+//
+//   bench_oracle [--alone] [KERNEL...]
+//
+// Both figures are processor time for the launch alone. Oclgrind's start-up and build are taken
+// out by a second run with --quick, which runs only the first and the last group.
+#include "oracles/machine/oracle.h"
+#include "oracles/formats/given.h"
+#include "tests/support/command.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { REPEATS = 20 };
+
+static const char *const files[] = {"streaming.sim", "barriers.sim", "float_loop.sim",
+                                    "divergent.sim", "maths.sim",    "sub_word.sim",
+                                    "image.cl"};
+enum { FIRST_KINDS = 4 };
+
+static void check(bool ok, const char *message) {
+  if (!ok) {
+    fprintf(stderr, "%s\n", message);
+    exit(2);
+  }
+}
+
+static double thread_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int by_value(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// The median of several runs.
+static double time_oracle(const char *path, Arena *arena, NDRange *range) {
+  Error error;
+  Given given;
+  Case input;
+  check(given_read(path, NULL, arena, &given, &error), error.message);
+  Program *program = program_compile(&given.source, profile_reference(), "", &error);
+  check(program && !program->rejection, program ? program->rejection : error.message);
+  const Kernel *kernel = program_find_kernel(program, given.tests->draft.kernel);
+  check(given_case(given.tests, &kernel->signature, arena, &input, &error), error.message);
+  *range = input.range;
+  Oracle *oracle = oracle_create(kernel);
+  Arena results = {0};
+  double seconds[REPEATS];
+  for (size_t i = 0; i < REPEATS; i++) {
+    arena_reset(&results);
+    double start = thread_seconds();
+    const Expectation *expectation =
+        oracle_run(oracle, &input, &(OracleOptions){0}, &results, NULL);
+    seconds[i] = thread_seconds() - start;
+    check(expectation->outcome == OUTCOME_DEFINED, expectation->fault.message);
+  }
+  arena_free(&results);
+  oracle_free(oracle);
+  program_free(program);
+  qsort(seconds, REPEATS, sizeof *seconds, by_value);
+  return seconds[REPEATS / 2];
+}
+
+// oclgrind-kernel takes no images, so such a kernel runs under piglit's host program.
+static double time_oclgrind(const char *file, bool quick, Arena *arena) {
+  bool is_sim = strstr(file, ".sim");
+  const char *arguments[9] = {is_sim ? "oclgrind-kernel" : "oclgrind", "--data-races",
+                              "--uninitialized", "--num-threads", "1"};
+  size_t count = 5;
+  if (quick)
+    arguments[count++] = "--quick";
+  if (!is_sim)
+    arguments[count++] = "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester";
+  arguments[count] = file;
+  Command command = {.arguments = arguments, .directory = SOURCE_FOLDER "/tests/bench/kernels"};
+  CommandResult result;
+  Error error;
+  check(process_run(&command, arena, &result, &error), error.message);
+  check(!result.signal && !result.exit_status, result.errors);
+  return result.cpu_seconds;
+}
+
+static bool is_chosen(const char *file, char **names) {
+  for (char **name = names; *name; name++)
+    if (!strncmp(file, *name, strlen(*name)))
+      return true;
+  return !*names;
+}
+
+int main(int argc, char **argv) {
+  bool alone = argc > 1 && !strcmp(argv[1], "--alone");
+  Arena arena = {0};
+  double logarithms = 0;
+  size_t count = 0;
+  printf("%-16s %12s %12s %8s\n", "kernel", "oracle ms", "Oclgrind ms", "ratio");
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    if (!is_chosen(files[i], argv + 1 + alone))
+      continue;
+    NDRange range;
+    double ours = time_oracle(
+        arena_printf(&arena, "%s/tests/bench/kernels/%s", SOURCE_FOLDER, files[i]), &arena, &range);
+    printf("%-16s %12.3f", files[i], 1e3 * ours);
+    if (!alone) {
+      double groups = (double)ndrange_work_items(&range) /
+                      (double)(range.local[0] * range.local[1] * range.local[2]);
+      double theirs =
+          (time_oclgrind(files[i], false, &arena) - time_oclgrind(files[i], true, &arena)) *
+          groups / (groups - 2);
+      printf(" %12.0f %7.0fx", 1e3 * theirs, theirs / ours);
+      logarithms += log(theirs / ours);
+      count++;
+    }
+    putchar('\n');
+    if (count == i + 1 && (count == FIRST_KINDS || count == COUNT_OF(files)))
+      printf("geometric mean of these %zu: %.0fx\n", count, exp(logarithms / (double)count));
+  }
+  arena_free(&arena);
+  return 0;
+}
