@@ -6,6 +6,7 @@ list(FILTER harness_sources EXCLUDE REGEX "/harness/(worker/[^/]*|cli/main\\.c)$
 add_library(harness STATIC ${harness_sources})
 target_link_libraries(harness PUBLIC fuzz PkgConfig::SQLITE)
 embed_files(harness store_scripts ${CMAKE_CURRENT_SOURCE_DIR}/store *.sql)
+embed_files(harness page_files ${CMAKE_CURRENT_SOURCE_DIR}/report/page page.*)
 embed_files(harness finding_templates ${CMAKE_CURRENT_SOURCE_DIR}/finding/templates *.in)
 embed_files(harness cvise_files ${CMAKE_CURRENT_SOURCE_DIR}/reduce/cvise *)
 embed_files(harness bundled_kernels ${PROJECT_SOURCE_DIR}/kernels *.cl)

@@ -18,6 +18,7 @@
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \
   X(afl, "the same job as fuzz, driven by afl-fuzz")                                               \
+  X(report, "write a campaign as one HTML page")                                                   \
   X(merge, "join campaigns, such as shards")                                                       \
   /* One line for each command. */
 

@@ -1,6 +1,7 @@
 // clverdict conform: every built-in function against the specification's bounds.
 #include "harness/cli/summary.h"
 #include "harness/conform/matrix.h"
+#include "harness/report/page.h"
 #include "oracles/base/file.h"
 #include "oracles/base/process.h"
 
@@ -87,6 +88,10 @@ static int run_suite(Options *options, Suite *suite, SummaryOptions summary_opti
   json_t *summary = store_summary(suite->triage.store);
   json_object_set_new(summary, "conformance", matrix_json(suite, arena));
   json_object_set_new(summary, "notice", json_string(NOT_CERTIFICATION));
+  if (!page_keep_conformance(options->out, summary, &error)) {
+    json_decref(summary);
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  }
   if (!options->shared.json)
     matrix_print(suite, stdout, arena);
   summary_options.seconds = process_clock() - start;

@@ -77,6 +77,7 @@ CREATE TABLE findings (
     kernel TEXT,
     summary TEXT,
     caveats INTEGER,
+    picture TEXT,
     PRIMARY KEY (id, target)
 ) WITHOUT ROWID;
 

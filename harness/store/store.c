@@ -220,12 +220,13 @@ void store_add_symptom(Store *store, const Target *target, const char *symptom, 
   store_unlock(store);
 }
 
-void store_add_finding(Store *store, const Target *target, const Finding *finding) {
+void store_add_finding(Store *store, const Target *target, const Finding *finding,
+                       const char *picture) {
   store_lock(store);
-  DATABASE_RUN(store, "REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", "tnttttn", finding->id,
-               database_target_key(target), finding_kind_name(finding->kind), finding->file,
-               finding->input ? finding->input->kernel : "", finding->summary,
-               (uint64_t)finding->caveats);
+  DATABASE_RUN(store, "REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "tnttttnt",
+               finding->id, database_target_key(target), finding_kind_name(finding->kind),
+               finding->file, finding->input ? finding->input->kernel : "", finding->summary,
+               (uint64_t)finding->caveats, picture);
   store_unlock(store);
 }
 

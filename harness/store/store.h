@@ -94,7 +94,9 @@ const char *store_find_symptom(Store *store, const Target *target, const char *s
 void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id);
 bool store_has_finding(Store *store, const Target *target, const char *id);
 // Once its folder is written. A finding is listed when a saved record has hits for it.
-void store_add_finding(Store *store, const Target *target, const Finding *finding);
+// `picture` is as in Blame, or NULL.
+void store_add_finding(Store *store, const Target *target, const Finding *finding,
+                       const char *picture);
 
 // Makes all changes so far durable. False if that, or any call since the store was opened, failed.
 bool store_commit(Store *store, Error *error);
@@ -111,7 +113,8 @@ void store_note_progress(Store *store, double seconds, const StoreTotals *totals
 
 // The whole campaign, as `--json` prints it. The caller releases it.
 json_t *store_summary(Store *store);
-// What a page shows besides: {"sources": [{file, text, lines}], "progress": [...]}.
+// What a page shows besides: {"sources": [{file, text, lines}], "progress": [...],
+// "pictures": [{id, picture}]}.
 json_t *store_details(Store *store);
 // Adds the campaign in `shard`. What is here already is not counted twice.
 bool store_merge(Store *store, const char *shard, Error *error);

@@ -46,10 +46,11 @@ static json_t *group_tallies(Store *store, Arena *arena) {
     const char *key = kernel_key(row, name_of(row), arena);
     if (!json_object_get(groups, key))
       json_object_set_new(groups, key, json_object());
-    json_object_set_new(
-        json_object_get(groups, key), json_string_value(json_object_get(row, "target")),
-        json_pack("{sI sI sO}", "compared", number_of(row, "compared"), "skipped",
-                  number_of(row, "skipped"), "reason", json_object_get(row, "reason")));
+    json_object_set_new(json_object_get(groups, key),
+                        json_string_value(json_object_get(row, "target")),
+                        json_pack("{sb sI sI sO}", "built_only", !*name_of(row), "compared",
+                                  number_of(row, "compared"), "skipped", number_of(row, "skipped"),
+                                  "reason", json_object_get(row, "reason")));
   }
   json_decref(rows);
   return groups;
@@ -136,6 +137,8 @@ json_t *store_details(Store *store) {
       store, "SELECT shown AS file, text, bit_union(lines) AS lines FROM current_records "
              "JOIN files ON file = key JOIN sources USING (hash) GROUP BY key ORDER BY shown");
   json_t *progress = database_rows(store, "SELECT * FROM progress ORDER BY seconds");
+  json_t *pictures =
+      database_rows(store, "SELECT id, picture FROM findings WHERE picture NOT NULL");
   store_unlock(store);
-  return json_pack("{so so}", "sources", sources, "progress", progress);
+  return json_pack("{so so so}", "sources", sources, "progress", progress, "pictures", pictures);
 }

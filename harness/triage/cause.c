@@ -8,47 +8,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-enum { TOP_FRAMES = 4, MOST_MISMATCHES = 4096 };
-
-static bool comes_before(const Position *left, const Position *right) {
-  if (left->line != right->line)
-    return left->line < right->line;
-  return left->column < right->column;
-}
-
-static const Position *first_store(const Output *output, const uint8_t *actual, Arena *arena) {
-  Mismatch *mismatches = arena_reserve(arena, MOST_MISMATCHES * sizeof *mismatches);
-  size_t count = output_compare(output, actual, mismatches, MOST_MISMATCHES);
-  const Position *first = NULL;
-  for (size_t i = 0; output->stores && i < count && i < MOST_MISMATCHES; i++) {
-    const Position *store = output->stores[mismatches[i].offset];
-    if (store && store->file && (!first || comes_before(store, first)))
-      first = store;
-  }
-  return first;
-}
-
-Position cause_find_store(const Suspect *suspect, const Observation *failure, Arena *arena) {
-  if (failure->kind != FINDING_WRONG_RESULT || !suspect->kernel)
-    return (Position){0};
-  Arena work = {0};
-  OracleOptions options = suspect->oracle;
-  options.trace_stores = true;
-  Oracle *oracle = oracle_create(suspect->kernel);
-  const Expectation *traced =
-      oracle_run(oracle, suspect->launches[suspect->launch_count - 1].input, &options, &work, NULL);
-  Position store = {0};
-  for (size_t i = 0; traced->outcome == OUTCOME_DEFINED && i < traced->output_count; i++) {
-    const Output *output = &traced->outputs[i];
-    const uint8_t *actual = failure->actuals[output->argument].bytes;
-    const Position *first = actual ? first_store(output, actual, &work) : NULL;
-    if (first && (!store.file || comes_before(first, &store)))
-      store = (Position){arena_printf(arena, "%s", first->file), first->line, first->column};
-  }
-  oracle_free(oracle);
-  arena_free(&work);
-  return store;
-}
+enum { TOP_FRAMES = 4 };
 
 static const char *program_name(const Suspect *suspect, Arena *arena) {
   const Source *source = suspect->job.source;

@@ -4,10 +4,6 @@
 
 #include "harness/triage/triage.h"
 
-// The statement that should have stored a wrong value: of several, the first in the source. Its
-// `file` is NULL if the kernel stores to none of them.
-Position cause_find_store(const Suspect *suspect, const Observation *failure, Arena *arena);
-
 // From the failure alone, before any rerun.
 const char *cause_of_symptom(const Suspect *suspect, const Observation *failure, Position store,
                              Arena *arena);

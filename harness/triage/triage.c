@@ -3,6 +3,7 @@
 #include "harness/triage/triage.h"
 
 #include "harness/run/describe.h"
+#include "harness/triage/blame.h"
 #include "harness/triage/cause.h"
 #include "harness/triage/rerun.h"
 
@@ -16,7 +17,7 @@ typedef struct {
   const Triage *triage;
   const Suspect *suspect;
   const Observation *failure;
-  Position store;
+  Blame blame;
   const char *symptom, *cause;
   Trials trials;
   bool has_tried_cures;
@@ -34,8 +35,9 @@ static const Launch *last_launch(const Suspect *suspect) {
 static void look_at(Examination *examination, const Observation *failure) {
   const Suspect *suspect = examination->suspect;
   examination->failure = failure;
-  examination->store = cause_find_store(suspect, failure, examination->arena);
-  examination->symptom = cause_of_symptom(suspect, failure, examination->store, examination->arena);
+  examination->blame = blame_find(suspect, failure, examination->arena);
+  examination->symptom =
+      cause_of_symptom(suspect, failure, examination->blame.store, examination->arena);
   const char *division = cause_of_division(suspect, failure);
   examination->cause = division ? division : examination->symptom;
 }
@@ -117,7 +119,7 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
       .options = suspect->job.options,
       .benign_races = suspect->oracle.benign_races,
       .sub_group_size = suspect->oracle.sub_group_size,
-      .store = examination->store,
+      .store = examination->blame.store,
       .stray_offset = failure->stray_offset,
       .hits = 1,
       .attempts = confirmation->attempts,
@@ -137,7 +139,7 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
                        &finding, has_launch ? suspect->job.signature : NULL,
                        has_launch ? last_launch(suspect)->expectation : NULL, error);
     if (ok)
-      store_add_finding(store, suspect->target, &finding);
+      store_add_finding(store, suspect->target, &finding, examination->blame.picture);
   }
   store_unlock(store);
   return ok;

@@ -1,0 +1,9 @@
+// OUT/index.html: a campaign as one page that needs no other file and no network.
+#pragma once
+
+#include "harness/store/store.h"
+
+// Keeps the matrix of a `conform` summary in OUT, for the page.
+bool page_keep_conformance(const char *out, const json_t *summary, Error *error);
+// Gives the page's path, or NULL.
+const char *page_write(Store *store, Arena *arena, Error *error);

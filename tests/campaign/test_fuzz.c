@@ -1,0 +1,142 @@
+// What `fuzz` and `devices` tell a user: statuses, reasons and exit statuses.
+#include "tests/campaign/summary.h"
+
+#include <string.h>
+
+#define FUZZ(fixture, ...)                                                                         \
+  RUN(fixture, CLVERDICT, "fuzz", "--json", "-o", fixture_path(fixture, "out"), __VA_ARGS__)
+#define ONE_ITEM "__attribute__((reqd_work_group_size(1, 1, 1))) "
+
+static const char STORE_ONE[] = "kernel void one(global int *out) { out[get_global_id(0)] = 1; }\n";
+
+static void assert_status(const json_t *summary, const char *key, const char *value,
+                          const char *status, const char *reason) {
+  const json_t *kernel = summary_find(summary, "kernels", key, value);
+  assert_string_equal(summary_text(kernel, "status"), status);
+  assert_contains(summary_text(kernel, "reason"), reason);
+}
+
+static void gives_each_kernel_a_status_and_goes_on_after_a_bad_file(void **state) {
+  Fixture *fixture = *state;
+  const char *broken = fixture_write(fixture, "k/broken.cl", "kernel void k( {\n");
+  const char *wide =
+      fixture_write(fixture, "k/wide.cl", "kernel void k(global double *x) { *x = 1; }\n");
+  fixture_write(fixture, "k/a folder/all.cl",
+                "kernel void idle(global int *out) {}\n"
+                "kernel void overflows(global int *out) { int a[2] = {0}, i = 2; *out = a[i]; }\n"
+                "kernel void prints(global int *out) { printf(\"noise\\n\"); *out = 1; }\n");
+  fixture_write(fixture, "k/later.cl",
+                "kernel void linear(global int *out) { out[get_global_linear_id()] = 1; }\n");
+  CommandResult result = FUZZ(fixture, fixture_path(fixture, "missing.cl"),
+                              fixture_path(fixture, "k"), "--icd", RUSTICL_ICD, "--cases", "3");
+  assert_exit(result, 2);
+  assert_contains(result.errors, "missing.cl: No such file");
+  json_t *summary = command_json(result);
+  assert_status(summary, "file", broken, "invalid-source", "broken.cl:1");
+  assert_status(summary, "file", wide, "no-target", "double");
+  assert_status(summary, "name", "idle", "vacuous", "nothing");
+  assert_status(summary, "name", "overflows", "no-defined-case", "all.cl:2");
+  assert_status(summary, "name", "prints", "checked", "");
+  assert_status(summary, "name", "linear", "checked", "");
+  assert_int_equal(summary_number(summary, "cases.compared"), 9);
+  json_decref(summary);
+}
+
+static void counts_a_case_once_however_each_target_reads_the_kernel(void **state) {
+  Fixture *fixture = *state;
+  const char *prelude = fixture_write(fixture, "prelude.h", "#define AT get_global_id(0)\n");
+  const char *path =
+      fixture_write(fixture, "k.cl",
+                    ONE_ITEM "kernel void k(global int *out) {\n"
+                             "#if defined(__x86_64__) || defined(__aarch64__)\n"
+                             "  out[AT] = 1;\n#else\n  out[AT] = STEP;\n#endif\n}\n");
+  CommandResult result =
+      FUZZ(fixture, path, "--icd", RUSTICL_ICD, "--icd", POCL_ICD, "--cases", "5", "--prelude",
+           prelude, "--build-options", "-DSTEP=2", "--build-options", "-DSTEP=3");
+  assert_exit(result, 0);
+  json_t *summary = command_json(result), *target;
+  assert_int_equal(summary_number(summary, "cases.compared"), 5);
+  assert_int_equal(summary_number(summary, "cases.divergent"), 5);
+  assert_int_equal(json_array_size(summary_at(summary, "targets")), 4);
+  size_t i;
+  json_array_foreach(summary_at(summary, "targets"), i, target) {
+    assert_int_equal(summary_number(target, "compared"), 5);
+  }
+  json_decref(summary);
+}
+
+static void starts_afresh_on_a_kernel_that_has_changed(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
+  assert_exit(FUZZ(fixture, path, "--icd", RUSTICL_ICD, "--cases", "9"), 0);
+  fixture_write(fixture, "k.cl",
+                "kernel void one(global int *out) { out[get_global_id(0)] = 2; }\n");
+  json_t *summary = command_json(
+      FUZZ(fixture, fixture_path(fixture, "./k.cl"), "--icd", RUSTICL_ICD, "--cases", "4"));
+  assert_int_equal(summary_number(summary_find(summary, "kernels", "name", "one"), "compared"), 4);
+  json_decref(summary);
+}
+
+static void names_the_cause_of_each_bad_input(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
+  const struct {
+    const char *option, *value;
+    int status;
+    const char *message;
+  } inputs[] = {
+      {"--shard", "2/2", 2, "from 0 to 1"},
+      {"--kernel", "none", 2, "no file has such a kernel"},
+      {"--pin", "count=1", 2, "no kernel has a parameter named count"},
+      {"--prelude", "absent.h", 2, "absent.h"},
+      {"--build-options", "-no-such-option", 2, "-no-such-option"},
+      {"--icd", "absent.icd", 2, "absent.icd"},
+      {"-o", path, 2, "cannot make the folder"},
+      {"--target", "nothing*", 3, "matches no target"},
+      {"--icd", fixture_write(fixture, "broken.icd", "libabsent.so\n"), 3, "libabsent.so"},
+  };
+  for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+    CommandResult result = FUZZ(fixture, path, "--icd", RUSTICL_ICD, "--cases", "1",
+                                inputs[i].option, inputs[i].value);
+    assert_exit(result, inputs[i].status);
+    assert_contains(result.errors, inputs[i].message);
+  }
+}
+
+static void finds_the_installed_drivers_without_any_variable(void **state) {
+  CommandResult result = RUN(*state, "env", "-i", CLVERDICT, "devices", "--json", "--target",
+                             "pocl", "--target", "rusticl");
+  assert_exit(result, 0);
+  json_t *listing = command_json(result);
+  assert_contains(summary_text(summary_find(listing, "targets", "icd", POCL_ICD), "id"), "pocl-");
+  assert_string_equal(summary_text(summary_find(listing, "targets", "icd", RUSTICL_ICD), "error"),
+                      "");
+  json_decref(listing);
+}
+
+static void builds_with_intels_offline_compiler(void **state) {
+  Fixture *fixture = *state;
+  if (RUN(fixture, "env", "ocloc", "--help").exit_status)
+    skip();
+  fixture_write(fixture, "k/valid.cl", STORE_ONE);
+  fixture_write(fixture, "k/invalid.cl", "kernel void k( {\n");
+  CommandResult result =
+      FUZZ(fixture, fixture_path(fixture, "k"), "--target", "ocloc-skl", "--cases", "1");
+  assert_exit(result, 0);
+  json_t *summary = command_json(result);
+  assert_int_equal(summary_number(summary, "targets.0.programs"), 2);
+  assert_status(summary, "name", "one", "no-target", "compile");
+  json_decref(summary);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(gives_each_kernel_a_status_and_goes_on_after_a_bad_file),
+      FIXTURE_TEST(counts_a_case_once_however_each_target_reads_the_kernel),
+      FIXTURE_TEST(starts_afresh_on_a_kernel_that_has_changed),
+      FIXTURE_TEST(names_the_cause_of_each_bad_input),
+      FIXTURE_TEST(finds_the_installed_drivers_without_any_variable),
+      FIXTURE_TEST(builds_with_intels_offline_compiler),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
