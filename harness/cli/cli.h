@@ -14,6 +14,7 @@
   X(fuzz, "invent cases for kernels, and run them on every target")                                \
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
   X(conform, "test every built-in function against the specification")                             \
+  X(gen, "print one generated program")                                                            \
   X(replay, "does a finding, or each of a campaign's, still fail?")                                \
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \

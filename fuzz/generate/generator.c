@@ -1,0 +1,68 @@
+// A program is a few kernels that share nothing, since a driver's time goes mostly to starting a
+// build. Each has its own features, and its own taste among their productions.
+#include "fuzz/generate/generator.h"
+
+#include "fuzz/generate/state.h"
+#include "oracles/base/text.h"
+
+#include <inttypes.h>
+
+static void choose_style(Generator *generator) {
+  generator->taste = random_bits(&generator->random);
+  // Where the control flow is under attack, arithmetic would only add to the time of a build.
+  generator->depth =
+      has(generator, FEATURE_BARRIERS) ? between(generator, 1, 2) : between(generator, 2, 4);
+  generator->dimensions = has(generator, FEATURE_DIMENSIONS) ? between(generator, 2, 3) : 1;
+  generator->id_type = chance(generator, 50) ? TYPE_UINT : TYPE_INT;
+  generator->fence = "CLK_LOCAL_MEM_FENCE";
+  palette_choose(generator);
+}
+
+static void print_kernel(Generator *generator, FILE *out) {
+  choose_style(generator);
+  records_define(generator);
+  memory_declare_tables(generator);
+  function_kernel(generator);
+
+  fputs("\n// Features:", out);
+  const char *guard = NULL, *pragmas = "";
+  for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+    const char *macro = feature_macro(feature);
+    if (!has(generator, feature))
+      continue;
+    fprintf(out, " %s", feature_name(feature));
+    if (macro)
+      guard = TEXT(generator, "%s%s defined(%s)", guard ? guard : "#if", guard ? " &&" : "", macro);
+    if (macro && !strncmp(macro, "cl_", 3))
+      pragmas = TEXT(generator, "%s#pragma OPENCL EXTENSION %s : enable\n", pragmas, macro);
+  }
+  fputc('\n', out);
+  if (guard)
+    fprintf(out, "%s\n%s", guard, pragmas);
+  for (size_t i = !*generator->file.items[0]; i < generator->file.count; i++)
+    fprintf(out, "%s\n", generator->file.items[i]);
+  if (guard)
+    fputs("#endif\n", out);
+}
+
+Generated generator_program(uint64_t seed, Arena *arena) {
+  const char *options = swarm_wants_c3(seed) ? "-cl-std=CL3.0" : "";
+  FeatureSet features[GENERATED_KERNELS];
+  swarm_choose(seed, SWARM_CANDIDATES, features);
+  Text text;
+  FILE *out = text_begin(&text);
+  fprintf(out, "// clverdict gen --seed %" PRIu64 "\n", seed);
+  if (*options)
+    fprintf(out, "// Build it with %s, where the device has that.\n", options);
+  Random random = {seed};
+  Arena scratch = {0};
+  for (unsigned i = 0; i < GENERATED_KERNELS; i++) {
+    Generator generator = {{random_bits(&random)}, &scratch, features[i], .number = i};
+    print_kernel(&generator, out);
+    arena_reset(&scratch);
+  }
+  arena_free(&scratch);
+  const char *program = text_end(&text, arena);
+  return (Generated){{arena_printf(arena, "gen-%" PRIu64 ".cl", seed), program, strlen(program)},
+                     options};
+}

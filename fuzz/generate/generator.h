@@ -1,0 +1,17 @@
+// Writes random OpenCL C programs that are short, valid, and defined for most inputs.
+#pragma once
+
+#include "oracles/base/arena.h"
+#include "oracles/model/source.h"
+
+#include <stdint.h>
+
+enum { GENERATED_KERNELS = 4 }; // In each program.
+
+typedef struct {
+  Source source;       // Its path is "gen-SEED.cl".
+  const char *options; // Build options that bring more of it into play, or "".
+} Generated;
+
+// The same on every machine. Kernels that need an optional feature are inside an #if for it.
+Generated generator_program(uint64_t seed, Arena *arena);
