@@ -20,8 +20,10 @@ enum {
   KEY_SEEDS,
   KEY_PIN,
   KEY_BLIND,
+  KEY_GENERATE,
+  KEY_PROGRAMS,
 };
-enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000 };
+enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000, USUAL_PROGRAMS = 10 };
 
 static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "the campaign's folder; the same OUT again resumes", 0},
@@ -34,6 +36,9 @@ static const struct argp_option options_table[] = {
     {"shard", KEY_SHARD, "I/N", 0, "do part I, from 0, of N; `clverdict merge` joins the parts", 0},
     {"jobs", 'j', "N", 0,
      "fuzz N programs at once, each with its own workers; 0 for as many as there are cores", 0},
+    {"generate", KEY_GENERATE, NULL, 0, "fuzz generated programs instead of files", 0},
+    {"programs", KEY_PROGRAMS, "N", 0,
+     "generate N programs (default: 10 with --cases, else no end)", 0},
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow work-items to race to store the same bits",
      0},
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
@@ -98,7 +103,15 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_SEEDS: LIST_PUSH(arena, options->seed_paths, value); break;
   case KEY_PIN: parse_pin(state, value, options); break;
   case KEY_BLIND: campaign->blind = true; break;
+  case KEY_GENERATE: options->generates = true; break;
+  case KEY_PROGRAMS:
+    options->stream.count = cli_parse_number(state, "--programs", value, 1, STREAM_STRIDE);
+    break;
   case ARGP_KEY_END:
+    if (options->generates && (options->paths.count || options->files.options.prelude))
+      argp_error(state, "--generate takes no PATH and no --prelude: fuzz files in another run");
+    if (options->stream.count && !options->generates)
+      argp_error(state, "--programs needs --generate");
     if (!options->out || !*options->out)
       argp_error(state, "-o OUT is needed: the folder for the campaign and its findings");
     if (campaign->cases && campaign->seconds)
@@ -128,6 +141,16 @@ static bool list_files(FuzzOptions *options) {
     source_files_add_bundled(files, arena);
   options->campaign.supply = source_files_supply(files);
   return ok;
+}
+
+static void choose_programs(FuzzOptions *options) {
+  ProgramStream *stream = &options->stream;
+  stream->seed = options->campaign.seed;
+  stream->has_standard = strstr(options->files.options.build_options, "-cl-std=");
+  if (!stream->count)
+    stream->count = options->campaign.cases ? USUAL_PROGRAMS : SIZE_MAX;
+  if (options->generates)
+    options->campaign.supply = program_stream_supply(stream);
 }
 
 static bool read_lists(FuzzOptions *options, Strings *known, Error *error) {
@@ -176,6 +199,7 @@ int fuzz_run(FuzzOptions *options) {
   CampaignOptions *campaign = &options->campaign;
   campaign->interrupt = cli_catch_interrupts();
   bool are_paths_good = list_files(options);
+  choose_programs(options);
   if (!campaign->supply.count)
     return EXIT_BAD_INPUT;
   Targets targets;

@@ -4,11 +4,14 @@
 #include "harness/campaign/campaign.h"
 #include "harness/campaign/files.h"
 #include "harness/cli/cli.h"
+#include "harness/generate/stream.h"
 
 typedef struct FuzzOptions {
   SharedOptions shared;
   CampaignOptions campaign;
   SourceFiles files;
+  ProgramStream stream;
+  bool generates;
   Strings paths, seed_paths, known_paths;
   const char *out;
   // Runs the campaign in place of campaign_run(), and may open its store anew. Or NULL.

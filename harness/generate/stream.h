@@ -1,0 +1,15 @@
+// The programs of `fuzz --generate`.
+#pragma once
+
+#include "harness/campaign/supply.h"
+
+// Program I of the campaign with seed S is `gen --seed` S * STREAM_STRIDE + I.
+#define STREAM_STRIDE UINT64_C(1000000000)
+
+typedef struct {
+  uint64_t seed;
+  size_t count;      // SIZE_MAX for no end.
+  bool has_standard; // The user has chosen a -cl-std, so no program may.
+} ProgramStream;
+
+Supply program_stream_supply(ProgramStream *stream);
