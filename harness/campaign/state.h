@@ -40,6 +40,7 @@ typedef struct {
 
   // The crew's own, which run ahead of the record.
   uint64_t produced;
+  size_t largest_group; // That any target allows the kernel; 0 until they are asked.
   void *search_state;
   size_t search_state_size;
   bool is_exhausted, has_unsaved_corpus;

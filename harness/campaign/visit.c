@@ -99,13 +99,39 @@ static bool is_over(void *context) {
   return visit->campaign->stop || process_clock() > visit->end;
 }
 
+// The answer needs a build, which the search would rather not wait for.
+static size_t ask_largest_group(const Visit *visit) {
+  const Campaign *campaign = visit->campaign;
+  const Subject *subject = visit->subject;
+  bool may_be_any = subject->members[subject->lead].kernel->signature.required_group[0];
+  for (size_t i = 0; i < campaign->options->pins.count; i++)
+    may_be_any |= pin_is_shape(&campaign->options->pins.items[i]);
+  for (size_t t = 0; t < campaign->target_count; t++)
+    may_be_any |= subject->members[t].kernel && campaign->targets[t].driver->allows_any_group;
+  size_t largest = 0;
+  for (size_t t = 0; t < campaign->target_count && !may_be_any; t++)
+    if (subject->members[t].kernel) {
+      Job job = unit_job(subject->unit, t, subject->members[t].kernel);
+      size_t size = runner_largest_group(visit->crew->lanes[t].runner, &job);
+      largest = size > largest ? size : largest;
+    }
+  return largest ? largest : SIZE_MAX;
+}
+
 static bool start_search(Visit *visit) {
   const CampaignOptions *options = visit->campaign->options;
   Subject *subject = visit->subject;
+  if (!subject->largest_group)
+    subject->largest_group = ask_largest_group(visit);
   LIST(const Profile *) profiles = {0};
   for (size_t t = 0; t < visit->campaign->target_count; t++)
-    if (subject->members[t].kernel)
-      LIST_PUSH(&visit->arena, profiles, &visit->campaign->targets[t].profile);
+    if (subject->members[t].kernel) {
+      Profile *profile =
+          arena_copy(&visit->arena, &visit->campaign->targets[t].profile, sizeof *profile);
+      if (profile->max_group_size > subject->largest_group)
+        profile->max_group_size = subject->largest_group;
+      LIST_PUSH(&visit->arena, profiles, profile);
+    }
   visit->options = (SearchOptions){.kernel = subject->members[subject->lead].kernel,
                                    .source = &subject->unit->supplied.source,
                                    .profiles = profiles.items,

@@ -47,6 +47,11 @@ const char *log_complaint(const char *log, Arena *arena) {
   return line_at(log + strspn(log, " \t\r\n"), arena);
 }
 
+const char *log_explain(const char *summary, const char *log, Arena *arena) {
+  const char *complaint = log_complaint(log, arena);
+  return *complaint ? arena_printf(arena, "%s: %s", summary, complaint) : summary;
+}
+
 bool log_mentions(const char *text, const char *const *words) {
   for (; *words; words++)
     if (strcasestr(text, *words))

@@ -9,6 +9,8 @@
 const char *log_line_with(const char *log, const char *word, Arena *arena);
 // The line that best says what went wrong, without any file name and position before it; or "".
 const char *log_complaint(const char *log, Arena *arena);
+// `summary`, and after it the log's complaint if it has one.
+const char *log_explain(const char *summary, const char *log, Arena *arena);
 // Whether `text` holds one of `words`, which end with NULL, in either case.
 bool log_mentions(const char *text, const char *const *words);
 // A message without what changes from one hit of a bug to the next: paths and numbers.

@@ -91,5 +91,8 @@ void runner_run(Runner *runner, const Job *job, const Launch *launches, size_t c
 // For OracleOptions.sub_group_size; 0 if the target has no answer.
 unsigned runner_sub_group_size(Runner *runner, const Job *job, const NDRange *range);
 
+// CL_KERNEL_WORK_GROUP_SIZE; 0 if the target has no answer.
+size_t runner_largest_group(Runner *runner, const Job *job);
+
 // Why the latest worker would not start, or NULL. It is tried again after a pause.
 const char *runner_error(Runner *runner, Arena *arena);

@@ -5,6 +5,8 @@
 #include "harness/targets/batch.h"
 #include "harness/targets/compilation.h"
 
+#include <stdlib.h>
+
 enum { ATTEMPTS = 3, REPEATS = 4, MOST_OTHER_TARGETS = 8 };
 static const double PATIENCE = 3; // A hang must outlast this many times the first wait.
 
@@ -101,8 +103,12 @@ static Trial trial_of(const Observation *observation) {
                  .detail = observation->result == OBSERVED_PASS ? "" : observation->summary};
 }
 
+static bool predates_cure(const Target *target) {
+  return strtoul(target->about.driver, NULL, 10) < target->driver->cure_since;
+}
+
 Runner *triage_cure_runner(const Triage *triage, const Target *target) {
-  const char *cure = target->driver->cure;
+  const char *cure = predates_cure(target) ? NULL : target->driver->cure;
   for (const char *const *set = target->about.environment; cure && *set; set++)
     if (!strcmp(*set, cure))
       return NULL;
@@ -130,9 +136,13 @@ void rerun_with_cures(const Triage *triage, const Suspect *suspect, size_t histo
     try_cure(own ? own : suspect->runner, suspect, &job, history, no_optimiser, trials, arena);
     runner_free(own);
   }
+  if (finding_is_about_build(suspect->observation->kind))
+    return;
+  if (predates_cure(suspect->target))
+    LIST_PUSH(arena, *trials, (Trial){.change = suspect->target->driver->cure, .result = TRIAL_SKIPPED, .detail = "this version of the driver does not have it"});
   Runner *own = suspect->cure_runner ? NULL : triage_cure_runner(triage, suspect->target);
   Runner *runner = own ? own : suspect->cure_runner;
-  if (runner && !finding_is_about_build(suspect->observation->kind))
+  if (runner)
     try_cure(runner, suspect, &suspect->job, history, suspect->target->driver->cure, trials, arena);
   runner_free(own);
 }

@@ -120,6 +120,12 @@ bool device_open(unsigned index, Device *device, Status *status) {
   return call_succeeded(status, "clCreateCommandQueue", code);
 }
 
+size_t device_largest_group(const Device *device, cl_kernel kernel) {
+  size_t size = SIZE_MAX;
+  clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size, NULL);
+  return size;
+}
+
 unsigned device_sub_group_size(const Device *device, cl_kernel kernel, const NDRange *range) {
   // The core function is from OpenCL 2.1, and an earlier driver has no entry for it.
   __typeof__(&clGetKernelSubGroupInfo) ask = clGetKernelSubGroupInfo;

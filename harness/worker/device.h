@@ -33,6 +33,7 @@ bool call_succeeded(Status *status, const char *call, cl_int code);
 
 // Devices are numbered through all of the driver's platforms.
 bool device_open(unsigned index, Device *device, Status *status);
+size_t device_largest_group(const Device *device, cl_kernel kernel);
 unsigned device_sub_group_size(const Device *device, cl_kernel kernel, const NDRange *range);
 
 // {"devices": [...]}, each with what a Target needs; or {"error": why the driver does not load}.

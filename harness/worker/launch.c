@@ -232,7 +232,7 @@ static void release(const Objects *objects) {
 }
 
 void launch_batch(const Device *device, Pool *pool, cl_kernel kernel, Mailbox *mailbox) {
-  Batch batch = {device, pool, kernel, SIZE_MAX, mailbox, mailbox->request, (uint8_t *)mailbox};
+  Batch batch = {device, pool, kernel, 0, mailbox, mailbox->request, (uint8_t *)mailbox};
   const Request *request = &batch.request;
   SharedCase *cases = (SharedCase *)(batch.memory + request->cases);
   SharedArgument *arguments = (SharedArgument *)(batch.memory + request->arguments);
@@ -240,8 +240,7 @@ void launch_batch(const Device *device, Pool *pool, cl_kernel kernel, Mailbox *m
   bool uses_pool = request->guard && request->pool_size;
 
   mailbox->phase = request->new_shape ? PHASE_FIRST_LAUNCH : PHASE_LAUNCH;
-  clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                           sizeof batch.largest_group, &batch.largest_group, NULL);
+  batch.largest_group = device_largest_group(device, kernel);
   if (uses_pool && !write_pool(&batch, pool))
     return;
   Arena arena = {0};

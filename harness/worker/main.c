@@ -94,11 +94,14 @@ static void answer(Server *server) {
   }
   cl_kernel kernel = find_kernel(slot, mailbox);
   const SharedCase *first = (const SharedCase *)text_at(mailbox, mailbox->request.cases);
-  if (mailbox->request.kind == REQUEST_SUB_GROUP_SIZE)
-    mailbox->sub_group_size =
-        kernel ? device_sub_group_size(&server->device, kernel, &first->range) : 0;
-  else if (kernel)
+  if (mailbox->request.kind == REQUEST_KERNEL_LIMITS) {
+    mailbox->largest_group = kernel ? device_largest_group(&server->device, kernel) : 0;
+    mailbox->sub_group_size = kernel && first->range.local[0]
+                                  ? device_sub_group_size(&server->device, kernel, &first->range)
+                                  : 0;
+  } else if (kernel) {
     launch_batch(&server->device, &server->pool, kernel, mailbox);
+  }
 }
 
 static Mailbox *map_memory(size_t size) {

@@ -27,7 +27,7 @@ typedef enum {
       PHASE_COUNT
 } Phase;
 
-typedef enum { REQUEST_BUILD, REQUEST_RUN, REQUEST_SUB_GROUP_SIZE } RequestKind;
+typedef enum { REQUEST_BUILD, REQUEST_RUN, REQUEST_KERNEL_LIMITS } RequestKind;
 
 typedef struct {
   int32_t code; // 0 for success.
@@ -71,11 +71,11 @@ typedef struct {
 typedef struct {
   Request request;
   _Atomic unsigned phase;
-  Status status;    // Of the request as a whole.
-  size_t alignment; // Of a sub-buffer, once the worker has started.
-  size_t sub_group_size;
-  _Atomic int signal; // Set as a crash begins,
-  char frames[2048];  // and then one frame a line.
+  Status status;                        // Of the request as a whole.
+  size_t alignment;                     // Of a sub-buffer, once the worker has started.
+  size_t largest_group, sub_group_size; // The second is for the first case's local size.
+  _Atomic int signal;                   // Set as a crash begins,
+  char frames[2048];                    // and then one frame a line.
   char build_log[16384];
 } Mailbox;
 

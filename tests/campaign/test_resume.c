@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define FUZZ_WORDS(fixture, out)                                                                   \
@@ -29,11 +30,61 @@ static void write_kernels(Fixture *fixture) {
                 "  x[get_global_id(0)] = sqrt(x[get_global_id(0)]);\n}\n");
 }
 
-static Process start(Fixture *fixture, const char *const *arguments) {
+static Process start(Fixture *fixture, int errors, const char *const *arguments) {
   Process process;
-  assert_ok(fixture, process_start(&(Command){.arguments = arguments}, (int[]){-1, -1, -1}, 3,
+  assert_ok(fixture, process_start(&(Command){.arguments = arguments}, (int[]){-1, -1, errors}, 3,
                                    &process, &fixture->error));
   return process;
+}
+
+static int await_end(Process *process) {
+  while (!process_has_ended(process))
+    usleep(1000);
+  CommandResult result;
+  process_finish(process, &result);
+  return result.exit_status;
+}
+
+// One of the process's children that serves cases, or 0.
+static pid_t find_worker(Fixture *fixture, pid_t parent) {
+  glob_t lists = {0};
+  glob(arena_printf(&fixture->arena, "/proc/%d/task/*/children", parent), 0, NULL, &lists);
+  pid_t worker = 0;
+  for (size_t i = 0; i < lists.gl_pathc && !worker; i++) {
+    const char *list = file_read(lists.gl_pathv[i], 4096, &fixture->arena, NULL, &fixture->error);
+    pid_t child = list ? (pid_t)strtol(list, NULL, 10) : 0;
+    const char *words = file_read(arena_printf(&fixture->arena, "/proc/%d/cmdline", child), 4096,
+                                  &fixture->arena, NULL, &fixture->error);
+    if (words && *words && !strcmp(words + strlen(words) + 1, "serve"))
+      worker = child;
+  }
+  globfree(&lists);
+  return worker;
+}
+
+static pid_t await_worker(Fixture *fixture, const Process *process) {
+  pid_t worker;
+  while (!(worker = find_worker(fixture, process->id))) {
+    assert_false(process_has_ended(process));
+    usleep(5000);
+  }
+  return worker;
+}
+
+// A limit on the size of files, set once it is at work, fails its writes as a full disk would.
+static void run_out_of_room(Fixture *fixture) {
+  int errors[2];
+  assert_int_equal(pipe(errors), 0);
+  Process process = start(fixture, errors[1],
+                          (const char *[]){FUZZ_WORDS(fixture, "out"), "--cases", CASES, NULL});
+  close(errors[1]);
+  await_worker(fixture, &process);
+  assert_int_equal(prlimit(process.id, RLIMIT_FSIZE, &(struct rlimit){1, 1}, NULL), 0);
+  const char *said = file_read(arena_printf(&fixture->arena, "/dev/fd/%d", errors[0]), 1 << 20,
+                               &fixture->arena, NULL, &fixture->error);
+  close(errors[0]);
+  assert_contains(said, "File too large");
+  assert_int_equal(await_end(&process), 2);
 }
 
 static const char *undisturbed(Fixture *fixture, double *seconds) {
@@ -52,20 +103,14 @@ static void ends_the_same_after_kills_and_a_full_disk(void **state) {
   double seconds;
   const char *expected = undisturbed(fixture, &seconds);
 
-  CommandResult starved =
-      RUN(fixture, "prlimit", "--fsize=100000", FUZZ_WORDS(fixture, "out"), "--cases", CASES);
-  assert_exit(starved, 2);
-  assert_contains(starved.errors, "File too large");
-
+  run_out_of_room(fixture);
   Random random = {1};
   for (int i = 0; i < 20; i++) {
     Process process =
-        start(fixture, (const char *[]){FUZZ_WORDS(fixture, "out"), "--cases", CASES, NULL});
+        start(fixture, -1, (const char *[]){FUZZ_WORDS(fixture, "out"), "--cases", CASES, NULL});
     usleep((useconds_t)(seconds * 5e5 * random_fraction(&random)));
     kill(process.id, i % 4 ? SIGKILL : SIGTERM);
-    while (!process_has_ended(&process))
-      usleep(1000);
-    process_finish(&process, NULL);
+    await_end(&process);
   }
   assert_string_equal(
       summary_totals(fixture, RUN(fixture, FUZZ_WORDS(fixture, "out"), "--cases", CASES)),
@@ -98,23 +143,6 @@ static void shards_add_up_to_the_whole_however_often_they_are_merged(void **stat
       RUN(fixture, CLVERDICT, "merge", "-o", out, a, "--known", fixture_path(fixture, "whole")), 0);
 }
 
-// One of the process's children that serves cases, or 0.
-static pid_t find_worker(Fixture *fixture, pid_t parent) {
-  glob_t lists = {0};
-  glob(arena_printf(&fixture->arena, "/proc/%d/task/*/children", parent), 0, NULL, &lists);
-  pid_t worker = 0;
-  for (size_t i = 0; i < lists.gl_pathc && !worker; i++) {
-    const char *list = file_read(lists.gl_pathv[i], 4096, &fixture->arena, NULL, &fixture->error);
-    pid_t child = list ? (pid_t)strtol(list, NULL, 10) : 0;
-    const char *words = file_read(arena_printf(&fixture->arena, "/proc/%d/cmdline", child), 4096,
-                                  &fixture->arena, NULL, &fixture->error);
-    if (words && *words && !strcmp(words + strlen(words) + 1, "serve"))
-      worker = child;
-  }
-  globfree(&lists);
-  return worker;
-}
-
 static bool is_alive(Fixture *fixture, pid_t id) {
   const char *status = file_read(arena_printf(&fixture->arena, "/proc/%d/stat", id), 4096,
                                  &fixture->arena, NULL, &fixture->error);
@@ -125,12 +153,8 @@ static void refuses_a_second_writer_and_leaves_no_worker_when_killed(void **stat
   Fixture *fixture = *state;
   write_kernels(fixture);
   Process process =
-      start(fixture, (const char *[]){FUZZ_WORDS(fixture, "out"), "--kernel", "twice", NULL});
-  pid_t worker;
-  while (!(worker = find_worker(fixture, process.id))) {
-    assert_false(process_has_ended(&process));
-    usleep(20000);
-  }
+      start(fixture, -1, (const char *[]){FUZZ_WORDS(fixture, "out"), "--kernel", "twice", NULL});
+  pid_t worker = await_worker(fixture, &process);
   CommandResult second = RUN(fixture, FUZZ_WORDS(fixture, "out"), "--cases", "1");
   assert_exit(second, 2);
   assert_contains(second.errors, "in use by another clverdict");
