@@ -75,7 +75,7 @@ static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
     finish_lanes(machine, result, NULL);
     return;
   }
-  Sweep sweep;
+  Sweep sweep = {0};
   sweep.count = machine->end - machine->begin;
   sweep.mask = machine->mask + machine->begin;
   sweep.instruction = instruction;

@@ -104,13 +104,13 @@ static void read_lane(Machine *machine, size_t lane, Pixels *pixels) {
   machine_charge(machine, COST_BUILTIN);
 }
 
-// For one image that nothing writes, at exact coordinates. False if it did not try.
+// For one image that nothing writes. False if it did not try.
 static bool read_columns(Machine *machine, Pixels *pixels) {
   const Instruction *instruction = machine->instruction;
   uint32_t states = 0;
   for (size_t i = 2; i < instruction->operand_count; i++)
     states |= operand_of(machine, i)->states;
-  if (machine->active.count == 1 || states & ~(uint32_t)VALUE_PRODUCT ||
+  if (machine->active.count == 1 || (states && instruction->coordinate != SCALAR_FLOAT) ||
       !operand_of(machine, 0)->uniform || !operand_of(machine, 1)->uniform)
     return false;
   ImageAccess access = begin_read(machine, machine->active.first, pixels);

@@ -239,12 +239,12 @@ FLOAT_LOOP(float_negate, Lane, NEGATE_BODY, NUMBER_RESULT)
   OPERAND(a, 0);                                                                                   \
   OPERAND(b, 1);                                                                                   \
   uint32_t possible = (a_low < b_high ? ORDER_LESS : 0U) | (a_high > b_low ? ORDER_GREATER : 0U) | \
-                      ((a_low <= b_high) & (b_low <= a_high) ? ORDER_EQUAL : 0U);                  \
-  possible = is_nan | !possible ? ORDER_UNORDERED : possible;                                      \
+                      (ALL(a_low <= b_high) & ALL(b_low <= a_high) & ORDER_EQUAL);                 \
+  possible = (is_nan | !possible) ? ORDER_UNORDERED : possible;                                    \
   possible |= any & VALUE_NAN ? ORDER_UNORDERED : 0U
 #define COMPARE_RESULT                                                                             \
   out_lows[i] = (possible & orders) != 0;                                                          \
-  state = ((possible & orders) != 0) & ((possible & ~orders) != 0) ? VALUE_UNKNOWN : 0;            \
+  state = ALL((possible & orders) != 0) & ALL((possible & ~orders) != 0) & VALUE_UNKNOWN;          \
   state = odd ? LANE_IRREGULAR : state;                                                            \
   (void)probe
 FLOAT_LOOP(float_compare, uint32_t, COMPARE_BODY, COMPARE_RESULT)

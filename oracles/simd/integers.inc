@@ -159,12 +159,12 @@ INLINE uint32_t NAME(add_scaled)(const Sweep *sweep, bool by_shifting) {
   const Lane *indices = sweep->in[1].low;
   const uint32_t *mask = sweep->mask;
   uint64_t *out = sweep->out.low, found = 0;
-  const Lane unused = BITS - (Lane)sweep->instruction->bits;
+  const Lane unused = BITS == 64 ? 0 : BITS - (Lane)sweep->instruction->bits;
   const uint64_t scale = (uint64_t)sweep->instruction->immediate;
   const uint64_t shift = (uint64_t)__builtin_ctzll(scale);
   const size_t count = sweep->count;
   EACH_LANE_WITH(count, reduction(| : found)) {
-    uint64_t index = (uint64_t)(int64_t)(BITS == 64 ? (SignedLane)indices[i] : SIGNED(indices[i]));
+    uint64_t index = (uint64_t)(int64_t)SIGNED(indices[i]);
     uint64_t sum = out[i] = pointers[i] + (by_shifting ? index << shift : index * scale);
     found |= ((sum ^ pointers[i]) | (index + POINTER_BIAS)) & (uint64_t)(int64_t)(int32_t)mask[i];
   }

@@ -34,7 +34,7 @@ static void NAME(scatter)(uint8_t *plane, const Lane *in, const Transfer *transf
 
 INLINE uint32_t NAME(decode)(Lane raw) {
   Lane flags = raw & VALUE_FLAGS;
-  return (raw == 0) | (raw == EVERY_BYTE(flags | SIZE_TAG)) ? (uint32_t)flags : LANE_IRREGULAR;
+  return ((raw == 0) | (raw == EVERY_BYTE(flags | SIZE_TAG))) ? (uint32_t)flags : LANE_IRREGULAR;
 }
 
 static uint32_t NAME(load)(const Transfer *transfer) {
@@ -92,7 +92,7 @@ static bool NAME(tally_ranges)(Tally *tally) {
   EACH_LANE_WITH(count, reduction(+ : written, ranges, narrow, changed)) {
     uint32_t is_range = (states[i] & VALUE_RANGE) != 0,
              is_narrow = NAME(is_narrow)(lows[i], highs[i]);
-    uint32_t outside = (NAME(flip)(first[i]) < NAME(flip)(lows[i])) |
+    uint32_t outside = (uint32_t)(NAME(flip)(first[i]) < NAME(flip)(lows[i])) |
                        (NAME(flip)(first[i]) > NAME(flip)(highs[i]));
     states[i] = is_range ? EVERY_BYTE(VALUE_RANGE | SIZE_TAG) : 0;
     written += writers[i] != 0;
