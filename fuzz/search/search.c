@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <xxhash.h>
 
 // Work is in the probe's units: about a nanosecond each.
 enum {
@@ -31,6 +32,14 @@ Search *search_create(const SearchOptions *options, Error *error) {
   Random stream = {options->stream};
   Random seed = {options->seed};
   search->progress.random.state = random_bits(&seed) ^ random_bits(&stream) << 1;
+  if (options->is_brief) {
+    const char *name = options->kernel->signature.name;
+    const Source *source = options->source;
+    search->progress.random.state ^= XXH3_64bits_withSeed(
+        name, strlen(name), source ? XXH3_64bits(source->text, source->size) : 0);
+    search->progress.round =
+        SHAPE_PLAN_LENGTH + random_below(&search->progress.random, SHAPE_PLAN_LENGTH - 2);
+  }
   if (space_init(&search->space, &search->options, &search->arena, error))
     return search;
   search_free(search);

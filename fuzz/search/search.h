@@ -23,6 +23,9 @@ typedef struct {
   size_t seed_count;
   const Pin *pins; // Those that name no parameter of the kernel are ignored.
   size_t pin_count;
+  // For a kernel that gets few cases, as one of many: it has some tens with each local size, and
+  // each kernel begins with another kind of shape.
+  bool is_brief;
   bool blind; // Random inputs, with no feedback and no repair: the benchmark's baseline.
 
   // Both may be NULL, and are called on the thread of search_next.

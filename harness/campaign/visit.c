@@ -141,6 +141,7 @@ static bool start_search(Visit *visit) {
                                    .oracle = {.benign_races = options->benign_races},
                                    .pins = options->pins.items,
                                    .pin_count = options->pins.count,
+                                   .is_brief = options->supply.cases_each,
                                    .blind = options->blind,
                                    .context = visit,
                                    .sub_group_size = lead_sub_group_size,
