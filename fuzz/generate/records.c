@@ -164,7 +164,7 @@ void record_declare_inputs(Generator *generator) {
     const char *name = parameter_add(
         generator, TEXT(generator, "%s%s%s", way.space, record->name, *way.space ? " *" : ""), "s");
     object_add(generator, (Object){TEXT(generator, "%s%s", name, way.element), record, way.space,
-                                   way.is_writable});
+                                   way.is_writable && (*way.space || chance(generator, 30))});
   }
 }
 

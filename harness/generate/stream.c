@@ -4,7 +4,7 @@
 
 #include "fuzz/generate/generator.h"
 
-enum { CASES_A_KERNEL = 16 };
+enum { CASES_A_KERNEL = 56 };
 
 static bool load(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error) {
   (void)error;
