@@ -2,7 +2,7 @@
 // once. When one is accepted, the same number names the next that is worth trying.
 #pragma once
 
-#include "harness/reduce/syntax.h"
+#include "fuzz/syntax/syntax.h"
 #include "harness/run/attempt.h"
 
 // The best version so far.

@@ -1,6 +1,6 @@
 // A lexer, a recursive descent over statements alone, and a printer. Tokens keep whether a space
 // came before them, so that printing needs to know nothing about expressions.
-#include "harness/reduce/syntax.h"
+#include "fuzz/syntax/syntax.h"
 
 #include "oracles/base/text.h"
 
