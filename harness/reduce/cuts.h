@@ -18,6 +18,7 @@ typedef struct {
 // A proposal need not be smaller, nor valid.
 typedef bool Cut(const Subject *subject, size_t number, Arena *arena, Finding *proposal);
 
+Cut cut_unnamed, cut_unreached;
 Cut cut_history, cut_range, cut_buffers, cut_values;
 Cut cut_layout, cut_statements, cut_control, cut_variables, cut_expressions, cut_parameters;
 

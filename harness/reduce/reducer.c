@@ -243,6 +243,7 @@ static void apply(Reducer *reducer, Cut *cut, unsigned depth, size_t run) {
 }
 
 static void shrink_case(Reducer *reducer) {
+  apply(reducer, cut_unnamed, 0, 0); // It makes every later check cheaper.
   static Cut *const cuts[] = {cut_history, cut_range, cut_buffers, cut_values};
   for (size_t i = 0; i < COUNT_OF(cuts); i++)
     apply(reducer, cuts[i], 0, 0);
@@ -251,6 +252,7 @@ static void shrink_case(Reducer *reducer) {
 // From the outermost blocks in, and in each from long runs to single statements.
 static void shrink_statements(Reducer *reducer) {
   apply(reducer, cut_layout, 0, 0);
+  apply(reducer, cut_unreached, 0, 0);
   for (unsigned depth = 0;; depth++) {
     size_t longest = 0, run = 1;
     for (size_t i = 0; i < reducer->syntax.statements.count; i++) {
