@@ -50,10 +50,8 @@ static void add_surroundings(Generator *generator) {
     place_add(generator, generator->tables.items[i]);
 }
 
-static void write_out(Generator *generator, const char *head) {
+static void write_head(Generator *generator, const char *head) {
   enum { LINE_WIDTH = 96 };
-  static const char *const sizes[] = {"get_local_size(0)", "get_local_size(0) * get_local_size(1)",
-                                      "get_local_size(0) * get_local_size(1) * get_local_size(2)"};
   const Function *function = generator->function;
   Arena *arena = generator->arena;
   LIST_PUSH(arena, generator->file, "");
@@ -66,6 +64,13 @@ static void write_out(Generator *generator, const char *head) {
     line = TEXT(generator, "%s%s%s", wraps ? "    " : line, i && !wraps ? ", " : "", parameter);
   }
   LIST_PUSH(arena, generator->file, TEXT(generator, "%s) {", line));
+}
+
+static void write_rest(Generator *generator) {
+  static const char *const sizes[] = {"get_local_size(0)", "get_local_size(0) * get_local_size(1)",
+                                      "get_local_size(0) * get_local_size(1) * get_local_size(2)"};
+  const Function *function = generator->function;
+  Arena *arena = generator->arena;
   const char *ids[][2] = {{"gid", linear(generator, "get_global_id", "get_global_size")},
                           {"lid", linear(generator, "get_local_id", "get_local_size")},
                           {"lsize", sizes[generator->dimensions - 1]}};
@@ -186,8 +191,9 @@ static Helper *write_helper(Generator *generator) {
   const char *qualifier = "";
   if (has(generator, FEATURE_QUALIFIERS))
     qualifier = PICK(generator, "static ", "static inline ", "__attribute__((noinline)) ");
-  write_out(generator, TEXT(generator, "%s%s %s", qualifier,
-                            type_name(generator, helper->result.type), helper->name));
+  write_head(generator, TEXT(generator, "%s%s %s", qualifier,
+                             type_name(generator, helper->result.type), helper->name));
+  write_rest(generator);
   generator->call_depth--;
   generator->function = caller;
   LIST_PUSH(generator->arena, generator->helpers, helper);
@@ -271,6 +277,22 @@ void function_kernel(Generator *generator) {
   group_declare_tiles(generator);
   write_body(generator);
   emit(generator, "result[gid] = acc;");
-  write_out(generator, TEXT(generator, "%skernel void k%u", attribute, generator->number));
+  write_head(generator, TEXT(generator, "%skernel void k%u", attribute, generator->number));
+  write_rest(generator);
+  generator->function = NULL;
+}
+
+void function_fragment(Generator *generator, const char *buffer) {
+  Function function = {
+      .is_converged = true, .is_dead = true, .trips = 1, .budget = (int)between(generator, 2, 6)};
+  begin(generator, &function);
+  declare_sink(generator, promise_any(TYPE_UINT));
+  write_body(generator);
+  if (buffer)
+    emit(generator, "((global uchar *)%s)[gid] = acc;", buffer);
+  else
+    emit(generator, "volatile uint kept = acc;");
+  LIST_PUSH(generator->arena, generator->file, "{");
+  write_rest(generator);
   generator->function = NULL;
 }

@@ -66,3 +66,18 @@ Generated generator_program(uint64_t seed, Arena *arena) {
   return (Generated){{arena_printf(arena, "gen-%" PRIu64 ".cl", seed), program, strlen(program)},
                      options};
 }
+
+const char *generator_fragment(uint64_t seed, const char *buffer, Arena *arena) {
+  static const Feature optional[] = {
+      FEATURE_BARRIERS, FEATURE_LOOPS,   FEATURE_RAGGED_LOOPS, FEATURE_SWITCH,   FEATURE_BREAK,
+      FEATURE_CONTINUE, FEATURE_VECTORS, FEATURE_LONGS,        FEATURE_DIVISION, FEATURE_ARRAYS};
+  Generator generator = {{seed}, arena, .features = feature_bit(FEATURE_BRANCHES)};
+  for (size_t i = 0; i < COUNT_OF(optional); i++)
+    generator.features |= chance(&generator, i < 2 ? 75 : 35) ? feature_bit(optional[i]) : 0;
+  choose_style(&generator);
+  function_fragment(&generator, buffer);
+  const char *text = "";
+  for (size_t i = 0; i < generator.file.count; i++)
+    text = arena_printf(arena, "%s%s\n", text, generator.file.items[i]);
+  return text;
+}

@@ -15,3 +15,7 @@ typedef struct {
 
 // The same on every machine. Kernels that need an optional feature are inside an #if for it.
 Generated generator_program(uint64_t seed, Arena *arena);
+
+// A block, with its braces, that is hard to compile and is meant never to run: its barriers may be
+// anywhere. It needs nothing in scope but `buffer`, a pointer to writable global memory, or NULL.
+const char *generator_fragment(uint64_t seed, const char *buffer, Arena *arena);

@@ -239,3 +239,4 @@ const char *object_address(Generator *generator, const Object *object);
 // functions.c
 Production function_call;
 void function_kernel(Generator *generator);
+void function_fragment(Generator *generator, const char *buffer);

@@ -9,6 +9,7 @@ typedef struct {
   Source source;
   const char *options; // Build options besides the target's, or NULL.
   Seeds seeds;         // Cases to start from.
+  bool is_absent;      // With a failure to load: this index has no program, which is no fault.
 } Supplied;
 
 typedef struct {

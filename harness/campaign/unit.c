@@ -39,7 +39,7 @@ static void choose_stream(const Campaign *campaign, Unit *unit, unsigned copy) {
 }
 
 static void save(const Campaign *campaign, const Unit *unit) {
-  if (!unit->is_copy && !unit->is_spoilt)
+  if (!unit->is_copy && !unit->is_spoilt && !unit->supplied.is_absent)
     store_save(campaign->options->store, &unit->record);
 }
 

@@ -4,6 +4,7 @@
 #include "harness/campaign/request.h"
 #include "harness/cli/status.h"
 #include "harness/cli/summary.h"
+#include "harness/generate/variants.h"
 #include "oracles/base/process.h"
 
 #include <sched.h>
@@ -22,6 +23,7 @@ enum {
   KEY_BLIND,
   KEY_GENERATE,
   KEY_PROGRAMS,
+  KEY_VARIANTS,
 };
 enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000, USUAL_PROGRAMS = 10 };
 
@@ -39,6 +41,7 @@ static const struct argp_option options_table[] = {
     {"generate", KEY_GENERATE, NULL, 0, "fuzz generated programs instead of files", 0},
     {"programs", KEY_PROGRAMS, "N", 0,
      "generate N programs (default: 10 with --cases, else no end)", 0},
+    {"variants", KEY_VARIANTS, NULL, 0, "also fuzz metamorphic variants of each program", 0},
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow work-items to race to store the same bits",
      0},
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
@@ -104,6 +107,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_PIN: parse_pin(state, value, options); break;
   case KEY_BLIND: campaign->blind = true; break;
   case KEY_GENERATE: options->generates = true; break;
+  case KEY_VARIANTS: options->varies = true; break;
   case KEY_PROGRAMS:
     options->stream.count = cli_parse_number(state, "--programs", value, 1, STREAM_STRIDE);
     break;
@@ -216,6 +220,9 @@ int fuzz_run(FuzzOptions *options) {
   campaign->jobs = campaign->jobs ? campaign->jobs : default_jobs(&targets);
   if (!request_makes_sense(campaign, &error))
     return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  VariantSupply variants = {campaign->supply, campaign};
+  if (options->varies)
+    campaign->supply = variants_supply(&variants);
   status = run_campaign(options, &summary, start);
   return are_paths_good || status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT;
 }

@@ -11,7 +11,7 @@ typedef struct FuzzOptions {
   CampaignOptions campaign;
   SourceFiles files;
   ProgramStream stream;
-  bool generates;
+  bool generates, varies;
   Strings paths, seed_paths, known_paths;
   const char *out;
   // Runs the campaign in place of campaign_run(), and may open its store anew. Or NULL.

@@ -1,0 +1,121 @@
+// A variant is a program like any other: the oracle judges each of its cases afresh, on each
+// target. Its search begins with the cases that it was made for.
+#include "harness/generate/variants.h"
+
+#include "fuzz/variants/variant.h"
+#include "oracles/base/random.h"
+
+#include <fnmatch.h>
+
+enum { ROUNDS = VARIANTS_A_PROGRAM + 1, MOST_ATTEMPTS = 300, USUAL_SUB_GROUP = 8 };
+
+static bool is_wanted(const CampaignOptions *campaign, const Kernel *kernel) {
+  for (size_t i = 0; i < campaign->kernels.count; i++)
+    if (!fnmatch(campaign->kernels.items[i], kernel->signature.name, 0))
+      return true;
+  return !campaign->kernels.count;
+}
+
+static bool has_tried_enough(void *attempts) {
+  return ++*(unsigned *)attempts > MOST_ATTEMPTS;
+}
+
+// Each round takes a later case of a search of its own. NULL if there is none.
+static const Case *find_case(const CampaignOptions *campaign, const VariantBase *base,
+                             const Kernel *kernel, const Seeds *seeds, size_t round, Arena *arena) {
+  unsigned attempts = 0;
+  SearchOptions options = {.kernel = kernel,
+                           .source = base->source,
+                           .profiles = &base->profile,
+                           .profile_count = 1,
+                           .seed = campaign->seed,
+                           .stream = round,
+                           .oracle = base->oracle,
+                           .pins = campaign->pins.items,
+                           .pin_count = campaign->pins.count,
+                           .context = &attempts,
+                           .should_stop = has_tried_enough};
+  Arena scratch = {0};
+  seeds_select(seeds, &options, &scratch);
+  Error ignored; // The original reports a pin that does not suit.
+  Search *search = search_create(&options, &ignored);
+  const Case *chosen = NULL;
+  size_t wanted = 3 * round - 2;
+  for (SearchStatus status = SEARCH_MORE; search && wanted && status == SEARCH_MORE;) {
+    SearchBatch batch;
+    status = search_next(search, wanted, &scratch, &batch);
+    wanted -= batch.count;
+    for (const SearchCase *found = batch.cases; found != batch.cases + batch.count; found++)
+      if (found->input->range.local[0] && (found->expectation->changed || !chosen))
+        chosen = found->input;
+  }
+  chosen = chosen ? case_copy(chosen, arena) : NULL;
+  search_free(search);
+  arena_free(&scratch);
+  return chosen;
+}
+
+// As a target does, it takes a later OpenCL C where the source needs that.
+static Program *compile(VariantBase *base, Arena *arena) {
+  Error ignored;
+  Program *program = program_compile(base->source, base->profile, base->options, &ignored);
+  if (!program || !program->rejection || strstr(base->options, "-cl-std="))
+    return program;
+  program_free(program);
+  base->options = arena_printf(arena, "%s -cl-std=CL3.0", base->options);
+  return program_compile(base->source, base->profile, base->options, &ignored);
+}
+
+static bool vary(const CampaignOptions *campaign, size_t index, size_t round, Arena *arena,
+                 Supplied *supplied) {
+  Source layout = variant_layout(&supplied->source, arena);
+  layout.path = supplied->file = arena_printf(arena, "%s#variant%zu", supplied->file, round);
+  VariantBase base = {
+      &layout, profile_reference(),
+      target_options(&campaign->targets->items[0], supplied->options, arena),
+      .oracle = {.benign_races = campaign->benign_races, .sub_group_size = USUAL_SUB_GROUP}};
+  Program *program = compile(&base, arena);
+  if (!program)
+    return false;
+  Witness *witnesses = ARENA_ARRAY(arena, Witness, program->kernel_count);
+  GivenTest *tests = ARENA_ARRAY(arena, GivenTest, program->kernel_count);
+  for (size_t i = 0; i < program->kernel_count; i++) {
+    const Kernel *kernel = &program->kernels[i];
+    const Case *input = is_wanted(campaign, kernel)
+                            ? find_case(campaign, &base, kernel, &supplied->seeds, round, arena)
+                            : NULL;
+    if (input) {
+      tests[base.witness_count].draft = *input;
+      witnesses[base.witness_count++] = (Witness){kernel, input};
+    }
+  }
+  base.witnesses = witnesses;
+  Random random = {campaign->seed};
+  bool is_made =
+      variant_make(&base, random_bits(&random) + index * ROUNDS + round, arena, &supplied->source);
+  program_free(program);
+  supplied->seeds = (Seeds){0};
+  LIST_PUSH(arena, supplied->seeds.files,
+            (Given){.path = supplied->file, .tests = tests, .test_count = base.witness_count});
+  return is_made;
+}
+
+// Of a finite supply, all the originals come first.
+static bool load(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error) {
+  const VariantSupply *variants = context;
+  const Supply *originals = &variants->originals;
+  bool is_endless = originals->count == SIZE_MAX;
+  size_t original = is_endless ? index / ROUNDS : index % originals->count;
+  size_t round = is_endless ? index % ROUNDS : index / originals->count;
+  bool is_read = originals->load(originals->context, original, arena, supplied, error);
+  if (!round)
+    return is_read;
+  supplied->is_absent = !is_read || !vary(variants->campaign, original, round, arena, supplied);
+  return !supplied->is_absent || error_set(error, "%s has no such variant", supplied->file);
+}
+
+Supply variants_supply(VariantSupply *variants) {
+  size_t count = variants->originals.count;
+  return (Supply){variants, count == SIZE_MAX ? count : count * ROUNDS,
+                  variants->originals.cases_each, load};
+}
