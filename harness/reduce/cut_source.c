@@ -111,6 +111,8 @@ static void delete_statement(const Editor *editor, const Statement *statement, c
   if (is_function)
     rest.end = statement->children.items[0]->tokens.first;
   const Token *first = &editor->tokens[rest.first];
+  // Other compilers may insist on a pragma that clang does without.
+  stays = !strncmp(first->text, "#pragma OPENCL EXTENSION", 24);
   if (!strncmp(first->text, "#define ", 8)) {
     const char *name = first->text + 8;
     Token macro = {.text = arena_string(editor->arena, name, strcspn(name, " ("))};
@@ -283,8 +285,10 @@ static void offer_list(Offers *offers, Stretch list, unsigned depth) {
     end = syntax_find(editor->syntax, list, " , ; ");
     size_t equals = syntax_find(editor->syntax, (Stretch){list.first, end}, ASSIGNMENTS);
     Stretch value = {equals < end ? equals + 1 : list.first, end};
-    if (value.first < end && (depth || equals < end) &&
-        editor->tokens[value.first].kind != TOKEN_LITERAL) {
+    // A maintainer would stop to wonder at barrier(0).
+    const Token *first = &editor->tokens[value.first];
+    if (value.first < end && (depth || equals < end) && first->kind != TOKEN_LITERAL &&
+        strncmp(first->text, "CLK_", 4)) {
       offer(offers, value, "0");
       offer(offers, value, "1");
     }
