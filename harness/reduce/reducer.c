@@ -1,10 +1,11 @@
 // Proposals are checked several at a time, in warm workers, for speed. After each stage the result
-// is confirmed in a fresh worker, and against the switch that cured the original, and then saved.
+// is confirmed in a fresh worker, and by the witnesses of panel.h, and then saved.
 // If it does not hold, the stage is done again with both of those checks on every step.
 #include "harness/reduce/reducer.h"
 
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
+#include "harness/reduce/panel.h"
 #include "harness/targets/log.h"
 #include "oracles/base/file.h"
 #include "oracles/base/process.h"
@@ -28,7 +29,7 @@ typedef struct Reducer Reducer;
 // Checks one proposal at a time.
 typedef struct {
   const Reducer *reducer;
-  Runner *runner, *cured; // `cured` has the cure's variable.
+  Runner *runner;
   Version *version;
   size_t number;
   bool was_run, holds;
@@ -45,12 +46,10 @@ struct Reducer {
   LIST(uint64_t) tried;
   uint64_t accepted;
 
-  const Trial *trials; // Those of the original.
-  size_t trial_count;
-  const char *symptom, *cure; // `cure` may be NULL.
+  Panel panel;
+  const char *symptom;
   unsigned caveats, attempts;
-  uint64_t step_budget;
-  bool guards, is_strict;
+  bool is_strict;
   double deadline;
   const char *stage;
 };
@@ -88,7 +87,7 @@ static const char *symptom_of(Attempt *attempt) {
 
 static bool fails_alike(const Reducer *reducer, Runner *runner, Version *version) {
   const Observation *seen = &version->attempt.observation;
-  attempt_run(&version->attempt, runner, &version->finding, reducer->guards);
+  attempt_run(&version->attempt, runner, &version->finding, reducer->panel.guards);
   return seen->result == OBSERVED_FAILURE && seen->kind == version->finding.kind &&
          (!reducer->symptom || !strcmp(symptom_of(&version->attempt), reducer->symptom));
 }
@@ -102,40 +101,9 @@ static bool fails_afresh(const Reducer *reducer, Runner *runner, Version *versio
   return fails;
 }
 
-// `runner` has the change if that is a variable.
-static Trial try_changed(const Reducer *reducer, Runner *runner, const Finding *finding,
-                         Trial trial, Arena *arena) {
-  Finding changed = *finding;
-  if (*trial.change == '-')
-    changed.options = arena_printf(arena, "%s %s", finding->options, trial.change);
-  Attempt attempt = {.oracle.step_budget = reducer->step_budget};
-  if (attempt_prepare(&attempt, runner, &changed))
-    attempt_run(&attempt, runner, &changed, reducer->guards);
-  Observed result = attempt.observation.result;
-  trial.result = result == OBSERVED_PASS      ? TRIAL_PASSES
-                 : result == OBSERVED_FAILURE ? TRIAL_FAILS
-                                              : TRIAL_SKIPPED;
-  trial.detail =
-      arena_printf(arena, "%s", result == OBSERVED_PASS ? "" : attempt_summary(&attempt));
-  attempt_free(&attempt);
-  return trial;
-}
-
-static Runner *runner_with(const Target *target, const char *change) {
-  return runner_create(target,
-                       &(RunnerOptions){.variable = *change && *change != '-' ? change : NULL});
-}
-
-static bool is_cured(const Lane *lane, Version *version) {
-  const char *cure = lane->reducer->cure;
-  return !cure || try_changed(lane->reducer, lane->cured, &version->finding,
-                              (Trial){.change = cure}, &version->arena)
-                          .result == TRIAL_PASSES;
-}
-
 static bool is_defined(const Reducer *reducer, Runner *runner, Version *version) {
   Attempt *attempt = &version->attempt;
-  attempt->oracle.step_budget = reducer->step_budget;
+  attempt->oracle.step_budget = reducer->panel.step_budget;
   return attempt_prepare(attempt, runner, &version->finding) &&
          !strcmp(attempt->job.options, version->finding.options) &&
          !(attempt->expectation && attempt->expectation->caveats & ~reducer->caveats);
@@ -145,10 +113,10 @@ static void *check(void *context) {
   Lane *lane = context;
   const Reducer *reducer = lane->reducer;
   lane->was_run = is_defined(reducer, lane->runner, lane->version);
-  lane->holds =
-      lane->was_run && (reducer->is_strict ? fails_afresh(reducer, lane->runner, lane->version) &&
-                                                 is_cured(lane, lane->version)
-                                           : fails_alike(reducer, lane->runner, lane->version));
+  lane->holds = lane->was_run &&
+                (reducer->is_strict ? fails_afresh(reducer, lane->runner, lane->version) &&
+                                          panel_agrees(&reducer->panel, &lane->version->finding)
+                                    : fails_alike(reducer, lane->runner, lane->version));
   return NULL;
 }
 
@@ -332,7 +300,8 @@ static bool confirm_best(Reducer *reducer) {
   version_set(lane->version, &reducer->best->finding);
   lane->version->attempt.oracle.trace_stores = true;
   bool holds = is_defined(reducer, lane->runner, lane->version) &&
-               fails_afresh(reducer, lane->runner, lane->version) && is_cured(lane, lane->version);
+               fails_afresh(reducer, lane->runner, lane->version) &&
+               panel_agrees(&reducer->panel, &lane->version->finding);
   lane->version->attempt.oracle.trace_stores = false;
   if (holds) {
     Version *former = reducer->saved;
@@ -367,19 +336,8 @@ static bool finish(Reducer *reducer, Error *error) {
   enum { RUNS = 3 };
   const ReduceOptions *options = reducer->options;
   Version *saved = reducer->saved;
-  Trial *trials = ARENA_ARRAY(&reducer->arena, Trial, reducer->trial_count);
-  size_t count = 0;
-  for (const Trial *old = reducer->trials; old != reducer->trials + reducer->trial_count; old++) {
-    const Target *target =
-        *old->change ? options->target : locate_installed(options->locator, old->target);
-    if (!target || *options->cancel)
-      continue;
-    Runner *runner = runner_with(target, old->change);
-    trials[count++] = try_changed(reducer, runner, &saved->finding, *old, &reducer->arena);
-    runner_free(runner);
-  }
-  saved->finding.trials = trials;
-  saved->finding.trial_count = count;
+  if (!*options->cancel)
+    panel_retry(&reducer->panel, &saved->finding, &reducer->arena);
   for (Lane *lane = reducer->lanes; saved->finding.attempts < RUNS && !*options->cancel;) {
     saved->finding.attempts++;
     version_set(lane->version, &saved->finding);
@@ -420,12 +378,9 @@ static void recall_trials(Reducer *reducer) {
   if (!finding_read(path_join(&reducer->arena, options->folder, FINDING_ORIGINAL), &reducer->arena,
                     &original, &ignored))
     original = *options->finding;
-  reducer->trials = original.trials;
-  reducer->trial_count = original.trial_count;
+  reducer->panel =
+      (Panel){original.trials, original.trial_count, options->target, .locator = options->locator};
   reducer->attempts = original.reproductions < original.attempts ? 5 : 1;
-  for (size_t i = 0; i < original.trial_count; i++)
-    if (original.trials[i].result == TRIAL_PASSES && *original.trials[i].change)
-      reducer->cure = original.trials[i].change;
 }
 
 // Sees the finding fail as it is, and learns how.
@@ -436,7 +391,7 @@ static bool take_baseline(Reducer *reducer, Error *error) {
   version_set(best, reducer->options->finding);
   bool fails = attempt_prepare(attempt, lane->runner, &best->finding);
   if (fails && !fails_afresh(reducer, lane->runner, best)) {
-    reducer->guards = true;
+    reducer->panel.guards = true;
     fails = fails_afresh(reducer, lane->runner, best);
   }
   if (!fails)
@@ -447,10 +402,9 @@ static bool take_baseline(Reducer *reducer, Error *error) {
   if (attempt->expectation) {
     reducer->caveats = attempt->expectation->caveats;
     // An endless loop shows quickly. The budget counts a lone work-item's step as 32.
-    reducer->step_budget = 64 * attempt->expectation->steps + 10000000;
+    reducer->panel.step_budget = 64 * attempt->expectation->steps + 10000000;
   }
-  if (!is_cured(lane, best))
-    reducer->cure = NULL;
+  panel_convene(&reducer->panel, &best->finding);
   best->finding.options = arena_printf(&reducer->arena, "%s", attempt->job.options);
   best->finding.trials = NULL;
   best->finding.trial_count = 0;
@@ -472,15 +426,13 @@ bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *e
   recall_trials(&reducer);
   // An interrupt lets a check finish, since the last confirmation needs the same workers.
   for (size_t i = 0; i < options->jobs; i++)
-    reducer.lanes[i] = (Lane){&reducer, runner_with(options->target, ""),
-                              runner_with(options->target, reducer.cure ? reducer.cure : ""),
-                              .version = &versions[i]};
+    reducer.lanes[i] =
+        (Lane){&reducer, runner_create(options->target, NULL), .version = &versions[i]};
   reduction->cannot_start = !take_baseline(&reducer, error);
   bool ok = !reduction->cannot_start && run_stages(&reducer, start, error);
-  for (size_t i = 0; i < options->jobs; i++) {
+  for (size_t i = 0; i < options->jobs; i++)
     runner_free(reducer.lanes[i].runner);
-    runner_free(reducer.lanes[i].cured);
-  }
+  panel_free(&reducer.panel);
   for (size_t i = 0; i < options->jobs + 2; i++)
     version_free(&versions[i]);
   arena_free(&reducer.arena);

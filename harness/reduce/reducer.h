@@ -1,5 +1,5 @@
 // Shrinks a finding. Every version that is kept is defined, by the oracle, and fails on the same
-// target in the same way: with the same kind and message, and cured by the same switch.
+// target in the same way: with the same kind and message, and not where it passed before.
 #pragma once
 
 #include "harness/run/locate.h"

@@ -98,7 +98,7 @@ static void a_buried_bug_is_dug_out(void **state) {
   const char *source = text_end(&text, &fixture->arena);
   const char *folder = make_finding(fixture, fixture_write(fixture, "k.cl", source), RUSTICL_ICD,
                                     UNPLANTED, "wrong-result");
-  assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--no-cvise"), 0);
+  assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--no-cvise", "-j2"), 0);
   Finding reduced;
   assert_ok(fixture, finding_read(folder, &fixture->arena, &reduced, &fixture->error));
   assert_in_range(reduced.source.size, 80, 300);
