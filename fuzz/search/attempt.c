@@ -10,6 +10,7 @@
 enum {
   HEAVY_ROOM = 2 << 20,
   HEAVY_PATIENCE = 5,
+  GENTLE_AFTER = 2, // Failures in a row.
   USUAL_STEPS = 2 * 1000 * 1000,
   MOST_PLANNED_STEPS = 80 * 1000 * 1000,
   WORK_PER_TRY = 15 * 1000 * 1000,
@@ -102,6 +103,12 @@ static Attempt propose_variation(Search *search) {
   const Draft *base = &search->base.draft;
   Attempt attempt = {.freedom = FREEDOM_SAME_BUILD};
   Draft *draft = &attempt.draft;
+  if (progress->failures >= GENTLE_AFTER && search->base.merit.quality > 1) {
+    *draft = draft_copy(base, &search->scratch);
+    mutate_gently(draft, random);
+    mutate_outputs(draft, random);
+    return attempt;
+  }
   // Until a case is worth checking, its descendants are unlikely to be.
   if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
     Temper temper = random_chance(random, 50) ? TEMPER_ANY : TEMPER_MODEST;
@@ -122,6 +129,8 @@ static Attempt propose_variation(Search *search) {
   } else {
     mutate(draft, random);
   }
+  if (progress->failures)
+    mutate_outputs(draft, random);
   return attempt;
 }
 

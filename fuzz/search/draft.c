@@ -76,8 +76,17 @@ Scalars draft_scalars(const Draft *draft, size_t argument) {
   return scalars;
 }
 
+// All of one type, with no padding.
+static bool is_plain(const Scalars *scalars) {
+  const Field *field = scalars->type->fields;
+  return field->count * scalar_size(field->scalar) == scalars->type->size;
+}
+
 static uint8_t *locate(const Scalars *scalars, size_t index, Scalar *scalar) {
   const Field *field = scalars->type->fields;
+  *scalar = field->scalar;
+  if (is_plain(scalars))
+    return scalars->bytes + index * scalar_size(field->scalar);
   size_t within = index % scalars->per_element;
   for (; within >= field->count; field++)
     within -= field->count;
@@ -104,9 +113,7 @@ Scalar scalars_type(const Scalars *scalars, size_t index) {
 uint64_t scalars_get(const Scalars *scalars, size_t index) {
   Scalar scalar = SCALAR_UCHAR;
   const uint8_t *place = locate(scalars, index, &scalar);
-  uint64_t bits = 0;
-  memcpy(&bits, place, scalar_size(scalar));
-  return bits;
+  return scalar_load(scalar, place);
 }
 
 void scalars_set(const Scalars *scalars, size_t index, uint64_t bits) {
@@ -127,13 +134,19 @@ static void fill_from(Draft *draft, size_t argument, size_t first_element) {
   Scalars scalars = draft_scalars(draft, argument);
   const Fill *fill = &draft->fills[argument];
   size_t index = first_element * scalars.per_element;
+  const Dictionary *dictionary = &draft->space->dictionary;
+  if (index < scalars.count && is_plain(&scalars)) {
+    Scalar scalar = scalars.type->fields[0].scalar;
+    fill_run(fill, dictionary, scalar, index, scalars.count - index,
+             scalars.bytes + index * scalar_size(scalar));
+    return;
+  }
   for (size_t element = first_element; index < scalars.count; element++)
     for (size_t i = 0; i < scalars.type->field_count; i++) {
       Field field = scalars.type->fields[i];
-      uint8_t *place = scalars.bytes + element * scalars.type->size + field.offset;
-      for (size_t lane = 0; lane < field.count; lane++, place += scalar_size(field.scalar))
-        store(place, field.scalar,
-              fill_value(fill, &draft->space->dictionary, field.scalar, index++));
+      fill_run(fill, dictionary, field.scalar, index, field.count,
+               scalars.bytes + element * scalars.type->size + field.offset);
+      index += field.count;
     }
 }
 

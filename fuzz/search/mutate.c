@@ -276,8 +276,7 @@ static const struct {
     {change_image, 20},   {pass_twice, 5},  {pass_null, 1},
 };
 
-// A kernel with no input still gets cases that differ.
-static void renew_canary(Draft *draft, Random *random) {
+void mutate_outputs(Draft *draft, Random *random) {
   for (size_t i = 0; i < draft->input.argument_count; i++)
     if (draft->fills[i].style == FILL_CANARY && draft_scalars(draft, i).count) {
       Scalars scalars = draft_scalars(draft, i);
@@ -290,7 +289,6 @@ void mutate(Draft *draft, Random *random) {
   enum { MOST_DRAWS = 12 };
   if (random_chance(random, 75)) // Or aliases and NULL would pass to every descendant.
     draft_restore_buffers(draft);
-  renew_canary(draft, random);
   if (random_chance(random, 60))
     renew_data(draft, random);
   uint64_t wanted = random_between(random, 1, 3);
@@ -302,6 +300,13 @@ void mutate(Draft *draft, Random *random) {
         chosen = i;
     wanted -= mutators[chosen].apply(draft, random);
   }
+}
+
+void mutate_gently(Draft *draft, Random *random) {
+  static bool (*const gentle[])(Draft *draft, Random *random) = {
+      change_value, change_element, change_element, plant_value, relate, renew_argument};
+  for (uint64_t count = random_between(random, 1, 3); count; count--)
+    RANDOM_ITEM(random, gentle)(draft, random);
 }
 
 static bool is_loop_bound(const Draft *draft, size_t argument) {

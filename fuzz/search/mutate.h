@@ -5,6 +5,11 @@
 
 // Applies a few mutators, drawn by weight.
 void mutate(Draft *draft, Random *random);
+// Changes little, for a kernel in which good cases are rare.
+void mutate_gently(Draft *draft, Random *random);
+// Changes what the outputs hold at first, so that even a kernel with no input gets cases that
+// differ.
+void mutate_outputs(Draft *draft, Random *random);
 // Makes the case far heavier: very long loops, or very many groups.
 void mutate_heavily(Draft *draft, Random *random);
 // Puts the `turn`th of the edge values and of the source's constants into the data arguments, so

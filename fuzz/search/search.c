@@ -98,7 +98,7 @@ static bool should_reject(Search *search, uint32_t quality) {
   Progress *progress = &search->progress;
   if (is_too_empty(search, quality))
     return progress->rejections < 60;
-  if (progress->rejections >= 8)
+  if (progress->rejections >= 12)
     return false;
   return is_too_blurred(progress, search->probe.expectation) ||
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));

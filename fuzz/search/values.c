@@ -26,8 +26,10 @@ static uint64_t whole_bits(Scalar scalar, int64_t whole) {
 uint64_t number_to_bits(Scalar scalar, long double number) {
   if (scalar_is_float(scalar))
     return real_bits(scalar, (double)number);
-  long double magnitude = roundl(fabsl(number));
-  uint64_t integer = magnitude < 0x1p64L ? (uint64_t)magnitude : UINT64_MAX;
+  long double magnitude = fabsl(number);
+  uint64_t integer = magnitude < 0x1p62L   ? (uint64_t)(magnitude + 0.5L)
+                     : magnitude < 0x1p64L ? (uint64_t)magnitude
+                                           : UINT64_MAX;
   return integer_bits(scalar, number < 0 ? -integer : integer);
 }
 
@@ -264,11 +266,42 @@ static uint64_t fill_canary(Place *place) {
   return fill_bits(place);
 }
 
+static Place place_at(const Fill *fill, const Dictionary *dictionary, Scalar scalar, size_t index) {
+  return (Place){.dictionary = dictionary,
+                 .scalar = scalar,
+                 .index = index,
+                 .bound = fill->bound,
+                 .shared = {fill->seed},
+                 .own = {fill->seed ^ (index + 1) * 0xd1342543de82ef95}};
+}
+
+// Filling is a third of a small case's cost. A loop for each style, and in it for the commonest
+// scalars, lets the compiler hoist the shared draws and the tests of the type.
+#define FILL_LOOP(function, type)                                                                  \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    Place place = place_at(&fill, dictionary, type, first + i);                                    \
+    scalar_store(type, bytes + i * scalar_size(type), fill_##function(&place));                    \
+  }
+#define X(constant, function, ...)                                                                 \
+  __attribute__((flatten)) static void run_##function(Fill fill, const Dictionary *dictionary,     \
+                                                      Scalar scalar, size_t first, size_t count,   \
+                                                      uint8_t *bytes) {                            \
+    switch (scalar) {                                                                              \
+    case SCALAR_FLOAT: FILL_LOOP(function, SCALAR_FLOAT) break;                                    \
+    case SCALAR_INT:                                                                               \
+    case SCALAR_UINT: FILL_LOOP(function, SCALAR_INT) break;                                       \
+    default: FILL_LOOP(function, scalar) break;                                                    \
+    }                                                                                              \
+  }
+FILL_STYLES(X)
+#undef X
+
 static const struct {
-  uint64_t (*value)(Place *place);
+  void (*run)(Fill fill, const Dictionary *dictionary, Scalar scalar, size_t first, size_t count,
+              uint8_t *bytes);
   uint8_t weights[4];
 } styles[] = {
-#define X(constant, function, ...) {fill_##function, {__VA_ARGS__}},
+#define X(constant, function, ...) {run_##function, {__VA_ARGS__}},
     FILL_STYLES(X)
 #undef X
 };
@@ -287,12 +320,13 @@ Fill fill_choose(Random *random, bool modest, bool indices, size_t length) {
   return fill;
 }
 
+void fill_run(const Fill *fill, const Dictionary *dictionary, Scalar scalar, size_t first,
+              size_t count, uint8_t *bytes) {
+  styles[fill->style].run(*fill, dictionary, scalar, first, count, bytes);
+}
+
 uint64_t fill_value(const Fill *fill, const Dictionary *dictionary, Scalar scalar, size_t index) {
-  Place place = {.dictionary = dictionary,
-                 .scalar = scalar,
-                 .index = index,
-                 .bound = fill->bound,
-                 .shared = {fill->seed},
-                 .own = {fill->seed ^ (index + 1) * 0xd1342543de82ef95}};
-  return styles[fill->style].value(&place);
+  uint8_t bytes[sizeof(uint64_t)] = {0};
+  fill_run(fill, dictionary, scalar, index, 1, bytes);
+  return scalar_load(scalar, bytes);
 }

@@ -57,4 +57,7 @@ typedef struct {
 
 // A modest fill is unlikely to overflow. With `indices`, values suit an array of `length` elements.
 Fill fill_choose(Random *random, bool modest, bool indices, size_t length);
+// Writes `count` scalars of the sequence side by side, from its `first` on.
+void fill_run(const Fill *fill, const Dictionary *dictionary, Scalar scalar, size_t first,
+              size_t count, uint8_t *bytes);
 uint64_t fill_value(const Fill *fill, const Dictionary *dictionary, Scalar scalar, size_t index);

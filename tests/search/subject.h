@@ -1,0 +1,40 @@
+// A kernel from text, with searches of it that run on the oracle alone.
+#pragma once
+
+#include "fuzz/search/search.h"
+#include "tests/support/fixture.h"
+
+typedef struct {
+  Fixture *fixture;
+  Program *program;
+  SearchOptions options; // For the first kernel of the text, with seed 1.
+  Search *search;        // The latest, or NULL.
+  SearchStatus status;
+  LIST(SearchCase) cases; // All that have been taken.
+} Subject;
+
+Subject *subject_open(void **state, const char *text);
+void subject_close(Subject *subject);
+// Replaces the search by a new one with the present options, and forgets the cases.
+void subject_restart(Subject *subject);
+// Takes `count` more cases, or as many as there are.
+void subject_take(Subject *subject, size_t count);
+void subject_pin(Subject *subject, const char *text);
+
+// The `index`th scalar of an argument that has one type of scalar.
+uint64_t case_scalar(const Case *input, size_t argument, size_t index);
+size_t case_scalar_count(const Case *input, size_t argument);
+
+// Counts the cases for which `condition` holds. It may use `input`, `range` and `expectation`.
+#define COUNT_CASES(subject, condition)                                                            \
+  ({                                                                                               \
+    size_t matches = 0;                                                                            \
+    for (size_t at = 0; at < (subject)->cases.count; at++) {                                       \
+      const Case *input = (subject)->cases.items[at].input;                                        \
+      const Expectation *expectation = (subject)->cases.items[at].expectation;                     \
+      const NDRange *range = &input->range;                                                        \
+      (void)range, (void)expectation;                                                              \
+      matches += (condition) != 0;                                                                 \
+    }                                                                                              \
+    matches;                                                                                       \
+  })
