@@ -52,6 +52,9 @@ static NDRange plan_shape(Search *search, uint64_t tries) {
     shape_choose_usual_group(&search->space, &range, random);
   size_t each = size_max(progress->item_steps, 1);
   shape_limit(&search->space, &range, USUAL_STEPS / each, MOST_PLANNED_STEPS / each);
+  // Where nothing wider has been defined for long, that is tried less and less.
+  if (!tries && random_below(random, progress->narrow_rounds) >= 3)
+    shape_limit(&search->space, &range, 1, 1);
   return range;
 }
 
@@ -154,6 +157,7 @@ bool attempt_make_defined(Search *search, Attempt *attempt) {
   Draft *draft = &attempt->draft;
   probe->patience = (unsigned)progress->patience;
   probe->item_steps = progress->item_steps;
+  probe->case_steps = progress->case_steps;
   if (search->options.blind)
     return probe_run(probe, draft);
   size_t room = 0;

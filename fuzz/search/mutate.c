@@ -221,7 +221,8 @@ static bool sort_stretch(Draft *draft, Random *random) {
 
 static bool change_groups(Draft *draft, Random *random) {
   NDRange range = draft->input.range;
-  if (!range.local[0])
+  // A case has one work-item for a reason.
+  if (!range.local[0] || (ndrange_work_items(&range) == 1 && random_chance(random, 90)))
     return false;
   shape_choose_groups(draft->space, &range, USUAL_WORK_ITEMS, random);
   if (shape_has_offset(&range) && random_chance(random, 50))

@@ -26,8 +26,9 @@ static OracleOptions options_for(Probe *probe, const NDRange *range) {
   OracleOptions options = search->oracle;
   size_t limit = options.step_budget ? options.step_budget : ORACLE_DEFAULT_STEP_BUDGET;
   size_t each = size_max(LEAST_ITEM_STEPS, 3 * probe->item_steps);
-  size_t usual =
-      size_min(LEAST_STEPS + each * size_min(ndrange_work_items(range), 8192), MOST_USUAL_STEPS);
+  size_t usual = size_min(size_max(LEAST_STEPS, 3 * probe->case_steps) +
+                              each * size_min(ndrange_work_items(range), 8192),
+                          MOST_USUAL_STEPS);
   options.step_budget = probe->step_budget = size_min(usual << probe->patience, limit);
   if (search->sub_group_size && search->kernel->signature.uses_sub_groups) {
     if (probe->asked.dimensions != range->dimensions || !shape_shares_build(&probe->asked, range)) {

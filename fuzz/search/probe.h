@@ -6,8 +6,9 @@
 typedef struct {
   const SearchOptions *options;
   Oracle *oracle;
-  // The step budget follows from what one work-item is known to need, doubled `patience` times.
-  uint64_t item_steps;
+  // The step budget follows from what one work-item needs at least, and from what a case has needed
+  // to reach some code. It is then doubled `patience` times.
+  uint64_t item_steps, case_steps;
   unsigned patience;
 
   // Of the latest run, until the next.

@@ -17,6 +17,7 @@ enum {
   BATCH_BYTES = 16 << 20,
   MOST_FAILURES = 2000, // Attempts in a row with no case, after which the search gives up.
   EARLY_ATTEMPTS = 1500,
+  MOST_CASE_STEPS = 10 * 1000 * 1000,
   ADOPTED_PATIENCE = 2,
 };
 static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
@@ -59,18 +60,33 @@ void search_free(Search *search) {
 
 // ---- Judging
 
+enum { WAY_WORTH = 32 };
+
 static size_t written_elements(const Expectation *expectation) {
   return expectation->elements[SHARPNESS_EXACT] + expectation->elements[SHARPNESS_BOUNDED] +
          expectation->elements[SHARPNESS_UNCHECKED];
 }
 
+static bool skips_every_loop(const Probe *probe) {
+  const Kernel *kernel = probe->options->kernel;
+  bool has_loop = false;
+  for (size_t i = 0; i < kernel->branch_count; i++) {
+    const BranchTrace *branch = &probe->trace.branches[i];
+    if (kernel->branches[i].leaves_loop && branch->taken[0] && branch->taken[1])
+      return false;
+    has_loop |= kernel->branches[i].leaves_loop;
+  }
+  return has_loop;
+}
+
 // 1 for a case that a driver would pass by doing nothing.
-static uint32_t quality_of(const Draft *draft, const Expectation *expectation, bool is_finite) {
+static uint32_t quality_of(const Probe *probe, const Draft *draft, bool is_finite) {
+  const Expectation *expectation = probe->expectation;
   if (!expectation->changed)
     return 1;
   size_t written = size_max(written_elements(expectation), 1);
   size_t quality = MOST_QUALITY * (written - expectation->elements[SHARPNESS_UNCHECKED]) / written;
-  if (!is_finite || expectation->caveats & CAVEAT_DIVISION)
+  if (!is_finite || expectation->caveats & CAVEAT_DIVISION || skips_every_loop(probe))
     quality /= 4;
   if (ndrange_work_items(&draft->input.range) == 1)
     quality /= 2;
@@ -106,7 +122,7 @@ static bool should_reject(Search *search, uint32_t quality) {
 
 // Records what the case covered, and gives the worth of what is new in that.
 static uint32_t cover(Search *search, const Coverage *coverage) {
-  enum { WAY_WORTH = 32 };
+
   const Kernel *kernel = search->options.kernel;
   const Trace *trace = &search->probe.trace;
   uint32_t worth = 0;
@@ -151,7 +167,7 @@ static void learn_speed(Progress *progress, const NDRange *range, uint64_t steps
 
 static Merit measure(Search *search, const Draft *draft, const Coverage *coverage) {
   return (Merit){.worth = cover(search, coverage),
-                 .quality = quality_of(draft, search->probe.expectation, coverage->is_finite),
+                 .quality = quality_of(&search->probe, draft, coverage->is_finite),
                  .work = search->probe.trace.spent + 2 * draft_bytes(draft)};
 }
 
@@ -166,6 +182,8 @@ static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, Se
   probe_export(&search->probe, draft, arena, result);
   if (merit.worth)
     progress->last_novel = result->number;
+  if (merit.worth >= WAY_WORTH && attempt->kind != ATTEMPT_HEAVY)
+    progress->case_steps = size_max(progress->case_steps, size_min(merit.work, MOST_CASE_STEPS));
   if (merit.quality > 1)
     learn_speed(progress, &draft->input.range, search->probe.trace.spent);
   progress->best_quality = size_max(progress->best_quality, merit.quality);
@@ -263,6 +281,7 @@ bool search_adopt(Search *search, const uint8_t *packed, size_t size, Arena *are
   if (!packing_read(&search->space, packed, size, &search->scratch, &attempt.draft))
     return false;
   search->probe.item_steps = search->progress.item_steps;
+  search->probe.case_steps = search->progress.case_steps;
   search->probe.patience = ADOPTED_PATIENCE;
   bool is_defined = probe_run(&search->probe, &attempt.draft);
   account(search, attempt.kind);
@@ -303,6 +322,9 @@ static bool round_is_over(const Search *search) {
 
 static void next_round(Search *search) {
   Progress *progress = &search->progress;
+  if (search->base.arena)
+    progress->narrow_rounds =
+        ndrange_work_items(&search->base.draft.input.range) == 1 ? progress->narrow_rounds + 1 : 0;
   pool_entry_free(&search->base);
   progress->round++;
   progress->round_attempts = progress->round_cases = progress->round_work = 0;

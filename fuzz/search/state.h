@@ -18,7 +18,8 @@ typedef struct {
   uint64_t attempts, defined, undefined, undecided, last_novel;
   uint64_t work, heavy_work, solving_work;
   uint64_t seeds_taken, turn;
-  uint64_t patience, item_steps; // As in Probe.
+  uint64_t patience, item_steps, case_steps; // As in Probe.
+  uint64_t narrow_rounds; // The latest rounds in a row whose best case had one work-item.
 
   // The rounds so far, and the present one's attempts, cases and work.
   uint64_t round, round_attempts, round_cases, round_work;
