@@ -80,7 +80,7 @@ static void replay_on(Replay *replay, const char *folder, const Finding *finding
                       : finding->reproductions < finding->attempts ? FLAKY_ATTEMPTS
                                                                    : STEADY_ATTEMPTS;
   Runner *runner = runner_create(target, NULL);
-  Attempt attempt = {.oracle.step_budget = 20 * (uint64_t)ORACLE_DEFAULT_STEP_BUDGET};
+  Attempt attempt = {.oracle.step_budget = ORACLE_PATIENT_STEP_BUDGET};
   const Observation *seen = &attempt.observation;
   bool goes_on = attempt_prepare(&attempt, runner, finding);
   for (unsigned i = 0; goes_on && i < attempts; i++) {

@@ -286,7 +286,7 @@ int command_run(int argc, char **argv) {
              ".sim files. The oracle says whether each is defined, and judges every driver by it.",
       .children = shared_options,
   };
-  Options options = {0};
+  Options options = {.judge.oracle.step_budget = ORACLE_PATIENT_STEP_BUDGET};
   argp_parse(&parser, argc, argv, 0, NULL, &options);
   int status = run(&options);
   arena_free(&options.shared.arena);

@@ -20,6 +20,8 @@ typedef struct {
 } OracleOptions;
 
 enum { ORACLE_DEFAULT_STEP_BUDGET = 500 * 1000 * 1000 }; // A few tenths of a second.
+// For a case that someone asked for by name, and will wait for.
+#define ORACLE_PATIENT_STEP_BUDGET (20 * (uint64_t)ORACLE_DEFAULT_STEP_BUDGET)
 
 typedef enum { RELATION_EQUAL, RELATION_LESS, RELATION_LESS_OR_EQUAL } Relation;
 
