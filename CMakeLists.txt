@@ -61,6 +61,7 @@ file(RELATIVE_PATH link /${CMAKE_INSTALL_BINDIR} /${home}/clverdict)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
 file(CREATE_LINK ${link} ${PROJECT_BINARY_DIR}/link/clverdict SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/link/clverdict TYPE BIN)
+install(PROGRAMS harness/slurm/clverdict-slurm TYPE BIN)
 install(FILES docs/clverdict.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES harness/cli/completion.bash RENAME clverdict
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

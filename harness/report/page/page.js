@@ -33,6 +33,7 @@ const PAGE_LENGTH = 50;
 // A silently wrong answer is the worst.
 const KINDS = ["wrong-result", "stray-write", "crash", "hang", "build-crash", "build-hang",
   "api-error", "build-rejects-valid", "build-accepts-invalid"];
+const COVERAGE = ["", "missed", "", "ran"]; // By KernelRecord.lines.
 const numbers = new Intl.NumberFormat("en");
 
 /** @param {string} id */
@@ -53,6 +54,8 @@ function make(name, className, ...children) {
 
 /** @param {number} number */
 const count = (number) => numbers.format(number);
+/** @param {number} number */
+const short = (number) => Number(number.toPrecision(4));
 /** @param {string} text @param {string} tone */
 const tag = (text, tone) => make("span", `tag ${tone}`, text);
 /** @param {string} text */
@@ -206,8 +209,8 @@ function drawWorkItems({ global, local, items }) {
   const wrong = items.split("2").length - 1;
   const groups = local[0] ? `in groups of ${local.join(" × ")}` : "in the driver's own groups";
   return make("div", "", make("h3", "", "Work-items, in the case as first found"), canvas,
-    note(`${count(wrong)} of ${count(items.length)} wrong (red); blue are right, and grey left no ` +
-      `output. ${global.join(" × ")}, ${groups}.`));
+    note(`${count(wrong)} of ${count(items.length)} wrong (red); blue are right, and grey left ` +
+      `no output. ${global.join(" × ")}, ${groups}.`));
 }
 
 /** @param {string} title @param {Child} content */
@@ -230,7 +233,8 @@ function describeFinding({ id, detail, caveats }) {
       detail.mismatches.length ? titled("Expected and actual",
         plainTable(["Scalar", "Expected", "Actual", "In hex"], detail.mismatches)) : "",
       picture ? drawWorkItems(JSON.parse(picture.picture)) : ""),
-    trials.length ? titled("Other options and targets", plainTable(["With", "Result", ""], trials)) : "",
+    trials.length ? titled("Other options and targets",
+      plainTable(["With", "Result", ""], trials)) : "",
     detail.log ? titled("What the driver said", make("pre", "", detail.log)) : "",
     titled(detail.reduced ? "Source, reduced" : "Source", listing(detail.source,
       (line) => detail.statement && line === detail.statement ? "blamed" : "")),
@@ -252,6 +256,8 @@ function addFindings() {
     facets: { kind: (finding) => finding.kind, target: (finding) => finding.target },
     detail: describeFinding,
   }));
+  const worst = byId("findings").querySelector("tr.opens");
+  if (worst instanceof HTMLElement) worst.click();
 }
 
 function addTargets() {
@@ -274,12 +280,13 @@ function describeKernel({ file, elements, shapes, targets }) {
       `${count(elements.unchecked)} unchecked.`),
     reasons.length ? plainTable(["Target", "Why it last skipped"], reasons) : "",
     source ? titled("Source: green lines ran in a defined case, and red ones never did",
-      listing(source.text, (_, index) => ["", "missed", "", "ran"][Number(source.lines[index] || 0)])) : "",
+      listing(source.text, (_, index) => COVERAGE[Number(source.lines[index] || 0)])) : "",
   ];
 }
 
 function addKernels() {
-  const failing = new Set(campaign.findings.map((one) => [one.file, one.kernel, one.target].join()));
+  const failing = new Set(campaign.findings.map((one) =>
+    [one.file, one.kernel, one.target].join()));
   /** @param {Kernel} kernel @param {Target} target */
   const fails = (kernel, target) =>
     [kernel.name, ""].some((name) => failing.has([kernel.file, name, target.id].join()));
@@ -318,7 +325,7 @@ function scoreCell(score) {
   const tone = score.result === "pass" ? "good" : score.result === "fail" ? "bad" : "";
   const { worst } = score;
   return make("div", "", tag(score.result, tone),
-    worst ? ` ${Number(worst.ulp.toPrecision(3))} of ${Number(worst.allowed_ulp.toPrecision(4))} ULP` : "");
+    worst ? ` ${short(worst.ulp)} of ${short(worst.allowed_ulp)} ULP` : "");
 }
 
 function addConformance() {
@@ -332,7 +339,7 @@ function addConformance() {
   const fails = (scores) => scores.some((score) => score.result === "fail");
   const targets = [...new Set(campaign.conformance.map((score) => score.target))];
   addSection("Conformance",
-    make("p", "faint", "The worst error beside the allowed one. This is not Khronos certification."),
+    make("p", "faint", "The worst error, and the allowed one. This is not Khronos certification."),
     list([...rows.values()].sort((a, b) => Number(fails(b)) - Number(fails(a))), {
       headings: ["Function", "Type", ...targets],
       cells: (scores) => [scores[0].function, scores[0].type,
@@ -342,8 +349,8 @@ function addConformance() {
       detail: (scores) => [plainTable(["Target", "Worst input", "Failures, or why it was skipped"],
         scores.map(({ target, worst, failures, reason }) => [whole(target),
           worst ? `${worst.overload}: ${worst.input}` : "",
-          make("div", "", ...failures.map((one) => note(`${one.count} ${one.kind}: ${one.example}`)),
-            reason)]))],
+          make("div", "", reason, ...failures.map((one) =>
+            note(`${one.count} ${one.kind}: ${one.example}`)))]))],
     }));
 }
 
@@ -377,7 +384,8 @@ function addOverview() {
     [count(cases.divergent), "cases with legal differences"],
   ];
   byId("main").append(note(`As of ${new Date(campaign.written * 1000).toLocaleString()}`),
-    make("div", "cards", ...cards.map(([value, label]) => make("div", "", make("b", "", value), label))));
+    make("div", "cards", ...cards.map(([value, label]) =>
+      make("div", "", make("b", "", value), label))));
 }
 
 addOverview();
