@@ -2,8 +2,8 @@
 // sub-buffers. Only a stray write keeps the guard zones that show it.
 #include "harness/triage/rerun.h"
 
+#include "harness/run/attempt.h"
 #include "harness/targets/batch.h"
-#include "harness/targets/compilation.h"
 
 #include <stdlib.h>
 
@@ -55,8 +55,8 @@ static bool shows_fault(const Suspect *suspect, const Observation *observation) 
           (!finding_is_about_build(first) && !finding_is_about_build(observation->kind)));
 }
 
-static void attempt(Runner *runner, const Suspect *suspect, Confirmation *confirmation,
-                    Arena *arena) {
+static void try_afresh(Runner *runner, const Suspect *suspect, Confirmation *confirmation,
+                       Arena *arena) {
   runner_restart(runner);
   Observation again = run_again(runner, suspect, &suspect->job, confirmation->history, arena);
   confirmation->attempts += again.result != OBSERVED_NOTHING;
@@ -71,7 +71,7 @@ static void try_with_history(Runner *runner, const Suspect *suspect, Confirmatio
                              Arena *arena) {
   for (size_t history = suspect->launch_count - 1; history; history /= 2) {
     Confirmation shorter = {.history = history};
-    attempt(runner, suspect, &shorter, arena);
+    try_afresh(runner, suspect, &shorter, arena);
     if (!shorter.reproductions)
       return;
     *confirmation = shorter;
@@ -84,11 +84,11 @@ Confirmation rerun_to_confirm(const Triage *triage, const Suspect *suspect, Aren
   Confirmation confirmation = {.observation = observation_of(OBSERVED_PASS, 0, "")};
   unsigned attempts = is_hang(suspect->observation->kind) ? 1 : ATTEMPTS;
   for (unsigned i = 0; i < attempts && !(confirmation.reproductions && is_set(triage->hurry)); i++)
-    attempt(runner, suspect, &confirmation, arena);
+    try_afresh(runner, suspect, &confirmation, arena);
   if (!confirmation.reproductions && !finding_is_about_build(suspect->observation->kind)) {
     try_with_history(runner, suspect, &confirmation, arena);
     for (unsigned i = 1; i < attempts && confirmation.reproductions; i++)
-      attempt(runner, suspect, &confirmation, arena);
+      try_afresh(runner, suspect, &confirmation, arena);
   }
   runner_free(runner);
   return confirmation;
@@ -139,7 +139,10 @@ void rerun_with_cures(const Triage *triage, const Suspect *suspect, size_t histo
   if (finding_is_about_build(suspect->observation->kind))
     return;
   if (predates_cure(suspect->target))
-    LIST_PUSH(arena, *trials, (Trial){.change = suspect->target->driver->cure, .result = TRIAL_SKIPPED, .detail = "this version of the driver does not have it"});
+    LIST_PUSH(arena, *trials,
+              (Trial){.change = suspect->target->driver->cure,
+                      .result = TRIAL_SKIPPED,
+                      .detail = "this version of the driver does not have it"});
   Runner *own = suspect->cure_runner ? NULL : triage_cure_runner(triage, suspect->target);
   Runner *runner = own ? own : suspect->cure_runner;
   if (runner)
@@ -147,58 +150,28 @@ void rerun_with_cures(const Triage *triage, const Suspect *suspect, size_t histo
   runner_free(own);
 }
 
-static Observation skip_because(const char *reason, Arena *arena) {
-  return observation_of(OBSERVED_SKIP, 0, arena_printf(arena, "%s", reason));
-}
-
-// Another device may allow other results, so the oracle runs again for it.
-static Observation run_case_elsewhere(Runner *runner, const Suspect *suspect,
-                                      const Compilation *compilation, Arena *arena) {
-  const Case *input = suspect->launches[suspect->launch_count - 1].input;
-  const Kernel *kernel = program_find_kernel(compilation->program, input->kernel);
-  Error why;
-  if (!kernel)
-    return skip_because("the kernel does not compile for this device", arena);
-  if (!case_fits_signature(input, &kernel->signature, &why))
-    return skip_because(why.message, arena);
-  Job job = {suspect->job.source, compilation->options, &kernel->signature};
-  OracleOptions options = suspect->oracle;
-  if (kernel->signature.uses_sub_groups)
-    options.sub_group_size = runner_sub_group_size(runner, &job, &input->range);
-  Oracle *oracle = oracle_create(kernel);
-  Launch launch = {input, oracle_run(oracle, input, &options, arena, NULL)};
-  Observation observation =
-      launch.expectation->outcome == OUTCOME_DEFINED
-          ? run_last(runner, &job, &launch, 1, suspect->observation->kind, arena)
-          : skip_because(launch.expectation->fault.message, arena);
-  oracle_free(oracle);
-  return observation;
-}
-
-static Observation run_elsewhere(Runner *runner, const Suspect *suspect, Arena *arena) {
-  const Target *other = runner_target(runner);
+// Another device may allow other results, so an attempt has the oracle judge the case again for it.
+static Trial try_elsewhere(Runner *runner, const Suspect *suspect, Arena *arena) {
   const char *own = suspect->target->options, *more = suspect->job.options;
   if (!strncmp(more, own, strlen(own)))
     more += strlen(own);
-  Compilation compilation;
-  Error error;
-  if (!compile_for_target(runner, suspect->job.source,
-                          target_options(other, more + strspn(more, " "), arena), arena,
-                          &compilation, &error))
-    return skip_because(error.message, arena);
-  Observation observation;
-  if (finding_is_about_build(suspect->observation->kind)) {
-    observation =
-        runner_build(runner, &(Job){suspect->job.source, compilation.options, NULL}, arena);
-    build_is_at_fault(other, suspect->job.source, &compilation, arena, &observation);
-    if (observation.result == OBSERVED_PASS && compilation.program->rejection &&
-        suspect->observation->kind == FINDING_BUILD_REJECTS_VALID)
-      observation = skip_because("the source is not valid for this device", arena);
-  } else {
-    observation = run_case_elsewhere(runner, suspect, &compilation, arena);
-  }
-  program_free(compilation.program);
-  return observation;
+  Finding finding = {
+      .kind = suspect->observation->kind,
+      .source = *suspect->job.source,
+      .options = more + strspn(more, " "),
+      .benign_races = suspect->oracle.benign_races,
+      .input = suspect->launch_count ? suspect->launches[suspect->launch_count - 1].input : NULL,
+  };
+  Attempt attempt = {0};
+  if (attempt_prepare(&attempt, runner, &finding))
+    attempt_run(&attempt, runner, &finding, false);
+  Trial trial = trial_of(&attempt.observation);
+  if (trial.result != TRIAL_PASSES)
+    trial.detail = arena_printf(arena, "%s", attempt_summary(&attempt));
+  else if (finding.kind == FINDING_BUILD_REJECTS_VALID && attempt.compilation.program->rejection)
+    trial = (Trial){.result = TRIAL_SKIPPED, .detail = "the source is not valid on this device"};
+  attempt_free(&attempt);
+  return trial;
 }
 
 void rerun_elsewhere(const Triage *triage, const Suspect *suspect, Trials *trials, Arena *arena) {
@@ -209,9 +182,8 @@ void rerun_elsewhere(const Triage *triage, const Suspect *suspect, Trials *trial
         (target_only_builds(other) && !finding_is_about_build(suspect->observation->kind)))
       continue;
     Runner *runner = runner_create(other, &(RunnerOptions){.cancel = triage->cancel});
-    Observation observation = run_elsewhere(runner, suspect, arena);
+    Trial trial = try_elsewhere(runner, suspect, arena);
     runner_free(runner);
-    Trial trial = trial_of(&observation);
     trial.target = other->about.id;
     LIST_PUSH(arena, *trials, trial);
     asked++;
