@@ -125,7 +125,7 @@ static void show_progress(Campaign *campaign, Arena *arena) {
 
 static void keep_time(Campaign *campaign) {
   const CampaignOptions *options = campaign->options;
-  double late = options->seconds ? process_clock() - campaign->start - options->seconds : -1;
+  double late = options->seconds > 0 ? process_clock() - campaign->start - options->seconds : -1;
   if (late >= 0)
     campaign->stop = true;
   if (late >= TRIAGE_GRACE || (options->interrupt && *options->interrupt))

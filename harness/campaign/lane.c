@@ -42,7 +42,7 @@ static void check_health(Lane *lane, const Unit *unit, const Observation *death,
   const char *start_error = runner_error(lane->runner, arena);
   if (has_passed)
     lane->deaths = 0;
-  else if (death && (!lane->deaths || lane->last_death != unit->index || lane->rest))
+  else if (death && (!lane->deaths || lane->last_death != unit->index || lane->rest > 0))
     lane->deaths++;
   lane->last_death = unit->index;
   if (start_error)
@@ -52,7 +52,7 @@ static void check_health(Lane *lane, const Unit *unit, const Observation *death,
                                  "set aside for a while, as it fails on one program after "
                                  "another: %s",
                                  death->summary));
-  else if (has_passed && lane->rest)
+  else if (has_passed && lane->rest > 0)
     set_aside(lane, NULL);
 }
 

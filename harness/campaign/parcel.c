@@ -98,12 +98,12 @@ static void explain_skips(const Campaign *campaign, Subject *subject) {
   if (record->compared || record->status != KERNEL_NOT_REACHED)
     return;
   for (size_t t = 0; t < campaign->target_count; t++)
-    if (subject->members[t].kernel && !subject->members[t].tally->skipped)
+    if (subject->members[t].tally && !subject->members[t].tally->skipped)
       return;
   record->status = KERNEL_NO_TARGET;
   record->reason =
       arena_printf(&subject->unit->arena, "%s: %s", campaign->targets[subject->lead].about.id,
-                   subject->members[subject->lead].tally->reason);
+                   subject->members[subject->lead].reason);
 }
 
 static void settle_cases(Campaign *campaign, Parcel *parcel) {

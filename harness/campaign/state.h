@@ -223,7 +223,7 @@ void parcel_note_hit(Campaign *campaign, Unit *unit, KernelRecord *record, const
 
 // lane.c
 
-void *lane_work(void *lane);
+void *lane_work(void *context); // A Lane.
 bool lane_is_resting(const Lane *lane);
 // A case's weight in Lane.seconds_a_step.
 double lane_steps(const Expectation *expectation);

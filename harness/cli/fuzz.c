@@ -118,7 +118,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
       argp_error(state, "--programs needs --generate");
     if (!options->out || !*options->out)
       argp_error(state, "-o OUT is needed: the folder for the campaign and its findings");
-    if (campaign->cases && campaign->seconds)
+    if (campaign->cases && campaign->seconds > 0)
       argp_error(state, "give either --time or --cases");
     break;
   default: return ARGP_ERR_UNKNOWN;

@@ -15,6 +15,6 @@ typedef struct {
 
 StatusDisplay status_begin(void);
 // For CampaignOptions.on_progress, with a StatusDisplay as the context.
-void status_show(void *display, const Progress *progress);
+void status_show(void *context, const Progress *progress);
 // Takes the panel off the screen.
 void status_end(StatusDisplay *display);

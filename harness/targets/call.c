@@ -53,7 +53,7 @@ void runner_restart(Runner *runner) {
 
 const char *runner_error(Runner *runner, Arena *arena) {
   pthread_mutex_lock(&runner->mutex);
-  const char *error = runner->pause ? arena_printf(arena, "%s", runner->error.message) : NULL;
+  const char *error = runner->pause > 0 ? arena_printf(arena, "%s", runner->error.message) : NULL;
   pthread_mutex_unlock(&runner->mutex);
   return error;
 }

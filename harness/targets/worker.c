@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum { TICK_MILLISECONDS = 50, FIRST_MEMORY = 1 << 16, LOG_SHOWN = 4096, LOG_KEPT = 1 << 20 };
-static const double SECONDS_TO_DIE = 1;
+static const double TICK_SECONDS = (double)TICK_MILLISECONDS / 1000, SECONDS_TO_DIE = 1;
 
 static const char *const phase_texts[PHASE_COUNT] = {
 #define X(constant, text) text,
@@ -149,7 +149,7 @@ typedef struct {
 } Account;
 
 static void charge(Account *account, const ProcessUsage *usage, Phase phase) {
-  double now = process_clock(), passed = fmin(now - account->clock, 4e-3 * TICK_MILLISECONDS);
+  double now = process_clock(), passed = fmin(now - account->clock, 4 * TICK_SECONDS);
   if (phase != account->phase)
     account->charged = 0;
   else if (usage->is_idle)
@@ -181,7 +181,7 @@ Reply worker_await(Worker *worker, const Watch *watch, Arena *arena) {
     ProcessUsage usage = process_usage(&worker->process);
     charge(&account, &usage, phase_of(worker));
     if (usage.is_idle && (worker->mailbox->signal || has_given_up(worker, watch)))
-      account.dying += 1e-3 * TICK_MILLISECONDS;
+      account.dying += TICK_SECONDS;
     if (account.dying > SECONDS_TO_DIE)
       return stop_with(worker, REPLY_CRASHED, worker->mailbox->signal ? NULL : "a fatal error",
                        arena);

@@ -47,7 +47,9 @@ Blame blame_find(const Suspect *suspect, const Observation *failure, Arena *aren
   const Expectation *traced = oracle_run(oracle, input, &options, &work, NULL);
 
   size_t count = ndrange_work_items(range) < MOST_DRAWN ? ndrange_work_items(range) : MOST_DRAWN;
-  Tracing tracing = {NULL, memset(arena_alloc(&work, count + 1), '0', count), count};
+  Tracing tracing = {NULL, arena_alloc(&work, count + 1), count};
+  for (size_t i = 0; i < count; i++)
+    tracing.items[i] = '0';
   for (size_t i = 0; traced->outcome == OUTCOME_DEFINED && i < traced->output_count; i++) {
     const Output *output = &traced->outputs[i];
     const uint8_t *actual = failure->actuals[output->argument].bytes;

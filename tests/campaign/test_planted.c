@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-#define PLANTED SOURCE_FOLDER "/tests/campaign/planted.cl"
-#define FUZZ(fixture, flags, ...)                                                                  \
-  RUN(fixture, "env", "POCL_EXTRA_BUILD_FLAGS=" flags, CLVERDICT, "fuzz", "--json", "--icd",       \
-      POCL_ICD, "-o", fixture_path(fixture, "out"), __VA_ARGS__)
+#define PLANT "POCL_EXTRA_BUILD_FLAGS=-DPLANT"
+#define PLANTED (SOURCE_FOLDER "/tests/campaign/planted.cl")
+#define FUZZ(fixture, variable, ...)                                                               \
+  RUN(fixture, "env", variable, CLVERDICT, "fuzz", "--json", "--icd", POCL_ICD, "-o",              \
+      fixture_path(fixture, "out"), __VA_ARGS__)
 
 static void finds_each_planted_fault_with_its_kind_and_none_without_the_plant(void **state) {
   static const struct {
@@ -16,7 +17,7 @@ static void finds_each_planted_fault_with_its_kind_and_none_without_the_plant(vo
                 {"one_ulp", "wrong-result"},          {"missing_store", "wrong-result"},
                 {"stray_store", "stray-write"},       {"crashes", "crash"}};
   Fixture *fixture = *state;
-  CommandResult result = FUZZ(fixture, "-DPLANT", PLANTED, "--cases", "24", "--kernel", "[!h]*");
+  CommandResult result = FUZZ(fixture, PLANT, PLANTED, "--cases", "24", "--kernel", "[!h]*");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -28,7 +29,7 @@ static void finds_each_planted_fault_with_its_kind_and_none_without_the_plant(vo
   json_decref(summary);
 
   // To the same OUT this is another driver, whose results are not mixed with the first's.
-  result = FUZZ(fixture, "-DSOUND", PLANTED, "--cases", "8");
+  result = FUZZ(fixture, "POCL_EXTRA_BUILD_FLAGS=-DSOUND", PLANTED, "--cases", "8");
   assert_exit(result, 0);
   summary = command_json(result);
   assert_int_equal(summary_number(summary, "cases.compared"), 8 * (COUNT_OF(faults) + 1));
@@ -39,7 +40,7 @@ static void finds_each_planted_fault_with_its_kind_and_none_without_the_plant(vo
 }
 
 static void finds_a_planted_hang(void **state) {
-  CommandResult result = FUZZ(*state, "-DPLANT", PLANTED, "--cases", "1", "--kernel", "hangs");
+  CommandResult result = FUZZ(*state, PLANT, PLANTED, "--cases", "1", "--kernel", "hangs");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   assert_string_equal(summary_text(summary, "findings.0.kind"), "hang");
@@ -66,7 +67,7 @@ static void blames_a_compiler_only_where_the_source_leaves_no_doubt(void **state
                                "#ifdef PLANT\n%s\n#else\n%s\n#endif\n}\n",
                                sources[i].planted, sources[i].otherwise));
   CommandResult result =
-      FUZZ(fixture, "-DPLANT", fixture_path(fixture, "kernels"), "--cases", "1", "-j", "1");
+      FUZZ(fixture, PLANT, fixture_path(fixture, "kernels"), "--cases", "1", "-j", "1");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   assert_int_equal(json_array_size(summary_at(summary, "findings")), 2);
@@ -88,7 +89,7 @@ static void reports_what_follows_a_division_by_zero_once(void **state) {
                                    "kernel void b(global uint *out, uint d) {\n"
                                    "  out[0] = 9 % d; out[1] = 5 + IS_ZERO(d);\n}\n");
   CommandResult result =
-      FUZZ(fixture, "-DPLANT", path, "--cases", "2", "--pin", "d=0", "--pin", "global=1");
+      FUZZ(fixture, PLANT, path, "--cases", "2", "--pin", "d=0", "--pin", "global=1");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   const json_t *finding =
