@@ -133,7 +133,7 @@ static unsigned suits_reading(const Generator *generator, const Place *place, co
     return 0;
   unsigned weight = type_equal(holds->type, wanted->type)                       ? 16
                     : holds->type.scalar == wanted->type.scalar                 ? 6
-                    : type_is_float(holds->type) == type_is_float(wanted->type) ? 3
+                    : type_is_float(holds->type) == type_is_float(wanted->type) ? 4
                                                                                 : 1;
   if (!place->length && (place->text == generator->stale[0] || place->text == generator->stale[1]))
     return 1;

@@ -161,8 +161,18 @@ static const char *narrow(Generator *generator, const char *text, ValueType type
 static const char *convert(Generator *generator, const char *text, Promise given, ValueType to) {
   bool is_fancy = has(generator, FEATURE_CONVERSIONS) && chance(generator, 60);
   bool has_float = type_is_float(given.type) || type_is_float(to);
-  // Out of range, only a saturating conversion from a float has a defined result.
-  bool saturates = !type_is_float(to) && (type_is_float(given.type) || is_fancy);
+  bool saturates = !type_is_float(to) && is_fancy;
+  // Only saturation gives a NaN, or a float out of range, a defined result. Most kernels do
+  // without, or a driver that gets this wrong would fail wherever there are floats.
+  if (type_is_float(given.type) && !type_is_float(to) &&
+      (!saturates || generator->taste >> 60 & 7)) {
+    Scalar scalar = given.type.scalar;
+    const char *most = scalar_size(to.scalar) == 1 ? "127.0" : "2000.0";
+    const char *least = scalar_is_signed(to.scalar) ? TEXT(generator, "-%s", most) : "0.0";
+    text = TEXT(generator, "fmin(fmax(%s, %s), %s)", bare(generator, text),
+                bare(generator, spell_float(generator, scalar, least)),
+                spell_float(generator, scalar, most));
+  }
   const char *rounding =
       is_fancy && has_float ? PICK(generator, "_rte", "_rtz", "_rtp", "_rtn") : "";
   if (to.width == 1 && !saturates && !*rounding)
