@@ -4,11 +4,12 @@
 
 #include "oracles/base/process.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <time.h>
 
 enum { FILES_A_SHARD = 4, STACK_SIZE = 16 << 20 };
-static const double TICK = 0.1, SECONDS_BETWEEN_COMMITS = 1;
+static const double TICK = 0.1, SECONDS_BETWEEN_COMMITS = 1, SECONDS_BETWEEN_TRIMS = 5;
 // When time is up, what is running may finish; and a failure in hand is worth waiting for.
 static const double RUN_GRACE = 1, TRIAGE_GRACE = 20;
 
@@ -147,7 +148,7 @@ static bool await_crews(Campaign *campaign) {
 static void watch(Campaign *campaign) {
   Arena arena = {0};
   Error error;
-  double next_commit = 0, next_stock = 0, last_note = campaign->start;
+  double next_commit = 0, next_trim = 0, next_stock = 0, last_note = campaign->start;
   while (!await_crews(campaign)) {
     keep_time(campaign);
     if (process_clock() >= next_stock)
@@ -156,6 +157,11 @@ static void watch(Campaign *campaign) {
       if (!store_commit(campaign->options->store, &error))
         campaign_fail(campaign, error.message);
       next_commit = process_clock() + SECONDS_BETWEEN_COMMITS;
+    }
+    // Parcels are made on one thread and freed on another, which leaves holes that malloc keeps.
+    if (process_clock() >= next_trim) {
+      malloc_trim(0);
+      next_trim = process_clock() + SECONDS_BETWEEN_TRIMS;
     }
     show_progress(campaign, &arena);
   }

@@ -10,7 +10,7 @@
 
 enum { FIRST_CASES = 16, MOST_RESIDENT = 256, LEAST_RESIDENT = 8 };
 static const double FIRST_SECONDS = 0.5, SHORTEST_VISIT = 0.25, LONGEST_VISIT = 2;
-static const double STALE_WEIGHT = 4, SECONDS_A_TROUBLE = 0.5;
+static const double STALE_WEIGHT = 4, FAILURE_WEIGHT = 4;
 
 typedef struct {
   size_t index;
@@ -41,17 +41,38 @@ static bool wants_more(const Campaign *campaign, const Unit *unit) {
   return false;
 }
 
+// A kernel makes up for the time that its failures took by missing visits, so that the others in
+// its file do not suffer. What they all owe is charged to the file, and is the result.
+static double share_out_waste(Campaign *campaign, Unit *unit) {
+  double least = INFINITY;
+  pthread_mutex_lock(&campaign->mutex);
+  for (size_t i = 0; i < unit->subjects.count; i++)
+    if (subject_wants(campaign, unit->subjects.items[i]))
+      least = fmin(least, unit->subjects.items[i]->wasted);
+  least = isinf(least) ? 0 : least;
+  for (size_t i = 0; i < unit->subjects.count; i++)
+    unit->subjects.items[i]->wasted = fmax(unit->subjects.items[i]->wasted - least, 0);
+  pthread_mutex_unlock(&campaign->mutex);
+  return least;
+}
+
 static void visit(Schedule *schedule, Entry *entry, bool is_first) {
   Campaign *campaign = schedule->campaign;
   Unit *unit = entry->unit;
   double before = process_clock();
   double seconds = fmin(fmax((before - campaign->start) / 200, SHORTEST_VISIT), LONGEST_VISIT);
   bool was_novel = false;
+  size_t visited = 0;
+  entry->charged += share_out_waste(campaign, unit) * FAILURE_WEIGHT;
   visit_builds(schedule->crew, unit);
   for (size_t i = 0; i < unit->subjects.count && !campaign->stop; i++) {
     Subject *subject = unit->subjects.items[i];
     pthread_mutex_lock(&campaign->mutex);
     uint64_t cases = subject_wants(campaign, subject);
+    if (!campaign->goal && subject->wasted > seconds)
+      cases = 0;
+    subject->wasted = fmax(subject->wasted - seconds / FAILURE_WEIGHT, 0);
+    visited += cases > 0;
     pthread_mutex_unlock(&campaign->mutex);
     if (cases && campaign->goal)
       visit_subject(schedule->crew, subject, cases, INFINITY);
@@ -61,7 +82,7 @@ static void visit(Schedule *schedule, Entry *entry, bool is_first) {
   }
   double spent = fmax(process_clock() - before, SHORTEST_VISIT / 10);
   if (!is_first)
-    entry->charged += spent * (was_novel ? 1 : STALE_WEIGHT) / (double)(unit->subjects.count + 1);
+    entry->charged += spent * (was_novel ? 1 : STALE_WEIGHT) / fmax((double)visited, 1);
 }
 
 static void unload(Schedule *schedule, Entry *entry) {
@@ -142,15 +163,8 @@ static void copy_programs(Schedule *schedule) {
 
 static Entry *least_charged(Schedule *schedule) {
   Entry *least = schedule->entries.items;
-  pthread_mutex_lock(&schedule->campaign->mutex);
-  for (Entry *entry = least; entry < schedule->entries.items + schedule->entries.count; entry++) {
-    if (entry->unit) {
-      entry->charged += (double)entry->unit->trouble * SECONDS_A_TROUBLE;
-      entry->unit->trouble = 0;
-    }
+  for (Entry *entry = least; entry < schedule->entries.items + schedule->entries.count; entry++)
     least = entry->charged < least->charged ? entry : least;
-  }
-  pthread_mutex_unlock(&schedule->campaign->mutex);
   return least;
 }
 

@@ -225,8 +225,10 @@ static void serve(Lane *lane, Share *share) {
   }
   if (!share->parcel->unit->builds[lane->target].is_tried)
     build(lane, share);
+  double before = process_clock();
   if (share->count && !share->is_cut_short)
     run(lane, share);
+  share->seconds = process_clock() - before;
 }
 
 void *lane_work(void *context) {

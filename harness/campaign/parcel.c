@@ -167,8 +167,9 @@ void parcel_finish_share(Campaign *campaign, Share *share) {
   Parcel *parcel = share->parcel;
   Unit *unit = parcel->unit;
   unit->is_spoilt |= campaign->is_exact && share->is_cut_short;
-  unit->trouble += share->tally.loss + (share->hits.count || share->tally.unconfirmed);
-  // Nor does a finding.
+  if (share->hits.count || share->tally.unconfirmed)
+    parcel->subject->wasted += share->seconds;
+  // Where order does not matter, a finding does not wait for a slow lane.
   if (!campaign->is_exact && share->hits.count) {
     for (size_t i = 0; i < share->hits.count; i++)
       parcel_note_hit(campaign, unit, &parcel->subject->record, share->hits.items[i]);

@@ -37,6 +37,7 @@ typedef struct {
   const size_t *physical_lines; // For each of Kernel.lines, its line in the source's text.
   unsigned in_flight;           // Parcels.
   bool is_being_visited;
+  double wasted; // Seconds that lanes spent on its failures, until the scheduler makes up for them.
 
   // The crew's own, which run ahead of the record.
   uint64_t produced;
@@ -67,7 +68,6 @@ struct Unit {
   KernelRecord record;
   LIST(Subject *) subjects;
   unsigned in_flight;
-  uint64_t trouble; // What its failures have cost since the scheduler last looked.
 };
 
 typedef struct {
@@ -88,6 +88,7 @@ typedef struct Share {
   Arena arena;
   Tally tally; // What to add, for the cases.
   bool is_cut_short;
+  double seconds;
   Strings hits;
 } Share;
 
