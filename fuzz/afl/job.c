@@ -141,7 +141,7 @@ char *afl_dictionary(const AflJob *job, Arena *arena) {
       continue;
     Dictionary dictionary = dictionary_scan(source, arena);
     for (size_t j = 0; j < dictionary.rare_count && count++ < MOST_TOKENS; j++) {
-      Constant constant = dictionary.constants[j];
+      Constant constant = dictionary.mentions[j].constant;
       bool is_whole = (double)constant.integer == constant.real ||
                       (double)(int64_t)constant.integer == constant.real;
       print_token(stream, constant, is_whole ? SCALAR_UINT : SCALAR_FLOAT);

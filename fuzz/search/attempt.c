@@ -132,7 +132,7 @@ static Attempt propose_variation(Search *search) {
   } else {
     mutate(draft, random);
   }
-  if (progress->failures)
+  if (progress->failures || !mutate_has_input(draft))
     mutate_outputs(draft, random);
   return attempt;
 }

@@ -9,14 +9,29 @@
 
 enum { MOST_CONSTANTS = 1024, LARGEST_COMMON = 16 };
 
-typedef LIST(Constant) Constants;
+typedef struct {
+  LIST(Mention) distinct;
+  Constant previous;
+  size_t waiting; // The mentions from here on lack the neighbour after them.
+} Scan;
 
-static void add(Constants *list, Constant constant, Arena *arena) {
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i].integer == constant.integer && list->items[i].real == constant.real)
+static void add(Scan *scan, Constant constant, Arena *arena) {
+  for (size_t i = 0; i < scan->distinct.count; i++) {
+    Constant known = scan->distinct.items[i].constant;
+    if (known.integer == constant.integer && known.real == constant.real)
       return;
-  if (list->count < MOST_CONSTANTS)
-    LIST_PUSH(arena, *list, constant);
+  }
+  if (scan->distinct.count < MOST_CONSTANTS)
+    LIST_PUSH(arena, scan->distinct, (Mention){constant, {scan->previous, scan->previous}});
+}
+
+static void mention(Scan *scan, Constant constant, bool after_minus, Arena *arena) {
+  for (; scan->waiting < scan->distinct.count; scan->waiting++)
+    scan->distinct.items[scan->waiting].neighbours[1] = constant;
+  add(scan, constant, arena);
+  if (after_minus)
+    add(scan, (Constant){-constant.integer, -constant.real}, arena);
+  scan->previous = constant;
 }
 
 static const char *read_number(const char *text, Constant *constant) {
@@ -54,19 +69,17 @@ static const char *skip(const char *text) {
   return text;
 }
 
-static Constants scan(const char *text, Arena *arena) {
-  Constants found = {0};
+static Scan scan_text(const char *text, Arena *arena) {
+  Scan found = {0};
   bool after_minus = false;
   while (*text) {
     char first = *text;
     if (isdigit((unsigned char)first) || (first == '.' && isdigit((unsigned char)text[1]))) {
       Constant constant;
       text = read_number(text, &constant);
-      add(&found, constant, arena);
-      if (after_minus)
-        add(&found, (Constant){-constant.integer, -constant.real}, arena);
+      mention(&found, constant, after_minus, arena);
     } else if (first == '\'' && text[1] && text[2] == '\'') {
-      add(&found, (Constant){(unsigned char)text[1], (unsigned char)text[1]}, arena);
+      mention(&found, (Constant){(unsigned char)text[1], (unsigned char)text[1]}, false, arena);
       text += 3;
     } else {
       text = skip(text);
@@ -81,15 +94,15 @@ static bool is_rare(Constant constant) {
 }
 
 Dictionary dictionary_scan(const Source *source, Arena *arena) {
-  Constants found = scan(source ? source->text : "", arena);
-  Constant *sorted = ARENA_ARRAY(arena, Constant, found.count);
-  Dictionary dictionary = {.constants = sorted};
-  for (size_t i = 0; i < found.count; i++)
-    if (is_rare(found.items[i]))
-      sorted[dictionary.count++] = found.items[i];
+  Scan found = scan_text(source ? source->text : "", arena);
+  Mention *sorted = ARENA_ARRAY(arena, Mention, found.distinct.count);
+  Dictionary dictionary = {.mentions = sorted};
+  for (size_t i = 0; i < found.distinct.count; i++)
+    if (is_rare(found.distinct.items[i].constant))
+      sorted[dictionary.count++] = found.distinct.items[i];
   dictionary.rare_count = dictionary.count;
-  for (size_t i = 0; i < found.count; i++)
-    if (!is_rare(found.items[i]))
-      sorted[dictionary.count++] = found.items[i];
+  for (size_t i = 0; i < found.distinct.count; i++)
+    if (!is_rare(found.distinct.items[i].constant))
+      sorted[dictionary.count++] = found.distinct.items[i];
   return dictionary;
 }

@@ -13,8 +13,14 @@ typedef struct {
   double real;
 } Constant;
 
+// A constant, and those before and after its first mention, which often share an expression with
+// it.
 typedef struct {
-  const Constant *constants; // Distinct; those that chance would not hit come first.
+  Constant constant, neighbours[2];
+} Mention;
+
+typedef struct {
+  const Mention *mentions; // Of distinct constants; those that chance would not hit come first.
   size_t count;
   size_t rare_count;
 } Dictionary;

@@ -53,7 +53,7 @@ static size_t pick_index(const Draft *draft, const Scalars *scalars, Random *ran
   case 1: {
     const Dictionary *dictionary = &draft->space->dictionary;
     size_t which = random_below(random, dictionary->count);
-    return dictionary->count ? dictionary->constants[which].integer % scalars->count : 0;
+    return dictionary->count ? dictionary->mentions[which].constant.integer % scalars->count : 0;
   }
   default: return random_below(random, scalars->count);
   }
@@ -150,17 +150,20 @@ typedef struct {
 } Formula;
 
 static Formula choose_formula(const Draft *draft, Scalar scalar, Random *random) {
-  const Dictionary *dictionary = &draft->space->dictionary;
-  long double constant = number_from_bits(scalar, constant_choose(dictionary, scalar, random));
-  long double factor = number_from_bits(scalar, constant_choose(dictionary, scalar, random));
-  switch (random_below(random, 10)) {
+  const Mention *mention = mention_choose(&draft->space->dictionary, random);
+  long double constant = number_from_bits(scalar, constant_bits(mention->constant, scalar));
+  long double other =
+      number_from_bits(scalar, constant_bits(RANDOM_ITEM(random, mention->neighbours), scalar));
+  switch (random_below(random, 12)) {
   case 0: return (Formula){-1, 0, false};
   case 1: return (Formula){1, random_chance(random, 50) ? 1 : -1, false};
   case 2: return (Formula){1, constant, false};
   case 3: return (Formula){1, -constant, false};
   case 4: return (Formula){-1, constant, false};
-  case 5: return (Formula){factor, 0, false};
-  case 6: return (Formula){factor, random_chance(random, 70) ? constant : -constant, false};
+  case 5: return (Formula){constant, 0, false};
+  case 6: return (Formula){other, constant, false};
+  case 8: return (Formula){other, -constant, false};
+  case 9: return (Formula){constant, random_chance(random, 70) ? other : -other, false};
   case 7: return (Formula){1, constant, !scalar_is_float(scalar)};
   default: return (Formula){1, 0, false};
   }
@@ -196,6 +199,32 @@ static bool relate(Draft *draft, Random *random) {
     scalars_set(
         &targets, target,
         apply_formula(&formula, scalars_type(&targets, target), scalars_number(&sources, source)));
+  return true;
+}
+
+// Fills one or two arguments with a number and a function of it, at random: whichever two scalars
+// the kernel compares, they are then related in one case of four.
+static bool relate_all(Draft *draft, Random *random) {
+  size_t arguments[2] = {0};
+  if (!pick(draft, is_array, random, &arguments[0]) ||
+      !pick(draft, is_input, random, &arguments[1]))
+    return false;
+  Scalars first = draft_scalars(draft, arguments[0]);
+  Scalar scalar = scalars_type(&first, random_below(random, first.count));
+  Fill fill = {random_bits(random), random_chance(random, 50) ? FILL_WIDE : FILL_POSITIVE, 1000};
+  long double numbers[2] = {number_from_bits(scalar, fill_value(&fill, NULL, scalar, 0))};
+  Formula formula = choose_formula(draft, scalar, random);
+  numbers[1] =
+      number_from_bits(scalar, apply_formula(&formula, scalar, numbers[0]) & scalar_mask(scalar));
+  uint64_t bits[2] = {number_to_bits(scalar, numbers[0]), number_to_bits(scalar, numbers[1])};
+  for (size_t i = random_between(random, 1, 2); i--;) {
+    Scalars scalars = draft_scalars(draft, arguments[i]);
+    for (size_t j = 0; j < scalars.count; j++) {
+      size_t which = random_below(random, 2);
+      Scalar own = scalars_type(&scalars, j);
+      scalars_set(&scalars, j, own == scalar ? bits[which] : number_to_bits(own, numbers[which]));
+    }
+  }
   return true;
 }
 
@@ -258,10 +287,11 @@ static bool pass_twice(Draft *draft, Random *random) {
   return true;
 }
 
-// Kernels take NULL for a buffer that is optional.
+// Kernels take NULL for a buffer that is optional. Few do, so it is rare even where little else
+// applies.
 static bool pass_null(Draft *draft, Random *random) {
   size_t argument = 0;
-  if (!pick(draft, is_shareable, random, &argument))
+  if (!random_chance(random, 15) || !pick(draft, is_shareable, random, &argument))
     return false;
   draft->input.arguments[argument].bytes = NULL;
   draft->input.arguments[argument].size = 0;
@@ -272,10 +302,15 @@ static const struct {
   bool (*apply)(Draft *draft, Random *random);
   unsigned weight;
 } mutators[] = {
-    {renew_argument, 20}, {share_style, 8}, {change_value, 24}, {change_element, 8},
-    {plant_value, 10},    {relate, 14},     {sort_stretch, 1},  {change_groups, 10},
-    {change_image, 20},   {pass_twice, 5},  {pass_null, 1},
+    {renew_argument, 20}, {share_style, 8},   {change_value, 24}, {change_element, 8},
+    {plant_value, 10},    {relate, 8},        {relate_all, 12},   {sort_stretch, 1},
+    {change_groups, 10},  {change_image, 20}, {pass_twice, 5},    {pass_null, 1},
 };
+
+bool mutate_has_input(const Draft *draft) {
+  size_t argument = 0;
+  return pick(draft, is_input, &(Random){0}, &argument);
+}
 
 void mutate_outputs(Draft *draft, Random *random) {
   for (size_t i = 0; i < draft->input.argument_count; i++)
@@ -353,8 +388,9 @@ void mutate_in_turn(Draft *draft, uint64_t turn, Random *random) {
     for (size_t j = 0; j < scalars.count; j += random_between(random, 1, 4)) {
       Scalar scalar = scalars_type(&scalars, j);
       scalars_set(&scalars, j,
-                  is_constant ? constant_bits(dictionary->constants[turn - MAIN_EDGE_COUNT], scalar)
-                              : edge_value(scalar, (unsigned)edge));
+                  is_constant
+                      ? constant_bits(dictionary->mentions[turn - MAIN_EDGE_COUNT].constant, scalar)
+                      : edge_value(scalar, (unsigned)edge));
     }
   }
 }

@@ -10,6 +10,7 @@ void mutate_gently(Draft *draft, Random *random);
 // Changes what the outputs hold at first, so that even a kernel with no input gets cases that
 // differ.
 void mutate_outputs(Draft *draft, Random *random);
+bool mutate_has_input(const Draft *draft);
 // Makes the case far heavier: very long loops, or very many groups.
 void mutate_heavily(Draft *draft, Random *random);
 // Puts the `turn`th of the edge values and of the source's constants into the data arguments, so

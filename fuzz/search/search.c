@@ -17,6 +17,7 @@ enum {
   BATCH_BYTES = 16 << 20,
   MOST_FAILURES = 2000, // Attempts in a row with no case, after which the search gives up.
   EARLY_ATTEMPTS = 1500,
+  MOST_REJECTIONS = 12, // In a row; then a dull case will do.
   MOST_CASE_STEPS = 10 * 1000 * 1000,
   ADOPTED_PATIENCE = 2,
 };
@@ -113,11 +114,25 @@ static bool is_too_empty(const Search *search, uint32_t quality) {
 static bool should_reject(Search *search, uint32_t quality) {
   Progress *progress = &search->progress;
   if (is_too_empty(search, quality))
-    return progress->rejections < 60;
-  if (progress->rejections >= 12)
+    return progress->rejections < 5ULL * MOST_REJECTIONS;
+  if (progress->rejections >= MOST_REJECTIONS)
     return false;
   return is_too_blurred(progress, search->probe.expectation) ||
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
+}
+
+// A large and blurred case has to reach new code: a new shape or trip count is to be had sharper.
+static bool can_do_better(const Search *search) {
+  enum { MANY = 64 };
+  const Expectation *expectation = search->probe.expectation;
+  if (expectation->elements[SHARPNESS_UNCHECKED] <= MANY)
+    return false;
+  for (size_t i = 0; i < search->options.kernel->branch_count; i++)
+    for (unsigned way = 0; way < 2; way++)
+      if (search->probe.trace.branches[i].taken[way] && !(search->branches[i] >> way & 1))
+        return false;
+  return search->progress.rejections < MOST_REJECTIONS &&
+         is_too_blurred(&search->progress, expectation);
 }
 
 // Records what the case covered, and gives the worth of what is new in that.
@@ -201,6 +216,10 @@ static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *r
   uint32_t *recent = &progress->recent[(hash >> 32) % COUNT_OF(progress->recent)];
   if (*recent == (uint32_t)hash)
     return false;
+  if (attempt->kind != ATTEMPT_SEED && !search->options.blind && can_do_better(search)) {
+    progress->rejections++;
+    return false;
+  }
   Coverage coverage = coverage_collect(&search->probe, &attempt->draft, &search->scratch);
   Merit merit = measure(search, &attempt->draft, &coverage);
   merit.worth += attempt->kind == ATTEMPT_SEED ? SEED_WORTH : 0;

@@ -86,7 +86,7 @@ static size_t from_source(const Space *space, unsigned axes, Random *random) {
   size_t size = power_of_two(space, axes, random);
   uint64_t total = 0;
   for (size_t i = 0; i < space->dictionary.count; i++) {
-    uint64_t constant = space->dictionary.constants[i].integer;
+    uint64_t constant = space->dictionary.mentions[i].constant.integer;
     if (constant > 2 && constant <= space->common.group_size &&
         random_prefers(random, bit_length(constant), &total))
       size = constant;

@@ -105,10 +105,12 @@ uint64_t odd_inverse(uint64_t odd) {
   return inverse;
 }
 
-// What gives `result` after one or two operations with other constants of the source.
-static uint64_t undo_operation(const Dictionary *dictionary, uint64_t result, Random *random) {
+// What gives the constant after an operation with a neighbour, and perhaps another before that.
+static uint64_t undo_operations(const Dictionary *dictionary, const Mention *mention,
+                                Random *random) {
+  uint64_t result = mention->constant.integer;
+  uint64_t other = RANDOM_ITEM(random, mention->neighbours).integer;
   for (uint64_t count = random_between(random, 1, 2); count; count--) {
-    uint64_t other = dictionary->constants[random_below(random, dictionary->count)].integer;
     switch (random_below(random, 6)) {
     case 0: result ^= other; break;
     case 1: result -= other; break;
@@ -117,17 +119,23 @@ static uint64_t undo_operation(const Dictionary *dictionary, uint64_t result, Ra
     case 4: result = result << 32 | (uint32_t)other; break;
     default: result = other % 2 ? result * odd_inverse(other) : result / size_max(other, 1); break;
     }
+    other = mention_choose(dictionary, random)->constant.integer;
   }
   return result;
+}
+
+const Mention *mention_choose(const Dictionary *dictionary, Random *random) {
+  static const Mention ones = {{1, 1}, {{1, 1}, {2, 2}}};
+  bool rare = dictionary->rare_count && random_chance(random, 70);
+  size_t index = random_below(random, rare ? dictionary->rare_count : dictionary->count);
+  return dictionary->count ? &dictionary->mentions[index] : &ones;
 }
 
 uint64_t constant_choose(const Dictionary *dictionary, Scalar scalar, Random *random) {
   if (!dictionary->count)
     return edge_choose(scalar, random);
-  bool rare = dictionary->rare_count && random_chance(random, 75);
-  Constant constant =
-      dictionary
-          ->constants[random_below(random, rare ? dictionary->rare_count : dictionary->count)];
+  const Mention *mention = mention_choose(dictionary, random);
+  Constant constant = mention->constant;
   uint64_t bits = constant_bits(constant, scalar);
   switch (random_below(random, 16)) {
   case 0: return integer_bits(scalar, bits + 1);
@@ -135,8 +143,9 @@ uint64_t constant_choose(const Dictionary *dictionary, Scalar scalar, Random *ra
   case 2: return integer_bits(scalar, constant.integer); // A float's bit pattern.
   case 3:
   case 4:
-    return scalar_is_float(scalar) ? bits
-                                   : integer_bits(scalar, undo_operation(dictionary, bits, random));
+    return scalar_is_float(scalar)
+               ? bits
+               : integer_bits(scalar, undo_operations(dictionary, mention, random));
   default: return bits;
   }
 }

@@ -18,7 +18,8 @@ uint64_t edge_choose(Scalar scalar, Random *random);
 uint64_t odd_inverse(uint64_t odd);
 
 uint64_t constant_bits(Constant constant, Scalar scalar);
-// A constant of the source or its neighbour; an edge value if the source has none.
+const Mention *mention_choose(const Dictionary *dictionary, Random *random);
+// A constant of the source, or a number close to it; an edge value if the source has none.
 uint64_t constant_choose(const Dictionary *dictionary, Scalar scalar, Random *random);
 
 // constant, function, weight as: modest data, any data, modest indices, any indices

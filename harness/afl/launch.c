@@ -104,8 +104,13 @@ static bool finish(Launcher *launcher, Instance *instance, Error *error) {
                    log + size - size_min(size, LOG_TAIL));
 }
 
-static bool is_over(const CampaignOptions *options, const Instance *first, double start_time) {
-  return (options->interrupt && *options->interrupt) || process_has_ended(&first->process) ||
+static bool is_over(const CampaignOptions *options, const Instance *instances, double start_time) {
+  unsigned ended = 0;
+  for (unsigned i = 0; i < options->jobs; i++)
+    ended += process_has_ended(&instances[i].process);
+  // Without a goal to reach, an instance ends only by failing.
+  return (options->interrupt && *options->interrupt) ||
+         ended >= (options->cases ? options->jobs : 1) ||
          (options->seconds && process_clock() - start_time >= options->seconds);
 }
 

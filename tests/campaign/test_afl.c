@@ -1,0 +1,90 @@
+// clverdict afl, with the real afl-fuzz and the real PoCL.
+#include "tests/campaign/summary.h"
+
+#include <glob.h>
+#include <string.h>
+
+#define HIDDEN (SOURCE_FOLDER "/tests/campaign/hidden.cl")
+#define PLANT "POCL_EXTRA_BUILD_FLAGS=-DPLANT"
+#define AFL(fixture, variable, ...)                                                                \
+  RUN(fixture, "env", variable, CLVERDICT, "afl", "--json", "--icd", POCL_ICD, "-o",               \
+      fixture_path(fixture, "out"), __VA_ARGS__)
+
+static void skip_if_sanitised(void) {
+#ifdef __SANITIZE_ADDRESS__
+  print_message("skipped: afl-fuzz cannot load a mutator that is built with AddressSanitizer\n");
+  skip();
+#endif
+}
+
+static const char *first_file(Fixture *fixture, const char *pattern) {
+  glob_t found;
+  assert_int_equal(glob(fixture_path(fixture, pattern), 0, NULL, &found), 0);
+  const char *path = arena_printf(&fixture->arena, "%s", found.gl_pathv[0]);
+  globfree(&found);
+  return path;
+}
+
+static CommandResult serve_once(Fixture *fixture, const char *input, const char *out) {
+  const char *job =
+      arena_printf(&fixture->arena, "CLVERDICT_AFL_JOB=%s", fixture_path(fixture, "out/afl/job"));
+  return RUN(fixture, "sh", "-c", "exec \"$@\" < \"$0\"", input, "env", PLANT, job, CLVERDICT,
+             "afl", "--serve", "--json", "--icd", POCL_ICD, HIDDEN, "-o",
+             fixture_path(fixture, out));
+}
+
+static void a_fault_is_a_crash_to_afl_and_a_finding_to_the_user(void **state) {
+  skip_if_sanitised();
+  Fixture *fixture = *state;
+  CommandResult result = AFL(fixture, PLANT, HIDDEN, "--kernel", "magic_word", "--cases", "3000");
+  assert_exit(result, 1);
+  json_t *summary = command_json(result);
+  assert_string_equal(summary_text(summary, "findings.0.kind"), "wrong-result");
+  assert_true(summary_number(summary, "cases.compared") >= 3000);
+  json_decref(summary);
+  assert_contains(fixture_read(fixture, "out/afl/instances/0/fuzzer_stats"), "persistent");
+  first_file(fixture, "out/afl/instances/0/queue/*op:libclverdict-afl*");
+  assert_exit(serve_once(fixture, first_file(fixture, "out/afl/instances/0/crashes/id*"), "again"),
+              1);
+}
+
+static void instances_are_merged_and_a_sound_driver_gives_no_crash(void **state) {
+  skip_if_sanitised();
+  Fixture *fixture = *state;
+  CommandResult result =
+      AFL(fixture, "SOUND=1", HIDDEN, "--kernel", "magic_*", "--cases", "300", "-j", "2");
+  assert_exit(result, 0);
+  json_t *summary = command_json(result);
+  for (size_t i = 0; i < 2; i++)
+    assert_true(summary_number(json_array_get(summary_at(summary, "kernels"), i), "compared") >=
+                600);
+  json_decref(summary);
+  assert_contains(fixture_read(fixture, "out/afl/instances/1/fuzzer_stats"),
+                  "saved_crashes     : 0\n");
+}
+
+static void prepared_inputs_run_by_hand_and_others_are_refused(void **state) {
+  Fixture *fixture = *state;
+  assert_exit(AFL(fixture, PLANT, HIDDEN, "--kernel", "magic_long", "--prepare"), 0);
+  assert_contains(fixture_read(fixture, "out/afl/dictionary"),
+                  "\\xef\\xcd\\xab\\x89\\x67\\x45\\x23\\x01");
+  CommandResult result = serve_once(fixture, first_file(fixture, "out/afl/inputs/*-0"), "one");
+  assert_exit(result, 0);
+  assert_contains(result.output, "\"compared\": 1,");
+  result = serve_once(fixture, HIDDEN, "two");
+  assert_exit(result, 2);
+  assert_contains(result.errors, "no input for a kernel of this job");
+  fixture_write(fixture, "out/afl/job", "something else, and long enough to have a size");
+  result = serve_once(fixture, HIDDEN, "three");
+  assert_exit(result, 2);
+  assert_contains(result.errors, "was not written by this version");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_fault_is_a_crash_to_afl_and_a_finding_to_the_user),
+      FIXTURE_TEST(instances_are_merged_and_a_sound_driver_gives_no_crash),
+      FIXTURE_TEST(prepared_inputs_run_by_hand_and_others_are_refused),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
