@@ -109,7 +109,6 @@ static Attempt propose_variation(Search *search) {
   if (progress->failures >= GENTLE_AFTER && search->base.merit.quality > 1) {
     *draft = draft_copy(base, &search->scratch);
     mutate_gently(draft, random);
-    mutate_outputs(draft, random);
     return attempt;
   }
   // Until a case is worth checking, its descendants are unlikely to be.
@@ -132,8 +131,7 @@ static Attempt propose_variation(Search *search) {
   } else {
     mutate(draft, random);
   }
-  if (progress->failures || !mutate_has_input(draft))
-    mutate_outputs(draft, random);
+
   return attempt;
 }
 
@@ -146,9 +144,13 @@ static Attempt propose_blindly(Search *search) {
 }
 
 Attempt attempt_propose(Search *search) {
-  return search->options.blind ? propose_blindly(search)
-         : search->base.arena  ? propose_variation(search)
-                               : propose_opening(search);
+  if (search->options.blind)
+    return propose_blindly(search);
+  Attempt attempt = search->base.arena ? propose_variation(search) : propose_opening(search);
+  if (attempt.kind != ATTEMPT_SEED &&
+      (search->progress.failures || !mutate_has_input(&attempt.draft)))
+    mutate_outputs(&attempt.draft, &search->progress.random);
+  return attempt;
 }
 
 bool attempt_make_defined(Search *search, Attempt *attempt) {
