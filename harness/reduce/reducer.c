@@ -366,8 +366,11 @@ static bool run_stages(Reducer *reducer, double start, Error *error) {
       may_ask = false;
     }
     if (reducer->accepted == before)
-      return !reducer->accepted || finish(reducer, error);
+      break;
   }
+  // A reduction that was interrupted at its very end still lacks its trials.
+  bool is_unfinished = options->finding->reduced && !options->finding->trial_count;
+  return !(reducer->accepted || (is_unfinished && confirm_best(reducer))) || finish(reducer, error);
 }
 
 // An interrupted reduction saves no trials, but the original has them.
