@@ -1,4 +1,5 @@
 // clverdict run: given cases, one file at a time and on every target at once.
+#include "harness/campaign/files.h"
 #include "harness/cli/cli.h"
 #include "harness/run/verdict.h"
 #include "oracles/base/file.h"
@@ -9,7 +10,7 @@
 
 typedef struct {
   SharedOptions shared;
-  Strings files;
+  SourceFiles files;
   const char *out, *prelude;
   bool oracle_only;
   Judge judge; // What all judges have in common.
@@ -57,13 +58,25 @@ static const struct argp_option options_table[] = {
     {0},
 };
 
+// A folder stands for its case.json, or else for its .cl files. Whatever is wrong with a path is
+// reported when its turn comes.
+static void add_path(Options *options, const char *path) {
+  Arena *arena = &options->shared.arena;
+  const char *own_case = path_join(arena, path, "case.json");
+  Error ignored;
+  if (file_exists(own_case))
+    path = own_case;
+  if (!folder_exists(path) || !source_files_add(&options->files, path, arena, &ignored))
+    LIST_PUSH(arena, options->files.paths, path);
+}
+
 static error_t parse(int key, char *value, struct argp_state *state) {
   Options *options = state->input;
   OracleOptions *oracle = &options->judge.oracle;
   const TargetOptions *targets = &options->shared.targets;
   switch (key) {
   case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
-  case ARGP_KEY_ARG: LIST_PUSH(&options->shared.arena, options->files, value); break;
+  case ARGP_KEY_ARG: add_path(options, value); break;
   case ARGP_KEY_NO_ARGS: argp_error(state, "name a case.json, a piglit .cl or a .sim file"); break;
   case 'o': options->out = value; break;
   case KEY_ORACLE_ONLY: options->oracle_only = true; break;
@@ -174,8 +187,7 @@ static void run_file(Options *options, const char *path, Seat *seats, size_t cou
   const Strings *sets = &options->shared.targets.build_options;
   for (size_t i = 0; i < sets->count; i++)
     source.build_options = arena_printf(&arena, "%s %s", source.build_options, sets->items[i]);
-  if (folder_exists(path) && file_exists(path_join(&arena, path, "case.json")))
-    path = path_join(&arena, path, "case.json");
+
   Given given;
   Error error;
   if (given_read(path, &source, &arena, &given, &error)) {
@@ -245,8 +257,8 @@ static int run_files(Options *options, const Targets *targets, const atomic_bool
   }
   Totals totals = {.ran = ARENA_ARRAY(arena, bool, count),
                    .tests = options->shared.json ? json_array() : NULL};
-  for (size_t i = 0; i < options->files.count && !(cancel && *cancel); i++)
-    run_file(options, options->files.items[i], seats, count, &totals);
+  for (size_t i = 0; i < options->files.paths.count && !(cancel && *cancel); i++)
+    run_file(options, options->files.paths.items[i], seats, count, &totals);
   for (size_t i = 0; targets && i < count; i++)
     runner_free(seats[i].judge.runner);
   int status = conclude(&totals, targets);
@@ -281,7 +293,7 @@ int command_run(int argc, char **argv) {
   static const struct argp parser = {
       .options = options_table,
       .parser = parse,
-      .args_doc = "FILE...",
+      .args_doc = "FILE|FOLDER...",
       .doc = "Runs given cases: case.json files, piglit tests (.cl, .program_test) and Oclgrind's "
              ".sim files. The oracle says whether each is defined, and judges every driver by it.",
       .children = shared_options,

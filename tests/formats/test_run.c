@@ -56,10 +56,11 @@ static void a_wrong_test_is_no_finding(void **state) {
 
 static void one_bad_file_does_not_stop_the_others(void **state) {
   Fixture *fixture = *state;
+  write_test(fixture, "folder/deep/good.cl", "repeat 1", "out[get_global_id(0)] = 1;");
   CommandResult result =
       RUN(fixture, CLVERDICT, "run", "--oracle-only", "--json", fixture_path(fixture, "gone.cl"),
           write_test(fixture, "invalid.cl", "repeat 1", "out[0] = SIZE;"),
-          write_test(fixture, "good.cl", "repeat 1", "out[get_global_id(0)] = 1;"));
+          fixture_path(fixture, "folder"));
   assert_exit(result, 2);
   assert_contains(result.errors, "gone.cl: No such file");
   assert_contains(result.errors, "SIZE");
