@@ -1,0 +1,19 @@
+/*!
+[config]
+name: border_colour_alpha
+
+[test]
+name: border_colour_alpha
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_out: 0 buffer int4[1] 0 0 0 1
+arg_in: 1 image short2 5 6 image_type 2d image_width 1 image_height 1 image_channel_order RG image_channel_data_type SIGNED_INT16
+!*/
+
+// "Determining the Border Color or Value": for CL_RG it is (0, 0, 0, 1).
+kernel void k(global int4 *out, read_only image2d_t image) {
+  const sampler_t sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+  out[0] = read_imagei(image, sampler, (int2)(-2, -2));
+}

@@ -1,0 +1,18 @@
+/*!
+[config]
+name: saturated_nan
+
+[test]
+name: saturated_nan
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_out: 0 buffer uint[1] 0
+arg_in: 1 buffer float[1] nan
+!*/
+
+// "Out-of-Range Behavior and Saturated Conversions": NaN is converted to zero.
+kernel void k(global uint *out, global const float *in) {
+  out[0] = convert_uint_sat(in[0]);
+}

@@ -1,0 +1,44 @@
+// The cases in seeds/bugs, and the first step of a generated program's reduction.
+#include "fuzz/generate/generator.h"
+#include "harness/reduce/cuts.h"
+#include "tests/support/command.h"
+
+#include <glob.h>
+
+static void each_kept_bug_is_defined_and_expects_what_the_oracle_does(void **state) {
+  Fixture *fixture = *state;
+  glob_t files;
+  assert_int_equal(glob(SOURCE_FOLDER "/seeds/bugs/*.cl", 0, NULL, &files), 0);
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    CommandResult result =
+        RUN(fixture, CLVERDICT, "run", "--oracle-only", "--json", files.gl_pathv[i]);
+    assert_exit(result, 0);
+    assert_contains(result.output, "\"pass\"");
+  }
+  globfree(&files);
+}
+
+static void one_cut_leaves_a_kernel_with_just_what_it_needs(void **state) {
+  Fixture *fixture = *state;
+  for (uint64_t seed = 0; seed < 5; seed++) {
+    Generated generated = generator_program(seed, &fixture->arena);
+    Syntax syntax = syntax_parse(generated.source.text, &fixture->arena);
+    Finding proposal = {.source = generated.source, .input = &(Case){.kernel = "k2"}};
+    assert_true(cut_unnamed(&(Subject){.syntax = &syntax}, 0, &fixture->arena, &proposal));
+    Program *program =
+        program_compile(&proposal.source, profile_reference(), generated.options, &fixture->error);
+    assert_ok(fixture, program);
+    assert_int_equal(program->kernel_count, 1);
+    assert_non_null(program_find_kernel(program, "k2"));
+    assert_null(strstr(proposal.source.text, "k1_"));
+    program_free(program);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(each_kept_bug_is_defined_and_expects_what_the_oracle_does),
+      FIXTURE_TEST(one_cut_leaves_a_kernel_with_just_what_it_needs),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
