@@ -90,7 +90,7 @@ static Scan scan_text(const char *text, Arena *arena) {
 }
 
 static bool is_rare(Constant constant) {
-  return fabs(constant.real) > LARGEST_COMMON || constant.real != floor(constant.real);
+  return fabs(constant.real) > (double)LARGEST_COMMON || constant.real != floor(constant.real);
 }
 
 Dictionary dictionary_scan(const Source *source, Arena *arena) {

@@ -182,7 +182,7 @@ void draft_resize(Draft *draft, size_t argument, size_t size) {
   if (given->kind == ARGUMENT_LOCAL || given->size <= old_size)
     return;
   uint8_t *bytes = arena_alloc(draft->arena, given->size);
-  if (old_size)
+  if (given->bytes)
     memcpy(bytes, given->bytes, old_size);
   given->bytes = bytes;
   if (draft->fills[argument].style != FILL_GIVEN)

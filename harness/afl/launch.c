@@ -46,7 +46,8 @@ static const char *const *arguments_for(Launcher *launcher, unsigned index, cons
   if (options->cases)
     PUSH(arena, &words, "-E",
          arena_printf(arena, "%.0f",
-                      (double)options->cases * (double)launcher->kernel_count * MOST_RUNS_A_CASE));
+                      (double)options->cases * (double)launcher->kernel_count *
+                          (double)MOST_RUNS_A_CASE));
   PUSH(arena, &words, "--", process_sibling("clverdict", arena), "afl", "--serve");
   push_all(arena, &words, launcher->target);
   PUSH(arena, &words, "-o", out, "--seed", seed);
@@ -111,7 +112,7 @@ static bool is_over(const CampaignOptions *options, const Instance *instances, d
   // Without a goal to reach, an instance ends only by failing.
   return (options->interrupt && *options->interrupt) ||
          ended >= (options->cases ? options->jobs : 1) ||
-         (options->seconds && process_clock() - start_time >= options->seconds);
+         (options->seconds > 0 && process_clock() - start_time >= options->seconds);
 }
 
 bool afl_launch(CampaignOptions *options, const char *folder, size_t kernel_count,

@@ -55,9 +55,9 @@ static bool run(FuzzOptions *fuzz, Error *error) {
     return false;
   double left = campaign->seconds - (process_clock() - start);
   if (options->only_prepares || !kernel_count || *campaign->interrupt ||
-      (campaign->seconds && left <= 0))
+      (campaign->seconds > 0 && left <= 0))
     return true;
-  campaign->seconds = campaign->seconds ? left : 0;
+  campaign->seconds = campaign->seconds > 0 ? left : 0;
   campaign->jobs = options->instances;
   fprintf(stderr, "afl-fuzz is running; `afl-whatsup %s/instances` shows how it goes.\n", folder);
   return afl_launch(campaign, folder, kernel_count, options->arguments, error);

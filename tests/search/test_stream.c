@@ -232,7 +232,8 @@ static void a_seed_comes_first_and_leads_where_chance_does_not(void **state) {
   subject->options.seed_count = 2;
   subject_take(subject, 300);
   assert_int_equal(case_hash(subject->cases.items[0].input), case_hash(&seed));
-  assert_true(COUNT_CASES(subject, expectation->changed && case_scalar(input, 2, 0) != 5) >= 10);
+  size_t descendants = COUNT_CASES(subject, expectation->changed && case_scalar(input, 2, 0) != 5);
+  assert_true(descendants >= 10);
   subject_close(subject);
 }
 
