@@ -121,18 +121,25 @@ static bool drop_unused(Code *code, Block *block, bool *used) {
   return kept != 0;
 }
 
-// Marking products costs a plane of states, which is wasted where no sum could fuse them.
-static void unmark_lone_products(Code *code) {
-  for (int unmark = 0; unmark < 2; unmark++)
-    for (size_t i = 0; i < code->blocks.count; i++)
-      for (size_t j = 0; j < code->blocks.items[i].instructions.count; j++) {
-        Instruction *instruction = &code->blocks.items[i].instructions.items[j];
-        if (instruction->op == OP_FLOAT_MULTIPLY_ADD ||
-            (instruction->op == OP_FLOAT_ADD && instruction->flags & FLAG_CONTRACT))
-          return;
-        if (unmark && instruction->op == OP_FLOAT_MULTIPLY)
-          instruction->flags &= (uint16_t)~FLAG_CONTRACT;
-      }
+static bool is_contractible(const Instruction *instruction) {
+  return instruction->op == OP_FLOAT_MULTIPLY_ADD || instruction->op == OP_FLOAT_TWO_PRODUCTS ||
+         ((instruction->op == OP_FLOAT_ADD || instruction->op == OP_FLOAT_MULTIPLY) &&
+          instruction->flags & FLAG_CONTRACT);
+}
+
+// Marking a product costs a plane of states, which is wasted if nothing could be contracted with
+// it.
+static void unmark_lone_product(Code *code) {
+  Instruction *lone = NULL;
+  for (size_t i = 0; i < code->blocks.count; i++)
+    for (size_t j = 0; j < code->blocks.items[i].instructions.count; j++) {
+      Instruction *instruction = &code->blocks.items[i].instructions.items[j];
+      if (lone && is_contractible(instruction))
+        return;
+      lone = is_contractible(instruction) ? instruction : lone;
+    }
+  if (lone)
+    lone->flags &= (uint16_t)~FLAG_CONTRACT;
 }
 
 void code_simplify(Code *code, Arena *arena) {
@@ -152,5 +159,5 @@ void code_simplify(Code *code, Arena *arena) {
   }
   code_find_liveness(code, variable_count, arena);
   arena_free(&scratch);
-  unmark_lone_products(code);
+  unmark_lone_product(code);
 }

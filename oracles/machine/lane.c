@@ -2,6 +2,7 @@
 #include "oracles/machine/machine.h"
 
 #include "oracles/numeric/integer.h"
+#include "oracles/numeric/span.h"
 
 static Value unknown_from(Value a, Value b) {
   return (Value){0, 0, VALUE_UNKNOWN | ((a.state | b.state) & VALUE_UNINITIALISED)};
@@ -175,12 +176,36 @@ static Value convert(const Instruction *instruction, const FloatMode *mode, Valu
                        instruction->conversion.rounding, false);
 }
 
-static Value floats(const Instruction *instruction, const FloatMode *mode, const Value *in) {
+// C99 6.5 lets any expression be contracted, and GPUs do x * y * 0.5f in one step. That differs
+// from two steps only where the first overflows or underflows.
+static Value as_factor(Scalar scalar, Value value) {
+  if (scalar == SCALAR_HALF || (value.state & (VALUE_PRODUCT | VALUE_NAN)) != VALUE_PRODUCT)
+    return value;
+  Span span = span_of(scalar, value);
+  double least = float_format(scalar)->least_normal;
+  if (isinf(span.low) || fabs(span.low) <= least)
+    span.low = float_step(scalar, span.low, -1);
+  if (isinf(span.high) || fabs(span.high) <= least)
+    span.high = float_step(scalar, span.high, 1);
+  value = span_to_value(scalar, span);
+  value.state |= VALUE_PRODUCT;
+  return value;
+}
+
+static Value floats(const Instruction *instruction, const FloatMode *mode, const Value *operands) {
   Scalar scalar = instruction->scalar;
   bool contract = instruction->flags & FLAG_CONTRACT;
   unsigned states = 0;
-  for (size_t i = 0; i < instruction->operand_count; i++)
-    states |= in[i].state;
+  size_t factors = instruction->op == OP_FLOAT_TWO_PRODUCTS ? 4
+                   : instruction->op == OP_FLOAT_MULTIPLY_ADD ||
+                           (instruction->op == OP_FLOAT_MULTIPLY && contract)
+                       ? 2
+                       : 0;
+  Value in[4] = {0};
+  for (size_t i = 0; i < instruction->operand_count; i++) {
+    states |= operands[i].state;
+    in[i] = i < factors && !(states & VALUE_UNKNOWN) ? as_factor(scalar, operands[i]) : operands[i];
+  }
   if (states & VALUE_UNKNOWN)
     return (Value){0, 0, states & (VALUE_UNKNOWN | VALUE_UNINITIALISED)};
   switch (instruction->op) {

@@ -56,8 +56,13 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
   Float x##_greatest = UNRANK((Lane)RANK(x##_high) + x##_step);                                    \
   odd |= x##_state & fusable & (ALL(x##_low == 0) | ALL(x##_high == 0))
 
+#define MAY_HAVE_UNDERFLOWED(x)                                                                    \
+  (x##_state & VALUE_PRODUCT &                                                                     \
+   (ALL(FABS(x##_low) < LEAST_SURE_PRODUCT) | ALL(FABS(x##_high) < LEAST_SURE_PRODUCT)))
+
 // Declares the partners of x's two ends that give the least (down) and the greatest (up) product.
 #define FACTORS(x, y)                                                                              \
+  odd |= MAY_HAVE_UNDERFLOWED(x) | MAY_HAVE_UNDERFLOWED(y);                                        \
   Float x##_down0 = IS_NEGATIVE(x##_low) ? y##_high : y##_low;                                     \
   Float x##_down1 = IS_NEGATIVE(x##_high) ? y##_high : y##_low;                                    \
   Float x##_up0 = IS_NEGATIVE(x##_low) ? y##_low : y##_high;                                       \

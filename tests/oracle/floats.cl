@@ -83,7 +83,24 @@ kernel_name: piece
 arg_out: 0 buffer uchar[1] 0
 arg_in: 1 float 1
 # known: 0 unknown
+
+[test]
+name: a scaled product need not overflow on its way
+kernel_name: scaled
+arg_out: 0 buffer float[1] inf
+arg_in: 1 float 0x1p64
+# known: 0 range
+# allows: 0 0 0x1p127
+# forbids: 0 0 0x1p126
+
+[test]
+name: and is exact otherwise
+kernel_name: scaled
+arg_out: 0 buffer float[1] 0x1.002p-1
+arg_in: 1 float 0x1.001p0
 !*/
+
+kernel void scaled(global float *out, float x) { *out = x * x * 0.5f; }
 
 kernel void absorbed(global float *out, float x) { *out = (x + 1.0f) - x; }
 
