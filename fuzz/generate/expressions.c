@@ -128,13 +128,19 @@ static const char *negation(Generator *generator, Promise wanted, unsigned depth
 
 static const char *comparison(Generator *generator, Promise operand, unsigned depth) {
   operand.is_exact = true;
-  const char *left = expression(generator, operand, depth);
-  const char *right = chance(generator, 40) ? literal(generator, operand)
-                                            : expression(generator, operand, depth / 2);
-  bool may_be_equal = operand.bits <= 3 && !type_is_float(operand.type);
+  bool is_small = operand.bits <= 4 && !type_is_float(operand.type);
+  const char *left = expression(generator, operand, depth), *right;
+  // Against an end of the range, the outcome would be known.
+  if (chance(generator, 60))
+    right = expression(generator, operand, depth / 2);
+  else if (is_small && operand.bits > 1)
+    right =
+        literal_of(generator, operand.type.scalar, between(generator, 1, (1U << operand.bits) - 2));
+  else
+    right = literal(generator, operand);
+  bool tests_equality = is_small && (operand.bits <= 1 || chance(generator, 35));
   return TEXT(generator, "(%s %s %s)", left,
-              may_be_equal && chance(generator, 50) ? PICK(generator, "==", "!=")
-                                                    : PICK(generator, "<", ">", "<=", ">="),
+              tests_equality ? PICK(generator, "==", "!=") : PICK(generator, "<", ">", "<=", ">="),
               right);
 }
 

@@ -18,7 +18,7 @@ static void a_seed_gives_the_same_program_everywhere(void **state) {
     Source source = generator_program(seed, &fixture->arena).source;
     hash = XXH3_64bits_withSeed(source.text, source.size, hash);
   }
-  assert_int_equal(hash, 0x81537fa5ae8cc511);
+  assert_int_equal(hash, 0x8cf1f9bba898676d);
 }
 
 static void the_largest_seed_works(void **state) {
