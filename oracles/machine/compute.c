@@ -55,11 +55,10 @@ static Loop *float_loop(const Machine *machine, uint32_t states) {
 }
 
 static Loop *integer_loop(const Machine *machine) {
-  static const Opcode wrapping[] = {OP_ADD, OP_SUBTRACT, OP_MULTIPLY};
   const Instruction *instruction = machine->instruction;
   Opcode op = instruction->op;
   if (instruction->flags & FLAG_WRAPS && machine->expectation->caveats & CAVEAT_VECTOR_OVERFLOW)
-    op = wrapping[op - OP_ADD_SIGNED];
+    op = OP_ADD + (op - OP_ADD_SIGNED);
   return machine->simd->integers[op][instruction->bits > 32];
 }
 

@@ -86,8 +86,14 @@ static void check(const Pixels *pixels, FaultKind kind, const char *verb, const 
 static ImageAccess begin_read(Machine *machine, size_t lane, Pixels *pixels) {
   ImageAccess access = begin_access(machine, lane, pixels);
   access.has_sampler = machine->instruction->flags & FLAG_SAMPLER;
-  if (access.has_sampler)
-    access.sampler = (uint32_t)lanes_need(machine, operand_of(machine, 1), lane, "a sampler");
+  if (!access.has_sampler)
+    return access;
+  // OpenCL C, "Samplers": a sampler names one filter, and one of the addressing modes.
+  access.sampler = (uint32_t)lanes_need(machine, operand_of(machine, 1), lane, "a sampler");
+  uint32_t filter = access.sampler & ~(uint32_t)(SAMPLER_NORMALISED | SAMPLER_ADDRESS_MASK);
+  if ((filter != SAMPLER_NEAREST && filter != SAMPLER_LINEAR) ||
+      (access.sampler & SAMPLER_ADDRESS_MASK) > SAMPLER_MIRRORED_REPEAT)
+    check(pixels, FAULT_IMAGE, "reads", "its sampler needs one filter and one addressing mode");
   return access;
 }
 

@@ -34,6 +34,14 @@ name: its extent
 kernel_name: extent
 arg_out: 0 buffer int[2] 2 1
 arg_in: 1 image float4 1 2 3 4 5 6 7 8 image_type 2d image_width 2 image_height 1 image_channel_order RGBA image_channel_data_type FLOAT
+
+[test]
+name: a sampler names its filter
+kernel_name: no_filter
+arg_in: 0 buffer float[1] 0
+arg_in: 1 image float4 1 2 3 4 5 6 7 8 image_type 2d image_width 2 image_height 1 image_channel_order RGBA image_channel_data_type FLOAT
+# fault: invalid image access
+# message: one filter
 !*/
 
 kernel void clamped(global float *out, read_only image2d_t in) {
@@ -50,3 +58,8 @@ kernel void one_pixel(global int *out, write_only image2d_t to) {
 }
 
 kernel void extent(global int *out, read_only image2d_t in) { vstore2(get_image_dim(in), 0, out); }
+
+kernel void no_filter(global float *out, read_only image2d_t in) {
+  const sampler_t incomplete = CLK_ADDRESS_CLAMP;
+  *out = read_imagef(in, incomplete, (int2)0).x;
+}
