@@ -72,6 +72,11 @@ int cli_find_targets(SharedOptions *options, Targets *targets) {
   Error error;
   if (!targets_discover(&options->targets, &options->arena, targets, &error))
     return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  for (size_t i = targets->count; i < targets->count_with_errors; i++) {
+    const Target *target = &targets->items[i];
+    if (!target->lacks_device && !target->requests)
+      cli_fail(0, "%s is left out: %s", target->about.icd, target->error);
+  }
   if (targets_answer_requests(targets, NULL, &error))
     return 0;
   return cli_fail(targets->count ? 0 : EXIT_NOTHING_CHECKED, "%s", error.message);

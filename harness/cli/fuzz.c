@@ -184,6 +184,8 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   campaign->context = &display;
   bool ok = options->run ? options->run(options, &error) : campaign_run(campaign, &error);
   status_end(&display);
+  if (ok && *campaign->interrupt)
+    fputs("Stopped. The same command goes on from here.\n", stderr);
   int status;
   if (ok) {
     summary->seconds = process_clock() - start;

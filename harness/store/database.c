@@ -215,7 +215,7 @@ static void enter_targets(Store *store, const Targets *targets) {
   for (size_t i = 0; i < targets->count_with_errors; i++) {
     const Target *target = &targets->items[i];
     // A driver without a device is of interest only to someone who asked for it.
-    if (!target->error || target->requests)
+    if (!target->lacks_device || target->requests)
       DATABASE_RUN(store, "REPLACE INTO targets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", "ntttttnnt",
                    database_target_key(target), target->about.id, places[i], target->about.platform,
                    target->about.device, target->about.driver, (uint64_t)target_only_builds(target),

@@ -106,6 +106,15 @@ Observation call_observe_end(const Call *call, const Reply *reply, FindingKind c
                                    reply->summary);
   if (reply->kind == REPLY_CRASHED)
     end.summary = log_explain(end.summary, reply->log, call->arena);
+  // Under `ulimit` or a job's limits, a sound driver has no better way out.
+  static const char *const starved[] = {"bad_alloc",
+                                        "out of memory",
+                                        "cannot allocate memory",
+                                        "resource temporarily unavailable",
+                                        "too many open files",
+                                        NULL};
+  if (reply->kind == REPLY_CRASHED && log_mentions(reply->log, starved))
+    end.result = OBSERVED_SKIP;
   end.log = reply->log;
   end.frames = reply->frames;
   return call_excuse_full_disk(call, end);

@@ -168,6 +168,7 @@ TargetList describe_driver(const Target *blank, Arena *arena) {
       error_set(&error, "the driver loads, but has no device%s%s", hint ? ": " : "",
                 hint ? hint : "");
     LIST_PUSH(arena, targets, *blank);
+    targets.items[0].lacks_device = json_object_get(answer, "devices");
     targets.items[0].error = arena_printf(arena, "%s", error.message);
   }
   json_decref(answer);

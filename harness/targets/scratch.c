@@ -42,11 +42,27 @@ static void remove_abandoned(const char *pattern) {
   globfree(&found);
 }
 
+// PoCL loads kernels from its cache as libraries, and aborts where files may not be executed.
+static const char *choose_parent(Arena *arena, Error *error) {
+  const char *temporary = getenv("TMPDIR"), *home = getenv("HOME");
+  temporary = temporary && *temporary ? temporary : P_tmpdir;
+  struct statvfs disk;
+  if (statvfs(temporary, &disk) || !(disk.f_flag & ST_NOEXEC))
+    return temporary;
+  const char *cache = path_join(arena, home ? home : "/", ".cache");
+  if (folder_make(cache, error) && !statvfs(cache, &disk) && !(disk.f_flag & ST_NOEXEC))
+    return cache;
+  error_set(error, "%s is mounted noexec: set TMPDIR to a folder that is not", temporary);
+  return NULL;
+}
+
 bool scratch_make(Scratch *scratch, Arena *arena, Error *error) {
-  const char *wanted = getenv("TMPDIR");
-  char *parent = realpath(wanted && *wanted ? wanted : P_tmpdir, NULL);
+  const char *wanted = choose_parent(arena, error);
+  if (!wanted)
+    return false;
+  char *parent = realpath(wanted, NULL);
   if (!parent)
-    return error_set(error, "cannot use the temporary folder %s: %m", wanted ? wanted : P_tmpdir);
+    return error_set(error, "cannot use the temporary folder %s: %m", wanted);
   // A folder that several machines share may have locks that only one of them sees.
   char host[256] = "";
   gethostname(host, sizeof host - 1);

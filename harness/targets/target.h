@@ -23,6 +23,7 @@ typedef struct {
   // unless the target can only build.
   FindingTarget about;
   const char *error;   // Why the driver cannot be used, or NULL. With one, there is no profile.
+  bool lacks_device;   // The error is only that, which is usual for an installed driver.
   const char *options; // Build options.
   Profile profile;
   const Driver *driver;

@@ -114,6 +114,19 @@ static void finds_the_installed_drivers_without_any_variable(void **state) {
   json_decref(listing);
 }
 
+static void goes_on_without_an_installed_driver_that_is_broken(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(fixture, "vendors/broken.icd", "libabsent.so\r\n");
+  fixture_write(fixture, "vendors/sound.icd", fixture_read(fixture, RUSTICL_ICD));
+  CommandResult result =
+      RUN(fixture, "env",
+          arena_printf(&fixture->arena, "OCL_ICD_VENDORS=%s", fixture_path(fixture, "vendors")),
+          CLVERDICT, "fuzz", fixture_write(fixture, "k.cl", STORE_ONE), "--cases", "1", "-o",
+          fixture_path(fixture, "out"));
+  assert_exit(result, 0);
+  assert_contains(result.errors, "broken.icd is left out: the driver does not load: libabsent.so:");
+}
+
 static void builds_with_intels_offline_compiler(void **state) {
   Fixture *fixture = *state;
   if (RUN(fixture, "env", "ocloc", "--help").exit_status)
@@ -136,6 +149,7 @@ int main(void) {
       FIXTURE_TEST(starts_afresh_on_a_kernel_that_has_changed),
       FIXTURE_TEST(names_the_cause_of_each_bad_input),
       FIXTURE_TEST(finds_the_installed_drivers_without_any_variable),
+      FIXTURE_TEST(goes_on_without_an_installed_driver_that_is_broken),
       FIXTURE_TEST(builds_with_intels_offline_compiler),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -297,7 +297,7 @@ function addKernels() {
     const ran = !tally.built_only;
     const text = ran ? count(tally.compared) : tally.compared && !tally.reason ? "built" : "—";
     const content = make("div", "", fails(kernel, target) ? tag(text, "bad") : text,
-      ran && tally.skipped ? note(`${count(tally.skipped)} skipped`) : "");
+      ran && tally.skipped ? whole(` (${count(tally.skipped)} skipped)`) : "");
     content.title = tally.reason;
     return content;
   };
