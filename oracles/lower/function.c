@@ -5,7 +5,7 @@
 #include "oracles/lower/metadata.h"
 #include "oracles/lower/order.h"
 
-enum { MAX_CALL_DEPTH = 256 };
+enum { MAX_CALL_DEPTH = 256, INSTRUCTIONS_A_CALL = 16 };
 
 typedef struct {
   Lowering *lowering;
@@ -209,6 +209,7 @@ static void check_callers(Lowering *lowering, LLVMValueRef function) {
 Parts lower_function(Lowering *lowering, LLVMValueRef function, const Parts *arguments) {
   Builder *builder = &lowering->builder;
   check_callers(lowering, function);
+  lowering->visited += INSTRUCTIONS_A_CALL;
   Frame *frame = ARENA_NEW(lowering->scratch, Frame);
   *frame = (Frame){.function = function, .caller = lowering->frame};
   lowering->frame = frame;

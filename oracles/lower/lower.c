@@ -5,7 +5,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-enum { MAX_INSTRUCTIONS = 2 * 1000 * 1000 };
+enum { MAX_INSTRUCTIONS = 2 * 1000 * 1000, MAX_BLOCKS = 50 * 1000 };
 
 void lower_unsupported(Lowering *lowering, const char *what) {
   const Position *at = lowering->builder.position;
@@ -61,8 +61,11 @@ static void enter_line(Lowering *lowering, const Position *position) {
 }
 
 void lower_position(Lowering *lowering, LLVMValueRef instruction) {
-  if (lowering->builder.instruction_count > MAX_INSTRUCTIONS)
+  if (lowering->builder.instruction_count > MAX_INSTRUCTIONS ||
+      ++lowering->visited > MAX_INSTRUCTIONS)
     lower_unsupported(lowering, "more than two million instructions after inlining");
+  if (lowering->code->blocks.count > MAX_BLOCKS)
+    lower_unsupported(lowering, "more than 50,000 basic blocks after inlining");
   LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
   if (!location || !LLVMDILocationGetLine(location))
     return;

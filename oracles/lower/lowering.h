@@ -35,6 +35,7 @@ typedef struct {
   Frame *frame;
   unsigned next_scope; // The first restrict scope that no open call uses.
   unsigned float_bits;
+  size_t visited; // Instructions of the IR, in all inlined copies.
   Map objects, orders, positions, files, line_numbers, branch_numbers;
   LIST(Branch) branches;
   LIST(Position) lines;

@@ -168,7 +168,9 @@ static void write_constant(Lowering *lowering, Contents contents, size_t offset,
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   if (LLVMIsUndef(constant))
     return;
-  if (kind == LLVMStructTypeKind) {
+  if (LLVMIsNull(constant) && kind == LLVMArrayTypeKind) {
+    memset(contents.states + offset, 0, LLVMABISizeOfType(lowering->layout, type));
+  } else if (kind == LLVMStructTypeKind) {
     for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
       write_constant(lowering, contents, offset + LLVMOffsetOfElement(lowering->layout, type, i),
                      LLVMStructGetTypeAtIndex(type, i), LLVMGetAggregateElement(constant, i));
