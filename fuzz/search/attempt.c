@@ -34,9 +34,10 @@ static bool take_seed(Search *search, Attempt *attempt) {
   return false;
 }
 
-static Draft adapt_parent(Search *search, const NDRange *range) {
+static Draft adapt_parent(Search *search, const NDRange *range, bool to_solve) {
   Random *random = &search->progress.random;
-  Draft draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
+  const PoolEntry *parent = (to_solve ? pool_choose_frontier : pool_choose)(&search->pool, random);
+  Draft draft = draft_copy(&parent->draft, &search->scratch);
   if (!shape_shares_build(&draft.input.range, range))
     generate_for_range(&draft, range, random);
   return draft;
@@ -80,7 +81,7 @@ static Attempt propose_opening(Search *search) {
   }
   NDRange range = plan_shape(search, tries);
   if (progress->best_quality > 1 && progress->round_attempts % 2) {
-    attempt.draft = adapt_parent(search, &range);
+    attempt.draft = adapt_parent(search, &range, false);
   } else {
     Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
     attempt.draft = generate_draft(&search->space, &range, temper, random, &search->scratch);
@@ -118,8 +119,9 @@ static Attempt propose_variation(Search *search) {
     return attempt;
   }
   bool solves = is_time_to_solve(progress);
-  *draft = random_chance(random, solves ? 70 : 15) ? adapt_parent(search, &base->input.range)
-                                                   : draft_copy(base, &search->scratch);
+  *draft = random_chance(random, solves ? 70 : 15)
+               ? adapt_parent(search, &base->input.range, solves)
+               : draft_copy(base, &search->scratch);
   bool is_first_pass = progress->turn < mutate_turn_count(&search->space);
   if (is_first_pass ? progress->round_attempts % 2 : random_chance(random, 4)) {
     mutate_in_turn(draft, progress->turn++, random);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-  LARGEST_BUFFER = 16 << 20,
+
   LARGEST_IMAGE = 4 << 20,
   LONGEST_IMAGE_SIDE = 2048, // Every device with images allows these.
   MOST_LAYERS = 256,

@@ -65,6 +65,13 @@ const PoolEntry *pool_choose(const Pool *pool, Random *random) {
   return &pool->entries[chosen];
 }
 
+const PoolEntry *pool_choose_frontier(const Pool *pool, Random *random) {
+  for (size_t i = pool->count; i--;)
+    if (pool->entries[i].merit.worth >= WAY_WORTH && random_chance(random, 35))
+      return &pool->entries[i];
+  return pool_choose(pool, random);
+}
+
 void pool_free(Pool *pool) {
   while (pool->count)
     pool_entry_free(&pool->entries[--pool->count]);

@@ -6,12 +6,12 @@
 enum { POOL_CAPACITY = 64 };
 
 typedef struct {
-  uint32_t worth;   // How much was new in it.
+  uint32_t worth;   // How much was new in it: 1 for a feature, and WAY_WORTH for a way of a branch.
   uint32_t quality; // From 1 to MOST_QUALITY: how much a driver can get wrong in it.
   uint64_t work;    // What one run costs.
 } Merit;
 
-enum { MOST_QUALITY = 64 };
+enum { MOST_QUALITY = 64, WAY_WORTH = 32 };
 
 typedef struct {
   Draft draft;
@@ -33,4 +33,6 @@ void pool_entry_free(PoolEntry *entry);
 void pool_add(Pool *pool, const Draft *draft, Merit merit);
 // Prefers the valuable and the quick. The pool is not empty.
 const PoolEntry *pool_choose(const Pool *pool, Random *random);
+// Prefers the latest to have reached new code: the conditions to solve next are there.
+const PoolEntry *pool_choose_frontier(const Pool *pool, Random *random);
 void pool_free(Pool *pool);

@@ -61,8 +61,6 @@ void search_free(Search *search) {
 
 // ---- Judging
 
-enum { WAY_WORTH = 32 };
-
 static size_t written_elements(const Expectation *expectation) {
   return expectation->elements[SHARPNESS_EXACT] + expectation->elements[SHARPNESS_BOUNDED] +
          expectation->elements[SHARPNESS_UNCHECKED];

@@ -24,8 +24,12 @@ static bool choose_goal(const Trace *trace, const FeatureSet *seen, Random *rand
       continue;
     for (Order order = ORDER_LESS; order <= ORDER_GREATER; order++) {
       bool is_seen = feature_set_has(seen, comparison_feature(comparison, order));
-      if (order != comparison_order(comparison) &&
-          random_prefers(random, is_seen ? 1 : UNSEEN_WEIGHT, &total)) {
+      bool turns = comparison->relation != RELATION_EQUAL || order == ORDER_EQUAL;
+      if (order != comparison_order(comparison) && random_prefers(random,
+                                                                  is_seen ? 1
+                                                                  : turns ? UNSEEN_WEIGHT
+                                                                          : UNSEEN_WEIGHT / 8,
+                                                                  &total)) {
         *goal = (Goal){.comparison = *comparison, .order = order};
         chosen = i;
       }

@@ -57,8 +57,10 @@ static FormatList list_formats(const Space *space, const Parameter *parameter, A
 }
 
 static bool holds(const Type *type, long double number) {
+  if (type->is_aggregate || !type->field_count)
+    return true;
   Scalar scalar = type->fields[0].scalar;
-  return type->is_aggregate || scalar_is_float(scalar) ||
+  return scalar_is_float(scalar) ||
          number_from_bits(scalar, number_to_bits(scalar, number)) == number;
 }
 
@@ -70,6 +72,9 @@ static bool constrain(Constraint *constraint, const Parameter *parameter, const 
     return error_set(error, "pin '%s': %s is not a buffer", pin->text, pin->name);
   if (pin->value_count && parameter->kind == ARGUMENT_LOCAL)
     return error_set(error, "pin '%s': local memory has a size but no contents", pin->text);
+  if (pin->elements * parameter->type->size > LARGEST_BUFFER)
+    return error_set(error, "pin '%s': a buffer has at most %d MiB", pin->text,
+                     LARGEST_BUFFER >> 20);
   if (pin->elements)
     constraint->elements = pin->elements;
   if (!pin->value_count)

@@ -4,6 +4,8 @@
 #include "fuzz/search/dictionary.h"
 #include "fuzz/search/search.h"
 
+enum { LARGEST_BUFFER = 16 << 20 };
+
 // The pins of one parameter.
 typedef struct {
   size_t elements; // 0 if free.

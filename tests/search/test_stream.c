@@ -198,7 +198,8 @@ static void a_bad_pin_is_refused_with_its_cause(void **state) {
       {"n=9..1", "LOW..HIGH"},           {"in[0]", "a count from 1"},
       {"local=0", "one to three"},       {"n=0.5", "does not suit the type int"},
       {"n[4]", "is not a buffer"},       {"tile=1", "no contents"},
-      {"n=4294967296", "does not suit"}, {"local=100000", "no device"}};
+      {"n=4294967296", "does not suit"}, {"local=100000", "no device"},
+      {"in[5000000]", "at most 16 MiB"}};
   Subject *subject = subject_open(state, gather);
   Fixture *fixture = subject->fixture;
   for (size_t i = 0; i < COUNT_OF(bad); i++) {
