@@ -194,6 +194,8 @@ void subjects_make(const Campaign *campaign, Unit *unit);
 void subject_free(Subject *subject);
 // Replaces `saved_search` or `search_state` with a copy of the bytes.
 void subject_keep_bytes(void **kept, const void *bytes, size_t size);
+// Saves that no target could build it, if that is so and no skipped case has said it yet.
+void subject_note_obstacle(const Campaign *campaign, Subject *subject);
 // How many more cases it should get, once its parcels are settled; UINT64_MAX for no end.
 uint64_t subject_wants(const Campaign *campaign, const Subject *subject);
 

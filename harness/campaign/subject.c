@@ -173,6 +173,18 @@ static bool has_runnable_member(const Campaign *campaign, const Subject *subject
   return false;
 }
 
+void subject_note_obstacle(const Campaign *campaign, Subject *subject) {
+  KernelRecord *record = &subject->record;
+  if (record->status != KERNEL_NOT_REACHED || subject->lead == SIZE_MAX ||
+      has_runnable_member(campaign, subject))
+    return;
+  record->status = KERNEL_NO_TARGET;
+  record->reason =
+      arena_printf(&subject->unit->arena, "%s: %s", campaign->targets[subject->lead].about.id,
+                   subject->unit->builds[subject->lead].obstacle);
+  store_save(campaign->options->store, record);
+}
+
 uint64_t subject_wants(const Campaign *campaign, const Subject *subject) {
   uint64_t goal = campaign->goal, produced = subject->produced, compared = subject->record.compared;
   if (subject->is_exhausted || subject->unit->is_spoilt)

@@ -91,6 +91,8 @@ bool unit_is_finished(const Campaign *campaign, const Unit *unit) {
 }
 
 void unit_mark_finished(const Campaign *campaign, Unit *unit) {
+  for (size_t i = 0; i < unit->subjects.count && !unit->is_spoilt; i++)
+    subject_note_obstacle(campaign, unit->subjects.items[i]);
   // Without a goal, a target that was busy or set aside may get its turn in the next run.
   if (!campaign->goal)
     return;

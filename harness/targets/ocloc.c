@@ -20,7 +20,7 @@ static Observation observe(const CommandResult *result, Arena *arena) {
   const char *end = describe_end(result->signal, result->exit_status, arena);
   Observation observation =
       observation_of(OBSERVED_FAILURE, FINDING_BUILD_REJECTS_VALID,
-                     arena_printf(arena, "ocloc gave %s: %s", end, log_complaint(log, arena)));
+                     log_explain(arena_printf(arena, "ocloc gave %s", end), log, arena));
   observation.log = log;
   if (result->timed_out) {
     observation.kind = FINDING_BUILD_HANG;

@@ -54,6 +54,7 @@ static void blames_a_compiler_only_where_the_source_leaves_no_doubt(void **state
   } sources[] = {
       {"rejected.cl", "#error planted", ""},
       {"rejected_too.cl", "\n\n#error planted", ""},
+      {"fatal.cl", "#pragma clang __debug crash", ""},
       {"accepted.cl", "", "out[1] = (2;"},
       // A driver may have built-ins of its own, and need not have clang's.
       {"own_built_in.cl", "", "out[1] = vendor_function(2);"},
@@ -70,7 +71,9 @@ static void blames_a_compiler_only_where_the_source_leaves_no_doubt(void **state
       FUZZ(fixture, PLANT, fixture_path(fixture, "kernels"), "--cases", "1", "-j", "1");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
-  assert_int_equal(json_array_size(summary_at(summary, "findings")), 2);
+  assert_int_equal(json_array_size(summary_at(summary, "findings")), 3);
+  assert_contains(summary_text(summary_find(summary, "findings", "kind", "build-crash"), "file"),
+                  "fatal.cl");
   const json_t *rejection = summary_find(summary, "findings", "kind", "build-rejects-valid");
   assert_int_equal(summary_number(rejection, "hits"), 2);
   assert_contains(
