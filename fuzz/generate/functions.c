@@ -66,23 +66,23 @@ static void write_head(Generator *generator, const char *head) {
   LIST_PUSH(arena, generator->file, TEXT(generator, "%s) {", line));
 }
 
+static void declare_id(Generator *generator, const char *name, const char *value) {
+  if (mentions(&generator->function->body, name))
+    LIST_PUSH(
+        generator->arena, generator->file,
+        TEXT(generator, "  %s %s = %s;", type_name(generator, generator->id_type), name, value));
+}
+
 static void write_rest(Generator *generator) {
   static const char *const sizes[] = {"get_local_size(0)", "get_local_size(0) * get_local_size(1)",
                                       "get_local_size(0) * get_local_size(1) * get_local_size(2)"};
   const Function *function = generator->function;
   Arena *arena = generator->arena;
-  const struct {
-    const char *name, *value;
-  } ids[] = {{"gid", linear(generator, "get_global_id", "get_global_size")},
-             {"lid", linear(generator, "get_local_id", "get_local_size")},
-             {"lsize", sizes[generator->dimensions - 1]}};
   for (size_t i = 0; i < function->head.count; i++)
     LIST_PUSH(arena, generator->file, function->head.items[i]);
-  for (size_t i = 0; i < COUNT_OF(ids); i++)
-    if (mentions(&function->body, ids[i].name))
-      LIST_PUSH(arena, generator->file,
-                TEXT(generator, "  %s %s = %s;", type_name(generator, generator->id_type),
-                     ids[i].name, ids[i].value));
+  declare_id(generator, "gid", linear(generator, "get_global_id", "get_global_size"));
+  declare_id(generator, "lid", linear(generator, "get_local_id", "get_local_size"));
+  declare_id(generator, "lsize", sizes[generator->dimensions - 1]);
   for (size_t i = 0; i < function->body.count; i++)
     LIST_PUSH(arena, generator->file, function->body.items[i]);
   LIST_PUSH(arena, generator->file, "}");

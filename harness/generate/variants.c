@@ -40,14 +40,15 @@ static const Case *find_case(const CampaignOptions *campaign, const VariantBase 
   Error ignored; // The original reports a pin that does not suit.
   Search *search = search_create(&options, &ignored);
   const Case *chosen = NULL;
-  size_t wanted = 3 * round - 2;
-  for (SearchStatus status = SEARCH_MORE; search && wanted && status == SEARCH_MORE;) {
+  size_t seen = 0;
+  for (SearchStatus status = SEARCH_MORE;
+       search && status == SEARCH_MORE && (!chosen || seen < 3 * round - 2);) {
     SearchBatch batch;
-    status = search_next(search, wanted, &scratch, &batch);
-    wanted -= batch.count;
-    for (const SearchCase *found = batch.cases; found != batch.cases + batch.count; found++)
-      if (found->input->range.local[0] && (found->expectation->changed || !chosen))
-        chosen = found->input;
+    status = search_next(search, 1, &scratch, &batch);
+    seen += batch.count;
+    // For a case that changes nothing, all of the kernel could be pruned.
+    if (batch.count && batch.cases->input->range.local[0] && batch.cases->expectation->changed)
+      chosen = batch.cases->input;
   }
   chosen = chosen ? case_copy(chosen, arena) : NULL;
   search_free(search);
