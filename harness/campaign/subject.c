@@ -154,7 +154,9 @@ void subjects_make(const Campaign *campaign, Unit *unit) {
     for (size_t i = 0; program && i < program->kernel_count; i++) {
       const Kernel *kernel = &program->kernels[i];
       const char *name = kernel->signature.name;
+      const Supply *supply = &campaign->options->supply;
       if (unit_wants_kernel(campaign, name) &&
+          (!supply->wants || supply->wants(supply->context, &unit->supplied, name)) &&
           !is_taken(campaign, unit, t, name, &kernel->signature))
         make_subject(campaign, unit, kernel, !is_taken(campaign, unit, t, name, NULL));
     }

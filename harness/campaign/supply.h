@@ -10,6 +10,7 @@ typedef struct {
   const char *options; // Build options besides the target's, or NULL.
   Seeds seeds;         // Cases to start from.
   bool is_absent;      // With a failure to load: this index has no program, which is no fault.
+  const void *details; // The supply's own.
 } Supplied;
 
 typedef struct {
@@ -21,4 +22,7 @@ typedef struct {
   // The same index always gives the same program. Called on several threads. On failure it still
   // sets `file`, which is then listed as invalid.
   bool (*load)(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error);
+  // For a supply that steers by results; or NULL. Called on several threads.
+  bool (*wants)(void *context, const Supplied *supplied, const char *kernel);
+  void (*learn)(void *context, const Supplied *supplied, const char *kernel, bool has_failed);
 } Supply;

@@ -174,8 +174,13 @@ Job unit_job(const Unit *unit, size_t target, const Kernel *kernel) {
 }
 
 void unit_free(const Campaign *campaign, Unit *unit) {
-  for (size_t i = 0; i < unit->subjects.count; i++)
+  const Supply *supply = &campaign->options->supply;
+  for (size_t i = 0; i < unit->subjects.count; i++) {
+    const KernelRecord *record = &unit->subjects.items[i]->record;
+    if (supply->learn && record->compared)
+      supply->learn(supply->context, &unit->supplied, record->name, record->hits.count);
     subject_free(unit->subjects.items[i]);
+  }
   for (size_t t = 0; t < campaign->target_count; t++)
     if (unit->builds[t].compilation.program)
       program_free(unit->builds[t].compilation.program);
