@@ -3,6 +3,8 @@
 
 #include "oracles/builtins/table.h"
 
+#include <assert.h>
+
 // Operands that keep a function in its domain, and its result sharp. A letter for each:
 //   . anything   p at least 1   u from 0 to 1   s from -1/2 to 1/2   n a small integer
 //   w within 24 bits   l a low bound   h a high bound
@@ -91,6 +93,8 @@ static const char *operand(Generator *generator, char domain, Promise wanted, un
 static const char *open_call(Generator *generator, const BuiltinCall *call, Promise wanted,
                              unsigned depth) {
   const char *letters = "...", *text = TEXT(generator, "%s(", call->builtin->name);
+  assert(builtin_count <= MOST_BUILTINS);
+  generator->builtins.rows[call->builtin - builtin_table] = true;
   for (size_t i = 0; i < COUNT_OF(domains); i++)
     if (is_listed(generator, domains[i].names, call->builtin))
       letters = domains[i].operands;

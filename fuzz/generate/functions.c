@@ -74,15 +74,16 @@ static void declare_id(Generator *generator, const char *name, const char *value
 }
 
 static void write_rest(Generator *generator) {
-  static const char *const sizes[] = {"get_local_size(0)", "get_local_size(0) * get_local_size(1)",
-                                      "get_local_size(0) * get_local_size(1) * get_local_size(2)"};
+  const char *size = "get_local_size(0)";
+  for (unsigned axis = 1; axis < generator->dimensions; axis++)
+    size = TEXT(generator, "%s * get_local_size(%u)", size, axis);
   const Function *function = generator->function;
   Arena *arena = generator->arena;
   for (size_t i = 0; i < function->head.count; i++)
     LIST_PUSH(arena, generator->file, function->head.items[i]);
   declare_id(generator, "gid", linear(generator, "get_global_id", "get_global_size"));
   declare_id(generator, "lid", linear(generator, "get_local_id", "get_local_size"));
-  declare_id(generator, "lsize", sizes[generator->dimensions - 1]);
+  declare_id(generator, "lsize", size);
   for (size_t i = 0; i < function->body.count; i++)
     LIST_PUSH(arena, generator->file, function->body.items[i]);
   LIST_PUSH(arena, generator->file, "}");

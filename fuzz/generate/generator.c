@@ -56,15 +56,17 @@ Generated generator_program(uint64_t seed, Arena *arena) {
     fprintf(out, "// Build it with %s, where the device has that.\n", options);
   Random random = {seed};
   Arena scratch = {0};
+  Generated program = {.options = options};
   for (unsigned i = 0; i < GENERATED_KERNELS; i++) {
     Generator generator = {{random_bits(&random)}, &scratch, features[i], .number = i};
     print_kernel(&generator, out);
+    program.builtins[i] = generator.builtins;
     arena_reset(&scratch);
   }
   arena_free(&scratch);
-  const char *program = text_end(&text, arena);
-  return (Generated){{arena_printf(arena, "gen-%" PRIu64 ".cl", seed), program, strlen(program)},
-                     options};
+  const char *all = text_end(&text, arena);
+  program.source = (Source){arena_printf(arena, "gen-%" PRIu64 ".cl", seed), all, strlen(all)};
+  return program;
 }
 
 const char *generator_fragment(uint64_t seed, const char *buffer, Arena *arena) {

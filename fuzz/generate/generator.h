@@ -4,13 +4,22 @@
 #include "oracles/base/arena.h"
 #include "oracles/model/source.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { GENERATED_KERNELS = 4 }; // In each program.
 
+enum { MOST_BUILTINS = 320 };
+
+// Rows of the oracle's table of built-ins.
 typedef struct {
-  Source source;       // Its path is "gen-SEED.cl".
-  const char *options; // Build options that bring more of it into play, or "".
+  bool rows[MOST_BUILTINS];
+} BuiltinSet;
+
+typedef struct {
+  Source source;                          // Its path is "gen-SEED.cl".
+  const char *options;                    // Build options that bring more of it into play, or "".
+  BuiltinSet builtins[GENERATED_KERNELS]; // Those that each kernel drew from the table.
 } Generated;
 
 // The same on every machine. Kernels that need an optional feature are inside an #if for it.

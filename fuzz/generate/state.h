@@ -13,6 +13,7 @@
 // two operands of one C expression must never both draw random numbers.
 #pragma once
 
+#include "fuzz/generate/generator.h"
 #include "fuzz/generate/swarm.h"
 #include "fuzz/search/choice.h"
 #include "oracles/model/type.h"
@@ -103,6 +104,7 @@ typedef struct {
   LIST(Place) tables;
   LIST(Helper *) helpers;
   unsigned call_depth;
+  BuiltinSet builtins;
   Lines file;
   Function *function;
 } Generator;

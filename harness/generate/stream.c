@@ -2,20 +2,45 @@
 // few local sizes.
 #include "harness/generate/stream.h"
 
-#include "fuzz/generate/generator.h"
-
 enum { CASES_A_KERNEL = 56 };
 
 static bool load(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error) {
   (void)error;
   const ProgramStream *stream = context;
-  Generated program = generator_program(stream->seed * STREAM_STRIDE + index, arena);
-  *supplied = (Supplied){.file = program.source.path,
-                         .source = program.source,
-                         .options = stream->has_standard ? NULL : program.options};
+  Generated *program = ARENA_NEW(arena, Generated);
+  *program = generator_program(stream->seed * STREAM_STRIDE + index, arena);
+  *supplied = (Supplied){.file = program->source.path,
+                         .source = program->source,
+                         .options = stream->has_standard ? NULL : program->options,
+                         .details = program};
   return true;
 }
 
+// Kernels are named k0, k1, ...
+static const BuiltinSet *called_by(const Supplied *supplied, const char *kernel) {
+  const Generated *program = supplied->details;
+  return &program->builtins[kernel[1] - '0'];
+}
+
+static bool wants(void *context, const Supplied *supplied, const char *kernel) {
+  ProgramStream *stream = context;
+  pthread_mutex_lock(&stream->mutex);
+  bool is_blamed = suspicion_blames(&stream->suspicion, called_by(supplied, kernel));
+  pthread_mutex_unlock(&stream->mutex);
+  return !is_blamed;
+}
+
+static void learn(void *context, const Supplied *supplied, const char *kernel, bool has_failed) {
+  ProgramStream *stream = context;
+  pthread_mutex_lock(&stream->mutex);
+  suspicion_note(&stream->suspicion, called_by(supplied, kernel), has_failed);
+  pthread_mutex_unlock(&stream->mutex);
+}
+
+// What a stream of a given length finds must not depend on the order in which programs end.
 Supply program_stream_supply(ProgramStream *stream) {
-  return (Supply){stream, stream->count, CASES_A_KERNEL, load};
+  bool adapts = stream->count == SIZE_MAX;
+  stream->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  return (Supply){stream, stream->count,         CASES_A_KERNEL,
+                  load,   adapts ? wants : NULL, adapts ? learn : NULL};
 }

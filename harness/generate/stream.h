@@ -2,6 +2,9 @@
 #pragma once
 
 #include "harness/campaign/supply.h"
+#include "harness/generate/suspicion.h"
+
+#include <pthread.h>
 
 // Program I of the campaign with seed S is `gen --seed` S * STREAM_STRIDE + I.
 #define STREAM_STRIDE UINT64_C(1000000000)
@@ -10,6 +13,8 @@ typedef struct {
   uint64_t seed;
   size_t count;      // SIZE_MAX for no end.
   bool has_standard; // The user has chosen a -cl-std, so no program may.
+  pthread_mutex_t mutex;
+  Suspicion suspicion;
 } ProgramStream;
 
 Supply program_stream_supply(ProgramStream *stream);

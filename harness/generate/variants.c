@@ -118,5 +118,5 @@ static bool load(void *context, size_t index, Arena *arena, Supplied *supplied, 
 Supply variants_supply(VariantSupply *variants) {
   size_t count = variants->originals.count;
   return (Supply){variants, count == SIZE_MAX ? count : count * ROUNDS,
-                  variants->originals.cases_each, load};
+                  variants->originals.cases_each, .load = load};
 }

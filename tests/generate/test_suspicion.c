@@ -1,0 +1,59 @@
+// Steering away from a faulty built-in, on real programs with a simulated driver.
+#include "harness/generate/suspicion.h"
+#include "oracles/base/random.h"
+#include "oracles/builtins/table.h"
+#include "tests/support/fixture.h"
+
+enum { PROGRAMS = 500 };
+
+typedef struct {
+  unsigned exposed, findings, spared;
+} Tally;
+
+// Two in a hundred kernels fail for other reasons, and half of those that call `faulty`.
+static Tally simulate(const char *faulty) {
+  Suspicion suspicion = {0};
+  Random random = {1};
+  Tally tally = {0};
+  for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+    Arena arena = {0};
+    Generated program = generator_program(seed, &arena);
+    for (const BuiltinSet *called = program.builtins; called < program.builtins + GENERATED_KERNELS;
+         called++) {
+      bool is_hit = false;
+      for (size_t row = 0; row < builtin_count; row++)
+        is_hit |= called->rows[row] && !strcmp(builtin_table[row].name, faulty) &&
+                  random_chance(&random, 50);
+      tally.exposed += is_hit;
+      bool is_spared = suspicion_blames(&suspicion, called);
+      tally.spared += is_spared;
+      tally.findings += is_hit && !is_spared;
+      if (!is_spared)
+        suspicion_note(&suspicion, called, is_hit || random_chance(&random, 2));
+    }
+    arena_free(&arena);
+  }
+  return tally;
+}
+
+static void a_faulty_built_in_gives_a_few_findings_and_no_more(void **state) {
+  (void)state;
+  Tally tally = simulate("mad_sat");
+  print_message("%u of %u failures were run; %u kernels were spared\n", tally.findings,
+                tally.exposed, tally.spared);
+  assert_in_range(tally.exposed, 30, PROGRAMS);
+  assert_in_range(tally.findings, 1, 8);
+}
+
+static void other_failures_cost_few_kernels(void **state) {
+  (void)state;
+  assert_in_range(simulate("").spared, 0, PROGRAMS * GENERATED_KERNELS / 10);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_faulty_built_in_gives_a_few_findings_and_no_more),
+      cmocka_unit_test(other_failures_cost_few_kernels),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
