@@ -7,7 +7,7 @@
 #include "oracles/base/process.h"
 
 enum {
-  KERNEL_PROBES = 66,
+  KERNEL_SIZE = 400, // As size_of counts it.
   USUAL_ROUNDS = OPERANDS_EDGE_SAMPLES / PROBE_ITEMS,
   MOST_LOSS = 8,       // On the troubles of one gentype, as observation_loss counts it.
   STEPS_A_PROBE = 100, // In one work-item, for the runner's watchdog.
@@ -25,6 +25,14 @@ typedef struct {
 // Conversions have one operand, and most of the table's overloads.
 static uint64_t usual_rounds(const Probe *probe) {
   return probe->call->builtin->syntax == SYNTAX_CONVERT ? 1 : USUAL_ROUNDS;
+}
+
+// About how much code a probe becomes. Some compilers take time in the square of a kernel's size.
+static unsigned size_of(const Probe *probe) {
+  const BuiltinCall *call = probe->call;
+  if (!call->builtin->vectors)
+    return call->width;
+  return 1 + call->result.width * call->width * (unsigned)call->parameter_count / 6;
 }
 
 static const char *kept(const Session *session, const char *text) {
@@ -188,7 +196,8 @@ bool examine_function(const Examination *examination, Error *error) {
   }
   for (size_t first = 0, end; first < count; first = end) {
     const char *options = probe_options(probes[first], profile);
-    for (end = first + 1; end < count && end < first + KERNEL_PROBES; end++)
+    unsigned size = 0;
+    for (end = first; end < count && size < KERNEL_SIZE; size += size_of(probes[end++]))
       if (strcmp(probe_options(probes[end], profile), options) != 0)
         break;
     double now = process_clock();
