@@ -18,7 +18,20 @@ static bool is_signalling_nan(Scalar scalar, Value value) {
   return value_is_exact(value) && scalar_is_nan(scalar, value.low) && !(value.low & quiet_bit);
 }
 
+// Whether the function only tests, chooses or rounds its operands: there is no rough way to do so.
+static bool has_no_approximation(const Builtin *builtin) {
+  SpanRule *const rules[] = {rule_monotonic, rule_copysign, rule_fmin_fmax,
+                             rule_min_max,   rule_clamp,    rule_step,
+                             rule_sign,      rule_classify, rule_signbit};
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
+    if (builtin->spans == rules[i])
+      return builtin->exact != logb;
+  return false;
+}
+
 static void apply_to_spans(const Operation *operation, size_t count, Value results[2]) {
+  if (operation->mode->unbounded && !has_no_approximation(operation->builtin))
+    return;
   const BuiltinCall *call = operation->call;
   Scalar scalar = operation->scalar;
   Span x[BUILTIN_MAX_PARAMETERS];

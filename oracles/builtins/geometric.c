@@ -12,7 +12,7 @@ typedef struct {
 // Reads the components of every operand. False if no result can be known.
 static bool read_vectors(const Operation *operation, const Value *x, Span spans[2 * MAX_WIDTH]) {
   const FloatMode *mode = operation->mode;
-  if (mode->embedded || (mode->unsafe && operation->scalar != SCALAR_FLOAT))
+  if (mode->embedded || mode->unbounded || (mode->unsafe && operation->scalar != SCALAR_FLOAT))
     return false;
   for (size_t i = 0; i < operation->call->width * operation->call->parameter_count; i++)
     if ((mode->unsafe && (x[i].state & VALUE_PRODUCT)) ||

@@ -113,5 +113,6 @@ bool options_parse(const char *text, const Profile *profile, Arena *arena, Build
   }
   options->uniform_groups = effects & UNIFORM;
   options->mode = float_mode(profile, effects);
+  options->mode.unbounded = options->mode.unsafe && options->c_version < 200;
   return true;
 }

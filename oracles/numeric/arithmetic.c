@@ -299,7 +299,8 @@ static bool is_special(Span span) {
 
 Value float_divide(const FloatMode *mode, Scalar scalar, Value a, Value b) {
   Span dividend, divisor;
-  if (!read_operand(mode, scalar, a, &dividend) || !read_operand(mode, scalar, b, &divisor))
+  if (mode->unbounded || !read_operand(mode, scalar, a, &dividend) ||
+      !read_operand(mode, scalar, b, &divisor))
     return value_unknown();
   if (mode->unsafe && !(in_relaxed_domain(scalar, divisor) &&
                         (in_relaxed_domain(scalar, dividend) || is_special(dividend))))
@@ -327,7 +328,7 @@ Value float_divide(const FloatMode *mode, Scalar scalar, Value a, Value b) {
 
 Value float_sqrt(const FloatMode *mode, Scalar scalar, Value a) {
   Span operand;
-  if (!read_operand(mode, scalar, a, &operand))
+  if (mode->unbounded || !read_operand(mode, scalar, a, &operand))
     return value_unknown();
   double ulps = float_sqrt_ulps(mode, scalar);
   double points[SPAN_MAX_POINTS];

@@ -11,6 +11,8 @@ typedef struct {
   bool no_signed_zeros;   // -cl-no-signed-zeros, likewise
   bool finite_only;       // -cl-finite-math-only, likewise
   bool unsafe;            // -cl-unsafe-math-optimizations, likewise
+  // Unsafe maths before OpenCL C 2.0, for which "Relative Error as ULPs" defines no accuracy.
+  bool unbounded;
 } FloatMode;
 
 static inline FloatSupport float_mode_support(const FloatMode *mode, Scalar scalar) {

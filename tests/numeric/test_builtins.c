@@ -190,6 +190,10 @@ static void the_mode_changes_the_bounds(void **state) {
             (Examples){"cos float:0 -> float:0x1.ffcp-1~0x1.002p0", "cos float:4 -> float:?",
                        "log float:1 -> float:-0x1p-21~0x1p-21", "tan float:1 -> float:?",
                        "exp2 float:3 -> float:0x1.ffffdcp2~0x1.000012p3", NULL});
+  mode.unbounded = true;
+  check_all(state, mode,
+            (Examples){"exp2 float:3 -> float:?", "sqrt float:4 -> float:?",
+                       "fmod float:5 float:3 -> float:?", "floor float:2.5 -> float:2", NULL});
 }
 
 static void overloads_that_do_not_exist_do_not_resolve(void **state) {
