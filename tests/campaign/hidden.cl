@@ -18,7 +18,7 @@ KERNEL magic_long(global ulong *out, global const uint *in, ulong key) {
 
 KERNEL related_elements(global uint *out, global const uint *in) {
   size_t id = get_global_id(0);
-  out[id] = in[id] + WHEN(in[5] > 100000 && in[2] == in[5] * 3 + 77777);
+  out[id] = in[id] + WHEN(in[5] > 9 && in[2] == in[5] * 3 + 77777);
 }
 
 KERNEL sign_of_zero(global float *out, global const float *left, global const float *right) {

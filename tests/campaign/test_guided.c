@@ -11,7 +11,7 @@
 
 static void finds_faults_that_only_rare_inputs_show(void **state) {
   CommandResult result =
-      FUZZ(*state, "out", (SOURCE_FOLDER "/tests/campaign/hidden.cl"), "--cases", "10000");
+      FUZZ(*state, "out", (SOURCE_FOLDER "/tests/campaign/hidden.cl"), "--cases", "15000");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   const char *kernels[] = {"magic_word", "magic_long", "related_elements", "sign_of_zero"};
