@@ -12,7 +12,7 @@ typedef struct {
   const char *prefixes[6];  // Of the variables that it reads.
   const char *caches[3];    // Variables that name the folder of its cache.
   const char *cure;         // A variable that its maintainers ask to have tried, or NULL.
-  unsigned cure_since; // The first major version that has it.
+  unsigned cure_since;      // The first major version that has it.
   const char *no_device;    // Why it may have no device, or NULL.
   const char *last_words;   // What it prints when it gives up but does not exit, or NULL.
   double slowness;          // How much slower than native code it runs kernels.

@@ -8,7 +8,9 @@
   {order, CL_UNORM_INT8}, {order, CL_UNORM_INT16}, {order, CL_SNORM_INT8},                         \
       {order, CL_SNORM_INT16}, {order, CL_SIGNED_INT8}, {order, CL_SIGNED_INT16},                  \
       {order, CL_SIGNED_INT32}, {order, CL_UNSIGNED_INT8}, {order, CL_UNSIGNED_INT16},             \
-      {order, CL_UNSIGNED_INT32}, {order, CL_HALF_FLOAT}, {order, CL_FLOAT}
+      {order, CL_UNSIGNED_INT32}, {order, CL_HALF_FLOAT}, {                                        \
+    order, CL_FLOAT                                                                                \
+  }
 
 // The formats that OpenCL 2.0 requires, but for depth and sRGB.
 static const ImageFormat reference_formats[] = {

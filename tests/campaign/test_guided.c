@@ -63,7 +63,7 @@ static void a_test_seeds_a_campaign_and_its_corpus_the_next(void **state) {
   const char *source = "__attribute__((reqd_work_group_size(1, 1, 1)))\n"
                        "kernel void k(global uint *out, uint key) {\n"
                        "  out[1] = key;\n"
-"  if (rotate(key * key, 16u) * key == 0xff7b7d93) *out = 1;\n"
+                       "  if (rotate(key * key, 16u) * key == 0xff7b7d93) *out = 1;\n"
                        "}\n";
   const char *kernel = fixture_write(fixture, "k.cl", source);
   const char *test = fixture_write(
