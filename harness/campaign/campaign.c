@@ -129,6 +129,8 @@ static void keep_time(Campaign *campaign) {
   double late = options->seconds > 0 ? process_clock() - campaign->start - options->seconds : -1;
   if (late >= 0)
     campaign->stop = true;
+  if (late >= RUN_GRACE)
+    campaign->is_overdue = true;
   if (late >= TRIAGE_GRACE || (options->interrupt && *options->interrupt))
     cancel(campaign);
   // Triage borrows the lanes' workers.

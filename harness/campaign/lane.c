@@ -219,7 +219,7 @@ static void run(Lane *lane, Share *share) {
 static void serve(Lane *lane, Share *share) {
   const Campaign *campaign = lane->crew->campaign;
   // When time is up, a lane that keeps pace finishes what it has, and a backlog is dropped.
-  if (campaign->cancel_runs || lane_is_resting(lane)) {
+  if (campaign->is_overdue || campaign->cancel_runs || lane_is_resting(lane)) {
     share->is_cut_short = true;
     return;
   }

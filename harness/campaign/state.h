@@ -145,8 +145,8 @@ struct Campaign {
   uint64_t goal; // Cases a kernel; 0 for no end.
   Triage triage;
   double start;
-  // In this order: no new work; no more runs; no more triage.
-  atomic_bool stop, cancel_runs, cancel_triage;
+  // In this order: no new work; no queued work; no more runs; no more triage.
+  atomic_bool stop, is_overdue, cancel_runs, cancel_triage;
 
   pthread_mutex_t mutex;
   pthread_cond_t crew_ended;

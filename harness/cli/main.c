@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const struct {
   const char *name, *title, *summary;
@@ -51,6 +52,10 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
   argp_err_exit_status = EXIT_BAD_INPUT;
   signal(SIGXFSZ, SIG_IGN); // A write past `ulimit -f` then fails as on a full disk.
+  // Each worker takes five descriptors, and a large -j starts hundreds.
+  struct rlimit files;
+  if (!getrlimit(RLIMIT_NOFILE, &files))
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
   int status = dispatch(argc, argv);
   if (fflush(stdout) || ferror(stdout))
     return cli_fail(EXIT_BAD_INPUT, "cannot write to standard output: %m");

@@ -65,6 +65,24 @@ static void counts_a_case_once_however_each_target_reads_the_kernel(void **state
   json_decref(summary);
 }
 
+static void adds_to_its_totals_each_time_that_it_is_given_more_time(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
+  // A busy machine may do nothing in so short a run, but no run may lose what another did.
+  long long compared = 0;
+  for (int run = 0, fruitful = 0; fruitful < 2; run++) {
+    assert_in_range(run, 0, 20);
+    json_t *summary = command_json(FUZZ(fixture, path, "--icd", RUSTICL_ICD, "-j", "2", "--time",
+                                        arena_printf(&fixture->arena, "%d.5", run)));
+    long long total = summary_number(summary, "cases.compared");
+    assert_true(total >= compared);
+    assert_int_equal(summary_number(summary, "targets.0.compared"), total);
+    fruitful += total > compared;
+    compared = total;
+    json_decref(summary);
+  }
+}
+
 static void starts_afresh_on_a_kernel_that_has_changed(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
@@ -146,6 +164,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(gives_each_kernel_a_status_and_goes_on_after_a_bad_file),
       FIXTURE_TEST(counts_a_case_once_however_each_target_reads_the_kernel),
+      FIXTURE_TEST(adds_to_its_totals_each_time_that_it_is_given_more_time),
       FIXTURE_TEST(starts_afresh_on_a_kernel_that_has_changed),
       FIXTURE_TEST(names_the_cause_of_each_bad_input),
       FIXTURE_TEST(finds_the_installed_drivers_without_any_variable),
