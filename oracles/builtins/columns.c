@@ -205,8 +205,7 @@ AVX2 static void column_dot(Batch *batch, const Ranges *x, Ranges *results) {
     sum = (Ranges){sum.low + product.low, sum.high + product.high};
     largest = greatest(largest, greatest(magnitudes(a).high, magnitudes(b).high));
   }
-  // The last factor covers underflow, and the rounding of these doubles.
-  Reals error = largest * largest * ((2 * batch->width - 1) * 0x1p-23 * (1 + 0x1p-24));
+  Reals error = largest * largest * ((2 * batch->width - 1) * 0x1p-23 * DOT_MARGIN);
   Ranges allowed = {sum.low - error, sum.high + error}, size = magnitudes(allowed);
   batch->settled &= (Bits)(size.low > error) & is_ordinary(allowed) & (Bits)(largest >= 0x1p-30) &
                     (Bits)(largest <= 0x1p60);

@@ -65,7 +65,7 @@ static Value sum_of_products(const Operation *operation, const Span *a, const Sp
   if (magnitude > format->greatest / 2)
     return value_unknown();
   double epsilon = operation->scalar == SCALAR_HALF ? format->epsilon : 0x1p-23;
-  long double error = operations * (largest * largest * epsilon +
+  long double error = operations * (largest * largest * epsilon * DOT_MARGIN +
                                     (may_flush(operation) ? format->least_normal : format->least));
   return deliver(operation, span_within_error(operation->scalar, sum.low, sum.high, error));
 }

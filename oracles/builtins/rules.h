@@ -53,6 +53,8 @@ SpanRule rule_fmin_fmax, rule_min_max, rule_by_magnitude, rule_clamp, rule_mix, 
 
 // geometric.c
 ValueRule rule_dot, rule_cross, rule_length, rule_normalize;
+// Covers the rounding of our own sum of products, which columns.c forms in doubles.
+#define DOT_MARGIN (1 + 0x1p-24)
 double length_ulps(const BuiltinCall *call);
 
 // relational.c

@@ -35,12 +35,8 @@ static Value get(const Table *table, size_t column, size_t item) {
   return (Value){low, high, low == high ? 0 : VALUE_RANGE};
 }
 
-// With `slack`, an end may be one float further out.
-static void check_same(const char *what, Scalar scalar, Value quick, Value plain, int slack,
-                       Arena *arena) {
-  int64_t below = scalar_rank(scalar, plain.low) - scalar_rank(scalar, quick.low);
-  int64_t above = scalar_rank(scalar, quick.high) - scalar_rank(scalar, plain.high);
-  if ((plain.state & ~VALUE_RANGE) || below < 0 || below > slack || above < 0 || above > slack)
+static void check_same(const char *what, Scalar scalar, Value quick, Value plain, Arena *arena) {
+  if (plain.state != quick.state || plain.low != quick.low || plain.high != quick.high)
     fail_with("%s: %s in columns, and %s alone", what, number_describe(scalar, quick, arena),
               number_describe(scalar, plain, arena));
 }
@@ -65,8 +61,7 @@ static size_t check_call(const BuiltinCall *call, const FloatMode *mode, Arena *
       x[i] = get(inputs, i, item);
     builtin_evaluate(call, mode, x, plain);
     for (size_t i = 0; !unsettled[item] && i < output_count; i++)
-      check_same(call->builtin->name, SCALAR_FLOAT, get(outputs, i, item), plain[i],
-                 call->builtin->vectors != NULL, arena);
+      check_same(call->builtin->name, SCALAR_FLOAT, get(outputs, i, item), plain[i], arena);
     settled += !unsettled[item];
   }
   return settled;
@@ -127,7 +122,7 @@ static size_t check_reads(const ImageAccess *access, Random *random, Arena *aren
     const char *why;
     assert_int_equal(image_read(access, x, plain, &why), FAULT_NONE);
     for (size_t i = 0; i < 4; i++)
-      check_same("a read", access->colour, get(colours, i, item), plain[i], 0, arena);
+      check_same("a read", access->colour, get(colours, i, item), plain[i], arena);
     settled++;
   }
   return settled;
@@ -155,7 +150,7 @@ static size_t check_writes(ImageAccess access, Random *random, Arena *arena) {
     assert_int_equal(pixels[item], pixel);
     for (size_t i = 0; i < image_channel_count(access.shape->format); i++)
       check_same("a write", image_channel_scalar(access.shape->format), get(channels, i, item),
-                 plain[i], 0, arena);
+                 plain[i], arena);
     settled++;
   }
   return settled;
