@@ -54,12 +54,15 @@ static bool run(FuzzOptions *fuzz, Error *error) {
   if (!afl_prepare(*campaign, folder, &kernel_count, error))
     return false;
   double left = campaign->seconds - (process_clock() - start);
-  if (options->only_prepares || !kernel_count || *campaign->interrupt ||
-      (campaign->seconds > 0 && left <= 0))
+  if (options->only_prepares || !kernel_count || *campaign->interrupt)
     return true;
+  if (campaign->seconds > 0 && left <= 0) {
+    fputs("Preparing took all of --time, so afl-fuzz was not started.\n", stderr);
+    return true;
+  }
   campaign->seconds = campaign->seconds > 0 ? left : 0;
   campaign->jobs = options->instances;
-  fprintf(stderr, "afl-fuzz is running; `afl-whatsup %s/instances` shows how it goes.\n", folder);
+  fprintf(stderr, "Starting afl-fuzz; `afl-whatsup %s/instances` shows how it goes.\n", folder);
   return afl_launch(campaign, folder, kernel_count, options->arguments, error);
 }
 
