@@ -219,7 +219,7 @@ static void collect(const Process *process, struct pollfd pipes[2], const Comman
     for (size_t i = 0; ready > 0 && i < 2; i++)
       if (pipes[i].revents)
         read_pipe(&pipes[i], &texts[i], arena);
-    waited += fmin(process_clock() - before, 2e-3 * TICK_MILLISECONDS);
+    waited += fmin(process_clock() - before, 2e-3 * (double)TICK_MILLISECONDS);
     result->timed_out = (command->timeout_seconds > 0 && waited > command->timeout_seconds) ||
                         (command->cancel && *command->cancel);
   }

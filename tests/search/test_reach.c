@@ -17,8 +17,8 @@ static void comparisons_are_solved(void **state) {
       "words[id + 1] == words[id] * 1237 + ~99991u",
       "words[2] - words[5] == 1000003 * 7",
       "real > 1000 * 1234.5f && real < 1000 * 1234.6f",
-      "words[0] == ~71u && words[1] == ~73u && words[2] == ~70u && words[3] == ~56u && words[4] == "
-      "~57u",
+      ("words[0] == ~71u && words[1] == ~73u && words[2] == ~70u && words[3] == ~56u && "
+       "words[4] == ~57u"),
       "word == 41 * 1013 && wide == 1009 * 1019 && words[0] == 1021 * 1031",
   };
   for (size_t i = 0; i < COUNT_OF(conditions); i++) {
