@@ -1,4 +1,4 @@
-// The commonest float built-ins for many work-items at once, some twenty times as fast as
+// The commonest float built-ins for many work-items at once, many times as fast as
 // builtin_evaluate. They take ordinary operands only, and leave the rest to it.
 #pragma once
 
