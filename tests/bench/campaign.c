@@ -4,7 +4,8 @@
 //
 // The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once)
 // and `jobs` (-j); the first two by default. The driver is PoCL unless --icd names another. A bare
-// loop gets the campaign's own cases, which the search gives again from the same seed.
+// loop gets the campaign's own cases, which the search gives again from the same seed. It loads the
+// driver beside our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
 #include "harness/generate/stream.h"

@@ -16,7 +16,7 @@ typedef struct {
   cl_command_queue queue;
   cl_mem pool;
   uint8_t *bytes;
-  size_t used;
+  size_t used, pool_size;
   Arena arena;
   LIST(cl_mem) objects;
   LIST(cl_sampler) samplers;
@@ -82,6 +82,11 @@ static void run_batch(Host *host, cl_program program, BareBatch batch) {
         memcpy(host->bytes + take(host, argument->size), argument->bytes, argument->size);
     }
   size_t size = host->used;
+  if (size > host->pool_size) {
+    clReleaseMemObject(host->pool);
+    host->pool = clCreateBuffer(host->context, CL_MEM_READ_WRITE, size, NULL, NULL);
+    host->pool_size = size;
+  }
   clEnqueueWriteBuffer(host->queue, host->pool, CL_TRUE, 0, size, host->bytes, 0, NULL, NULL);
   host->used = 0;
   cl_kernel kernel = clCreateKernel(program, batch.items[0]->kernel, NULL);
@@ -104,7 +109,7 @@ static _Noreturn void serve(const BareProgram *programs, size_t count, volatile 
     _exit(2);
   Host host = {.context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)};
   host.queue = clCreateCommandQueue(host.context, device, 0, NULL);
-  host.pool = clCreateBuffer(host.context, CL_MEM_READ_WRITE, POOL_BYTES, NULL, NULL);
+
   host.bytes = arena_reserve(&host.arena, POOL_BYTES);
   while (*next < count) {
     const BareProgram *given = &programs[(*next)++];
