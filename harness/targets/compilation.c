@@ -104,7 +104,9 @@ static const char *find_liberty(const Target *target, const Source *source,
   Profile strict = target->profile;
   strict.macros = arena_printf(arena,
                                "%s -pedantic-errors -Wno-newline-eof -Wno-extra-semi "
-                               "-Wno-strict-prototypes -Wno-overlength-strings",
+                               "-Wno-strict-prototypes -Wno-overlength-strings "
+                               // Declared ahead, as drivers have them, built-ins' names are taken.
+                               "-cl-no-stdinc -include opencl-c.h",
                                strict.macros);
   Error ignored;
   Program *program = program_compile(source, &strict, compilation->options, &ignored);

@@ -9,6 +9,8 @@
 
 enum { TIMEOUT_SECONDS = 120 };
 
+#define DRIVERS_TEXT "\"" UNKNOWN_TEXT "\""
+
 static const char fixed_arguments[] =
     "-x cl -S -emit-llvm -o - -O1 -Xclang -disable-llvm-passes "
     // Debug information gives positions, and the types of arguments and of built-ins.
@@ -18,6 +20,9 @@ static const char fixed_arguments[] =
     "-ffp-contract=fast -Xclang -fexperimental-strict-floating-point "
     "-ffp-exception-behavior=strict "
     "-fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics -ferror-limit=5 "
+    // Each driver has its own name for the source, and its own time.
+    "-Wno-builtin-macro-redefined -D__FILE__=" DRIVERS_TEXT " -D__DATE__=" DRIVERS_TEXT
+    " -D__TIME__=" DRIVERS_TEXT " -D__TIMESTAMP__=" DRIVERS_TEXT " "
     // With these, clang's header would turn on extensions that the device lacks.
     "-U__SPIR__ -U__SPIR32__ -U__SPIR64__ -U__SPIR -U__SPIR32 -U__SPIR64 -Wno-macro-redefined";
 

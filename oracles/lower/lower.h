@@ -7,6 +7,9 @@
 
 #include <llvm-c/Core.h>
 
+// A string that holds this has unknown contents. It is as long as __TIMESTAMP__.
+#define UNKNOWN_TEXT "~text-that-drivers-pick~"
+
 // A line on which clang saw undefined behaviour that its IR no longer shows.
 typedef struct {
   const char *file;

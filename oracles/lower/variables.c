@@ -193,6 +193,8 @@ static void initialise(Lowering *lowering, size_t object, LLVMValueRef initialis
   Contents contents = {arena_alloc(lowering->arena, size), arena_alloc(lowering->arena, size),
                        memset(arena_alloc(lowering->arena, size), VALUE_UNKNOWN, size)};
   write_constant(lowering, contents, 0, LLVMTypeOf(initialiser), initialiser);
+  if (memmem(contents.low, size, UNKNOWN_TEXT, strlen(UNKNOWN_TEXT)))
+    memset(contents.states, VALUE_UNKNOWN, size);
   ObjectInfo *info = &lowering->code->objects.items[object];
   info->low = contents.low;
   info->high = contents.high;

@@ -135,6 +135,9 @@ void object_note_access(Machine *machine, Object *object, size_t first, size_t e
 }
 
 void object_admit(Machine *machine, Object *object, uint32_t states) {
+  if (states & VALUE_UNINITIALISED && object->space == SPACE_GLOBAL &&
+      !machine->expectation->uninitialised_store)
+    machine->expectation->uninitialised_store = machine->instruction->position;
   if (states && !object->states)
     object->states = memset(new_plane(machine, object, NULL), 0, object->total);
   if (states & LANE_HAS_HIGH && !object->high)

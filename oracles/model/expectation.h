@@ -93,6 +93,7 @@ typedef struct {
   size_t elements[SHARPNESS_COUNT]; // Written scalars, by how sharply they are known.
   size_t changed; // The exact or bounded ones that their first contents would fail.
   unsigned caveats;
+  const Position *uninitialised_store; // The first that put such a value in a buffer, or NULL.
   uint64_t steps; // Instructions, summed over work-items: how long a driver may take.
 } Expectation;
 

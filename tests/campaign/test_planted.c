@@ -67,6 +67,10 @@ static void blames_a_compiler_only_where_the_source_leaves_no_doubt(void **state
                                "kernel void k(global int *out) {\nout[0] = 1;\n"
                                "#ifdef PLANT\n%s\n#else\n%s\n#endif\n}\n",
                                sources[i].planted, sources[i].otherwise));
+  // clang declares a built-in only if the source does not, but drivers declare them all.
+  fixture_write(fixture, "kernels/taken_name.cl",
+                "float sign(float x) { return x; }\n"
+                "kernel void k(global float *out) { *out = sign(2); }\n");
   CommandResult result =
       FUZZ(fixture, PLANT, fixture_path(fixture, "kernels"), "--cases", "1", "-j", "1");
   assert_exit(result, 1);

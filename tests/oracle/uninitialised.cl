@@ -82,7 +82,17 @@ name: nor is padding
 kernel_name: padding
 arg_out: 0 buffer uchar[4] 1 0 2 0
 # known: 0 exact unknown exact exact
+
+[test]
+name: nor is text that the driver picks
+kernel_name: drivers_text
+arg_out: 0 buffer char[3] 0 0 97
+# known: 0 unknown unknown exact
 !*/
+
+kernel void drivers_text(global char *out) {
+  out[0] = __FILE__[0], out[1] = ("at " __TIME__)[7], out[2] = *"a";
+}
 
 kernel void copied(global int *out) {
   int x;
