@@ -65,6 +65,8 @@ bool probe_run(Probe *probe, Draft *draft) {
   probe->work += probe->trace.spent;
   probe->undefined += expectation->outcome == OUTCOME_UNDEFINED;
   probe->undecided += expectation->outcome == OUTCOME_UNDECIDED;
+  if (expectation->outcome == OUTCOME_UNDEFINED && probe->on_undefined)
+    probe->on_undefined(probe->context, &draft->input.range, &expectation->fault);
   return expectation->outcome == OUTCOME_DEFINED;
 }
 

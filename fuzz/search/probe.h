@@ -23,6 +23,9 @@ typedef struct {
   Arena arena;
   NDRange asked; // The latest range whose sub-group size the target gave.
   unsigned sub_group_size;
+  // If set, it hears of each run that is undefined, also of those that are then repaired.
+  void (*on_undefined)(void *context, const NDRange *range, const Fault *fault);
+  void *context;
 } Probe;
 
 enum { PROBE_MOST_PATIENCE = 9 };

@@ -184,6 +184,13 @@ static Merit measure(Search *search, const Draft *draft, const Coverage *coverag
                  .work = search->probe.trace.spent + 2 * draft_bytes(draft)};
 }
 
+static void note_size(const NDRange *range, size_t *items, size_t *group) {
+  size_t all = ndrange_work_items(range),
+         local = range->local[0] * range->local[1] * range->local[2];
+  *items = size_max(*items, all);
+  *group = size_max(*group, local ? size_min(local, all) : all);
+}
+
 static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   const Expectation *expectation = search->probe.expectation;
@@ -202,6 +209,8 @@ static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, Se
   progress->best_quality = size_max(progress->best_quality, merit.quality);
   progress->written += written_elements(expectation);
   progress->unchecked += expectation->elements[SHARPNESS_UNCHECKED];
+  if (written_elements(expectation))
+    note_size(&draft->input.range, &progress->defined_items, &progress->defined_group);
   Case shape = {.range = draft->input.range};
   progress->shape_bits += feature_set_add(&progress->shapes, (Feature)case_hash(&shape));
   remember(search, attempt, merit);
@@ -230,6 +239,24 @@ static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *r
   return true;
 }
 
+static void describe_obstacle(Obstacle *obstacle, const Fault *fault) {
+  if (fault->position.file)
+    snprintf(obstacle->text, sizeof obstacle->text, "%s:%u: %s", fault->position.file,
+             fault->position.line, fault->message);
+  else
+    snprintf(obstacle->text, sizeof obstacle->text, "%s", fault->message);
+}
+
+static void note_conflict(void *context, const NDRange *range, const Fault *fault) {
+  Progress *progress = context;
+  if (fault->kind != FAULT_RACE && fault->kind != FAULT_DIVERGENT_BARRIER &&
+      fault->kind != FAULT_GROUP_ARGUMENTS)
+    return;
+  note_size(range, &progress->conflict_items, &progress->conflict_group);
+  if (!progress->conflict.count++)
+    describe_obstacle(&progress->conflict, fault);
+}
+
 // The table keeps the commonest: a newcomer takes over the rarest entry, and its count.
 static void note_obstacle(Progress *progress, const Fault *fault) {
   Obstacle *chosen = progress->obstacles;
@@ -244,11 +271,7 @@ static void note_obstacle(Progress *progress, const Fault *fault) {
   }
   *chosen =
       (Obstacle){.count = chosen->count + 1, .kind = fault->kind, .line = fault->position.line};
-  if (fault->position.file)
-    snprintf(chosen->text, sizeof chosen->text, "%s:%u: %s", fault->position.file,
-             fault->position.line, fault->message);
-  else
-    snprintf(chosen->text, sizeof chosen->text, "%s", fault->message);
+  describe_obstacle(chosen, fault);
 }
 
 static void account(Search *search, AttemptKind kind) {
@@ -271,6 +294,8 @@ static void account(Search *search, AttemptKind kind) {
 static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   arena_reset(&search->scratch);
+  search->probe.on_undefined = note_conflict;
+  search->probe.context = progress;
   Attempt attempt = attempt_propose(search);
   bool is_defined = attempt_make_defined(search, &attempt);
   account(search, attempt.kind);
@@ -418,6 +443,19 @@ const char *search_failure(const Search *search, Outcome *outcome) {
       commonest = &obstacles[i];
   *outcome = fault_outcome(commonest->kind);
   return commonest->count ? commonest->text : "every case has been tried";
+}
+
+const char *search_limitation(const Search *search, Arena *arena) {
+  enum { FEW = 4 };
+  const Progress *progress = &search->progress;
+  size_t items = progress->defined_items, group = progress->defined_group;
+  bool is_range = items && items <= FEW && progress->conflict_items > items;
+  if (!is_range && !(group && group <= FEW && progress->conflict_group > group))
+    return NULL;
+  size_t most = is_range ? items : group;
+  return arena_printf(arena, "it was defined only for %s of %s%zu work-item%s; otherwise %s",
+                      is_range ? "ranges" : "groups", most > 1 ? "up to " : "", most,
+                      most > 1 ? "s" : "", progress->conflict.text);
 }
 
 size_t search_corpus_size(const Search *search) {

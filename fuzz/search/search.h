@@ -81,6 +81,10 @@ SearchStatistics search_statistics(const Search *search);
 // `outcome` is OUTCOME_UNSUPPORTED for a construct that the oracle lacks.
 const char *search_failure(const Search *search, Outcome *outcome);
 
+// If work-items raced, or parted at a barrier, in all but the smallest shapes: one line that says
+// so, with the source position. Otherwise NULL.
+const char *search_limitation(const Search *search, Arena *arena);
+
 // The cases that are kept for mutation: at most 64. Valid until the next search_next.
 size_t search_corpus_size(const Search *search);
 const Case *search_corpus_case(const Search *search, size_t index);

@@ -6,7 +6,7 @@
 
 #include <xxhash.h>
 
-enum { STATE_VERSION = 1 };
+enum { STATE_VERSION = 2 };
 
 typedef struct {
   uint64_t checksum; // Of all that follows it.

@@ -32,6 +32,10 @@ typedef struct {
   FeatureSet features, shapes;
   uint32_t recent[1024]; // Hashes of cases, each at a place that it selects.
   Obstacle obstacles[4];
+  // The most work-items, in all and in a group: in a case that wrote something, and in one whose
+  // work-items got in each other's way. `conflict` is the first of those.
+  size_t defined_items, defined_group, conflict_items, conflict_group;
+  Obstacle conflict;
 } Progress;
 
 struct Search {

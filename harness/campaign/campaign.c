@@ -198,6 +198,7 @@ bool campaign_run(const CampaignOptions *options, Error *error) {
   for (size_t t = 0; t < campaign.target_count; t++)
     campaign.target_progress[t].target = &campaign.targets[t];
 
+  store_note_shard(options->store, options->shard, options->shard_count);
   Crew *crews = ARENA_ARRAY(&campaign.arena, Crew, options->jobs);
   for (size_t i = 0; i < options->jobs; i++)
     equip_crew(&campaign, &crews[i]);

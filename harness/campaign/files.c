@@ -6,6 +6,7 @@
 #include <fts.h>
 #include <jansson.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int by_name(const FTSENT **left, const FTSENT **right) {
   return strcmp((*left)->fts_name, (*right)->fts_name);
@@ -16,6 +17,12 @@ static bool is_passed_over(const FTSENT *entry, Arena *arena) {
          (entry->fts_name[0] == '.' ||
           (entry->fts_info == FTS_D &&
            (file_exists(path_join(arena, entry->fts_path, "campaign.sqlite")))));
+}
+
+// One that cannot be read is an error, and is still listed among the kernels.
+static bool add_file(SourceFiles *files, const char *path, Arena *arena, Error *error) {
+  LIST_PUSH(arena, files->paths, path);
+  return !access(path, R_OK) || error_set(error, "cannot read %s: %m", path);
 }
 
 static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Error *error) {
@@ -31,7 +38,7 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
     else if (entry->fts_info == FTS_DNR)
       ok = error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
     else if (is_file && path_has_extension(entry->fts_name, ".cl"))
-      LIST_PUSH(arena, files->paths, arena_printf(arena, "%s", entry->fts_path));
+      ok &= add_file(files, arena_printf(arena, "%s", entry->fts_path), arena, error);
   }
   fts_close(walk);
   return ok && (files->paths.count > before || error_set(error, "%s holds no .cl file", folder));
@@ -45,8 +52,7 @@ bool source_files_add(SourceFiles *files, const char *path, Arena *arena, Error 
     return add_folder(files, path, arena, error);
   if (!S_ISREG(status.st_mode))
     return error_set(error, "%s is not a plain file, and a campaign reads its sources again", path);
-  LIST_PUSH(arena, files->paths, path);
-  return true;
+  return add_file(files, path, arena, error);
 }
 
 void source_files_add_bundled(SourceFiles *files, Arena *arena) {

@@ -41,6 +41,17 @@ typedef struct {
   bool has_pass, is_divergent;
 } Consensus;
 
+static void explain_status(Subject *subject) {
+  KernelRecord *record = &subject->record;
+  if (!record->compared)
+    return;
+  bool is_vacuous = record->status == KERNEL_VACUOUS;
+  snprintf(subject->reason, sizeof subject->reason, "%s%s%s%s",
+           is_vacuous ? record_vacuity(record) : "", is_vacuous ? subject->uninitialised : "",
+           is_vacuous && *subject->limitation ? "; " : "", subject->limitation);
+  record->reason = subject->reason;
+}
+
 static void count_cases(const Campaign *campaign, Parcel *parcel) {
   Consensus *cases = ARENA_ARRAY(&parcel->arena, Consensus, parcel->case_count);
   for (const Share *share = parcel->shares; share < parcel->shares + campaign->target_count;
@@ -61,6 +72,10 @@ static void count_cases(const Campaign *campaign, Parcel *parcel) {
   for (size_t i = 0; i < parcel->case_count; i++) {
     if (cases[i].expectation)
       record_add_case(record, cases[i].expectation);
+    const Position *store = cases[i].expectation ? cases[i].expectation->uninitialised_store : NULL;
+    if (store && store->file && !*parcel->subject->uninitialised)
+      snprintf(parcel->subject->uninitialised, REASON_SIZE, "; %s:%u stores an uninitialised value",
+               store->file, store->line);
     record->divergent += cases[i].is_divergent;
   }
 }
@@ -86,6 +101,9 @@ static void apply_snapshot(const Campaign *campaign, Subject *subject, const Sna
   for (size_t i = 0; i < subject->members[subject->lead].kernel->line_count; i++)
     if (subject->physical_lines[i])
       lines[subject->physical_lines[i] - 1] |= statistics->lines[i] ? 3 : 1;
+  snprintf(subject->limitation, REASON_SIZE, "%s",
+           snapshot->limitation ? snapshot->limitation : "");
+  explain_status(subject);
   if (snapshot->reason && !snapshot->generated) {
     record->status = snapshot->failure;
     record->reason = arena_printf(&subject->unit->arena, "%s", snapshot->reason);
@@ -115,6 +133,7 @@ static void settle_cases(Campaign *campaign, Parcel *parcel) {
     for (size_t i = 0; campaign->is_exact && i < parcel->shares[t].hits.count; i++)
       parcel_note_hit(campaign, parcel->unit, &subject->record, parcel->shares[t].hits.items[i]);
   count_cases(campaign, parcel);
+  explain_status(subject);
   explain_skips(campaign, subject);
   if (parcel->snapshot)
     apply_snapshot(campaign, subject, parcel->snapshot);

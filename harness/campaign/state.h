@@ -37,6 +37,8 @@ typedef struct {
   const size_t *physical_lines; // For each of Kernel.lines, its line in the source's text.
   unsigned in_flight;           // Parcels.
   bool is_being_visited;
+  // What the record's reason is made of once a target has run a case, and that reason.
+  char limitation[REASON_SIZE], uninitialised[REASON_SIZE], reason[3 * REASON_SIZE];
   double wasted; // Seconds that lanes spent on its failures, until the scheduler makes up for them.
 
   // The crew's own, which run ahead of the record.
@@ -100,6 +102,7 @@ typedef struct {
   SearchStatistics statistics;
   KernelStatus failure; // If `reason` is set, the search is exhausted.
   const char *reason;
+  const char *limitation; // From search_limitation().
 } Snapshot;
 
 struct Parcel {

@@ -141,7 +141,7 @@ static void make_subject(const Campaign *campaign, Unit *unit, const Kernel *mod
     record->status = model->unsupported ? KERNEL_UNSUPPORTED : KERNEL_NO_TARGET;
     record->reason = model->unsupported
                          ? model->unsupported
-                         : "it is valid only for targets that compile but do not run";
+                         : "it was only compiled: no target that runs kernels has it";
   }
   if (subject->is_exhausted || record->status == KERNEL_NOT_REACHED)
     store_save(campaign->options->store, record);

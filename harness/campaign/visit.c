@@ -278,6 +278,7 @@ static void take_snapshot(Visit *visit, Parcel *parcel, SearchStatus status) {
   Snapshot *snapshot = ARENA_NEW(arena, Snapshot);
   snapshot->state = search_save(visit->search, arena, &snapshot->state_size);
   snapshot->generated = subject->produced;
+  snapshot->limitation = search_limitation(visit->search, arena);
   SearchStatistics *statistics = &snapshot->statistics;
   *statistics = search_statistics(visit->search);
   statistics->branches = arena_copy(arena, statistics->branches, kernel->branch_count);

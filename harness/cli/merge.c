@@ -49,6 +49,9 @@ static int merge(MergeOptions *options) {
   for (size_t i = 0; i < options->shards.count; i++)
     merged += store_merge(store, options->shards.items[i], &error) ||
               cli_fail(false, "%s", error.message);
+  const char *missing = store_missing_shards(store, &options->shared.arena);
+  if (missing)
+    cli_fail(0, "the totals are incomplete, as %s lacks shard %s", options->out, missing);
   int status = EXIT_BAD_INPUT;
   if (merged && !store_finish(store, &error)) {
     cli_fail(status, "%s", error.message);

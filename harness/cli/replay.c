@@ -2,6 +2,7 @@
 #include "harness/cli/cli.h"
 #include "harness/run/attempt.h"
 #include "harness/run/locate.h"
+#include "oracles/base/file.h"
 #include "oracles/base/text.h"
 
 enum { EXIT_BISECT_SKIP = 125 };
@@ -125,6 +126,9 @@ static int replay_all(Replay *replay) {
     FindingFolders folders;
     if (!finding_list(replay->paths.items[i], &replay->shared.arena, &folders, &error))
       status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    const char *aside = path_join(&replay->shared.arena, replay->paths.items[i], "superseded");
+    if (folder_exists(aside))
+      cli_fail(0, "any findings in %s are left out; name them to replay them", aside);
     for (size_t j = 0; j < folders.count; j++)
       if (!replay_folder(replay, folders.items[j], &error))
         status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);

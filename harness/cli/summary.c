@@ -124,6 +124,37 @@ static void print_unchecked(const json_t *summary) {
     printf("\n%lld not reached: the same command again goes on from here.\n", unreached);
 }
 
+static void print_limitations(const json_t *summary) {
+  long long listed = 0;
+  size_t i;
+  json_t *kernel;
+  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+    if (strcmp(text_of(kernel, "status"), "checked") || !*text_of(kernel, "reason") ||
+        listed++ >= MOST_LISTED)
+      continue;
+    fputs(listed == 1 ? "\nChecked only in part, as the kernel itself may be at fault:\n  " : "  ",
+          stdout);
+    print_place(kernel, "name");
+    fputs("\n    ", stdout);
+    print_plain(text_of(kernel, "reason"));
+    putchar('\n');
+  }
+  if (listed > MOST_LISTED)
+    printf("  and %lld more, which --json lists\n", listed - MOST_LISTED);
+}
+
+static void print_superseded(const json_t *summary, FILE *out) {
+  const json_t *folders = json_object_get(summary, "superseded");
+  size_t count = json_array_size(folders);
+  if (count)
+    fprintf(out,
+            "\nNot counted, as the source, the driver's version or its variables have changed "
+            "since: %zu earlier finding%s, which `clverdict replay` can try again:\n",
+            count, plural((long long)count));
+  for (size_t i = 0; i < count && i < MOST_LISTED; i++)
+    fprintf(out, "  %s\n", json_string_value(json_array_get(folders, i)));
+}
+
 static void print_findings(const json_t *findings, size_t fresh) {
   size_t i, count = json_array_size(findings), listed = 0;
   printf("\n%zu finding%s", count, plural((long long)count));
@@ -166,6 +197,8 @@ static void print_for_people(const json_t *summary, size_t fresh, double seconds
     printf("In %lld case%s the targets differed, within what the specification allows.\n",
            number_of(cases, "divergent"), plural(number_of(cases, "divergent")));
   print_unchecked(summary);
+  print_limitations(summary);
+  print_superseded(summary, stdout);
   print_findings(json_object_get(summary, "findings"), fresh);
 }
 
@@ -184,7 +217,10 @@ static bool did_its_job(const json_t *summary, const Targets *targets, Error *wh
       ran[t] |= !strcmp(targets->items[t].about.id, text_of(target, "id")) &&
                 number_of(target, "compared");
   }
-  bool did = !targets || targets_answer_requests(targets, ran, why);
+  // Where no kernel had a case to run, that is no news about the targets.
+  bool had_cases = number_of(json_object_get(summary, "cases"), "compared") ||
+                   count_status(summary, "no-target");
+  bool did = !targets || targets_answer_requests(targets, had_cases ? ran : NULL, why);
   arena_free(&arena);
   // A compiler alone can only be asked to build, but only if that is what the user asked for.
   bool wants_builds = !has_device && has_compiled && (!targets || targets->requests.count);
@@ -198,6 +234,7 @@ int summary_print(json_t *summary, const SummaryOptions *options) {
   Error why;
   bool did = options->had_no_share || did_its_job(summary, options->targets, &why);
   if (options->json) {
+    print_superseded(summary, stderr);
     cli_print_json(summary);
   } else {
     print_for_people(summary, fresh, options->seconds);

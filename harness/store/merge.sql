@@ -52,6 +52,7 @@ INSERT INTO main.hits
 SELECT new_id, finding, count FROM shard.hits INNER JOIN newer ON record = newer.id;
 
 INSERT OR IGNORE INTO main.findings SELECT * FROM shard.findings;
+INSERT OR IGNORE INTO main.shards SELECT * FROM shard.shards;
 INSERT OR IGNORE INTO main.symptoms SELECT * FROM shard.symptoms;
 
 DROP TABLE file_keys;

@@ -88,4 +88,6 @@ CREATE TABLE symptoms (
     PRIMARY KEY (target, symptom)
 ) WITHOUT ROWID;
 
+CREATE TABLE shards (count INTEGER, number INTEGER, PRIMARY KEY (count, number)) WITHOUT ROWID;
+
 CREATE TABLE progress (seconds REAL, compared INTEGER, covered INTEGER, findings INTEGER);

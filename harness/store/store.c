@@ -17,6 +17,13 @@ void record_add_hit(KernelRecord *record, const char *finding, Arena *arena) {
   LIST_PUSH(arena, record->hits, (Hits){arena_printf(arena, "%s", finding), 1});
 }
 
+const char *record_vacuity(const KernelRecord *record) {
+  return record->elements[SHARPNESS_UNCHECKED]
+             ? "it writes only values that the specification leaves open, or bounds "
+               "too loosely to check"
+             : "it wrote nothing to a global buffer or an image";
+}
+
 void record_add_case(KernelRecord *record, const Expectation *expectation) {
   record->compared++;
   for (size_t i = 0; i < SHARPNESS_COUNT; i++)
@@ -26,10 +33,7 @@ void record_add_case(KernelRecord *record, const Expectation *expectation) {
     record->reason = NULL;
   } else {
     record->status = KERNEL_VACUOUS;
-    record->reason = record->elements[SHARPNESS_UNCHECKED]
-                         ? "it writes only values that the specification leaves open, or bounds "
-                           "too loosely to check"
-                         : "it wrote nothing to a global buffer or an image";
+    record->reason = record_vacuity(record);
   }
 }
 
@@ -176,6 +180,28 @@ void store_note_progress(Store *store, double seconds, const StoreTotals *totals
       "FROM progress) WHERE number % 2 = 0)",
       "n", (uint64_t)MOST_PROGRESS_POINTS);
   store_unlock(store);
+}
+
+void store_note_shard(Store *store, unsigned shard, unsigned count) {
+  store_lock(store);
+  DATABASE_RUN(store, "REPLACE INTO shards VALUES (?, ?)", "nn", (uint64_t)count, (uint64_t)shard);
+  store_unlock(store);
+}
+
+const char *store_missing_shards(Store *store, Arena *arena) {
+  store_lock(store);
+  const char *missing = NULL;
+  sqlite3_stmt *row = database_query(
+      store,
+      "WITH RECURSIVE parts(count, number) AS (SELECT DISTINCT count, 0 FROM shards UNION ALL "
+      "SELECT count, number + 1 FROM parts WHERE number + 1 < count) "
+      "SELECT group_concat(number || '/' || count, ', ') FROM "
+      "(SELECT * FROM parts EXCEPT SELECT * FROM shards)",
+      "");
+  while (database_next(store, row))
+    missing = column_text(row, 0, arena);
+  store_unlock(store);
+  return missing;
 }
 
 void store_set_target_error(Store *store, const Target *target, const char *message) {

@@ -51,7 +51,7 @@ typedef struct {
   size_t tally_count;
 
   KernelStatus status;
-  const char *reason; // Why it is not checked, or NULL.
+  const char *reason; // Why it is not checked, or only in part; or NULL.
   uint64_t generated; // Cases taken from the search.
   uint64_t compared, undefined, undecided, divergent, shapes;
   uint64_t elements[SHARPNESS_COUNT];
@@ -65,6 +65,7 @@ typedef struct {
 } KernelRecord;
 
 void record_add_hit(KernelRecord *record, const char *finding, Arena *arena);
+const char *record_vacuity(const KernelRecord *record); // The reason for KERNEL_VACUOUS.
 // Counts a case that at least one target ran, and raises the status to vacuous or checked.
 void record_add_case(KernelRecord *record, const Expectation *expectation);
 
@@ -86,6 +87,9 @@ void store_unlock(Store *store);
 void store_load(Store *store, KernelRecord *record, Arena *arena);
 void store_save(Store *store, const KernelRecord *record);
 void store_save_source(Store *store, uint64_t source_hash, const char *text);
+void store_note_shard(Store *store, unsigned shard, unsigned count);
+// Such as "1/4, 3/4": those that belong with the shards that are here, but are not. Or NULL.
+const char *store_missing_shards(Store *store, Arena *arena);
 void store_set_target_error(Store *store, const Target *target, const char *message);
 
 // Triage's memory: the id of the finding that a symptom was traced to, or NULL.

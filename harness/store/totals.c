@@ -1,6 +1,7 @@
 // The campaign as JSON. views.sql does the arithmetic; this gives it the contract's shape.
 #include "harness/store/database.h"
 
+#include "oracles/base/file.h"
 #include "oracles/base/text.h"
 
 static json_int_t number_of(const json_t *row, const char *key) {
@@ -114,7 +115,26 @@ static json_t *list_findings(Store *store, Arena *arena) {
     const char *id = json_string_value(json_object_get(finding, "id"));
     json_object_set_new(finding, "dir", text_to_json(finding_folder(store->folder, id, arena)));
   }
+  // The user has dismissed a finding whose folder is gone, until it is hit again.
+  for (i = json_array_size(findings); i--;) {
+    const char *id = json_string_value(json_object_get(json_array_get(findings, i), "id"));
+    if (!folder_exists(finding_folder(store->folder, id, arena)))
+      json_array_remove(findings, i);
+  }
   return findings;
+}
+
+static json_t *list_superseded(Store *store, Arena *arena) {
+  json_t *folders = json_array();
+  const char *parent = path_join(arena, store->folder, "superseded");
+  sqlite3_stmt *row =
+      database_query(store, "SELECT finding FROM hits EXCEPT SELECT id FROM finding_totals", "");
+  while (database_next(store, row)) {
+    const char *folder = path_join(arena, parent, column_text(row, 0, arena));
+    if (folder_exists(folder))
+      json_array_append_new(folders, text_to_json(folder));
+  }
+  return folders;
 }
 
 json_t *store_summary(Store *store) {
@@ -126,6 +146,7 @@ json_t *store_summary(Store *store) {
   json_t *summary =
       json_pack("{si sf so so so so}", "format", 1, "seconds", 0.0, "targets", list_targets(store),
                 "cases", cases, "kernels", kernels, "findings", list_findings(store, &arena));
+  json_object_set_new(summary, "superseded", list_superseded(store, &arena));
   store_unlock(store);
   arena_free(&arena);
   return summary;

@@ -1,7 +1,7 @@
 -- A campaign's totals. The records of one stream are the same cases on different sets of targets,
 -- so the one that got furthest counts; and then the streams add up.
 
-CREATE TEMP VIEW current_records AS
+CREATE TEMP VIEW fresh_records AS
 SELECT records.* FROM records
 INNER JOIN files ON records.file = files.key
 WHERE files.current AND NOT EXISTS (
@@ -9,6 +9,28 @@ WHERE files.current AND NOT EXISTS (
     INNER JOIN targets ON tallies.target = targets.key
     WHERE tallies.record = records.id AND NOT targets.current
 );
+
+-- A stream that is here both whole and in parts, or is cut in two ways, counts in the form that got
+-- furthest.
+CREATE TEMP VIEW forms AS
+SELECT
+    id, file, name, compared, substr(stream, 1, instr(stream || '/', '/') - 1) AS whole,
+    substr(stream, instr(stream || ' of ', ' of ')) AS cut
+FROM fresh_records;
+
+CREATE TEMP VIEW outdone_records AS
+SELECT id FROM forms
+INNER JOIN (
+    SELECT
+        file, name, whole, cut,
+        rank() OVER (PARTITION BY file, name, whole ORDER BY sum(compared) DESC, cut) AS place
+    FROM forms
+    GROUP BY file, name, whole, cut
+) USING (file, name, whole, cut)
+WHERE place > 1;
+
+CREATE TEMP VIEW current_records AS
+SELECT * FROM fresh_records WHERE id NOT IN outdone_records;
 
 -- Beside one max(), SQLite takes the other columns from the row that has it.
 CREATE TEMP VIEW stream_totals AS
@@ -48,7 +70,7 @@ FROM (
     INNER JOIN files ON records.file = files.key
     INNER JOIN tallies ON records.id = tallies.record
     INNER JOIN targets ON tallies.target = targets.key
-    WHERE files.current AND targets.current
+    WHERE files.current AND targets.current AND records.id NOT IN outdone_records
     GROUP BY records.file, records.name, records.stream, targets.id
 )
 GROUP BY file, name, target;
@@ -65,7 +87,7 @@ FROM (
     INNER JOIN findings ON hits.finding = findings.id
     INNER JOIN tallies ON records.id = tallies.record AND findings.target = tallies.target
     INNER JOIN targets ON findings.target = targets.key
-    WHERE files.current AND targets.current
+    WHERE files.current AND targets.current AND records.id NOT IN outdone_records
     GROUP BY findings.id, records.file, records.name, records.stream
 )
 GROUP BY id;

@@ -5,6 +5,7 @@
 #include "harness/targets/batch.h"
 #include "harness/targets/call.h"
 #include "harness/targets/log.h"
+#include "harness/targets/macros.h"
 
 #include <xxhash.h>
 
@@ -206,6 +207,23 @@ static size_t batch_length(Call *call, const Launch *launches, size_t count) {
   return length ? length : 1;
 }
 
+// A driver may implement a built-in as a macro, which then renames a kernel of that name.
+static void excuse_renamed_kernel(Runner *runner, const Job *job, Observation *observations,
+                                  size_t count, Arena *arena) {
+  const char *name = job->signature->name, **macro = NULL;
+  for (Observation *seen = observations; seen < observations + count; seen++) {
+    if (seen->result != OBSERVED_FAILURE || !strstr(seen->summary, "CL_INVALID_KERNEL_NAME"))
+      continue;
+    macro = macro ? macro : macros_ask(runner, &(Strings){&name, 1, 1}, job->options, arena);
+    if (!macro || !*macro)
+      return;
+    *seen = observation_of(
+        OBSERVED_SKIP, 0,
+        arena_printf(arena, "the driver keeps the name %s for a built-in: rename the kernel",
+                     name));
+  }
+}
+
 void runner_run(Runner *runner, const Job *job, const Launch *launches, size_t count, RunMode mode,
                 Arena *arena, Observation *observations) {
   Call call = call_begin(runner, job, arena);
@@ -224,6 +242,7 @@ void runner_run(Runner *runner, const Job *job, const Launch *launches, size_t c
       run_together(&call, launches + i, length, observations + i);
   }
   call_end(&call);
+  excuse_renamed_kernel(runner, job, observations, count, arena);
 }
 
 // The answer is in the mailbox, unless this gives NULL.

@@ -83,6 +83,35 @@ static void adds_to_its_totals_each_time_that_it_is_given_more_time(void **state
   }
 }
 
+static void names_the_fault_that_keeps_a_kernel_from_being_checked_in_full(void **state) {
+  Fixture *fixture = *state;
+  const char *path =
+      fixture_write(fixture, "k.cl",
+                    "kernel void racy(global uint *out, local uint *t) { t[0] = get_local_id(0); "
+                    "out[get_global_id(0)] = t[0]; }\n"
+                    "kernel void unset(global int *out) { int a[2]; out[get_global_id(0)] = "
+                    "a[get_global_id(0) % 2]; }\n"
+                    "kernel void sound(global int *out) { out[get_global_id(0)] = 1; }\n");
+  json_t *summary = command_json(FUZZ(fixture, path, "--icd", RUSTICL_ICD, "--cases", "10"));
+  assert_status(summary, "name", "racy", "checked", "only for groups of 1 work-item");
+  assert_status(summary, "name", "racy", "checked", "k.cl:1: data race");
+  assert_status(summary, "name", "unset", "vacuous", "k.cl:2 stores an uninitialised value");
+  assert_string_equal(summary_text(summary_find(summary, "kernels", "name", "sound"), "reason"),
+                      "");
+  json_decref(summary);
+}
+
+static void blames_no_driver_for_a_kernel_with_the_name_of_a_built_in(void **state) {
+  Fixture *fixture = *state;
+  const char *path =
+      fixture_write(fixture, "k.cl", "kernel void step(global int *out) { *out = 1; }\n");
+  CommandResult result = FUZZ(fixture, path, "--icd", POCL_ICD, "--cases", "1");
+  assert_exit(result, 3);
+  json_t *summary = command_json(result);
+  assert_status(summary, "name", "step", "no-target", "rename the kernel");
+  json_decref(summary);
+}
+
 static void starts_afresh_on_a_kernel_that_has_changed(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
@@ -165,6 +194,8 @@ int main(void) {
       FIXTURE_TEST(gives_each_kernel_a_status_and_goes_on_after_a_bad_file),
       FIXTURE_TEST(counts_a_case_once_however_each_target_reads_the_kernel),
       FIXTURE_TEST(adds_to_its_totals_each_time_that_it_is_given_more_time),
+      FIXTURE_TEST(names_the_fault_that_keeps_a_kernel_from_being_checked_in_full),
+      FIXTURE_TEST(blames_no_driver_for_a_kernel_with_the_name_of_a_built_in),
       FIXTURE_TEST(starts_afresh_on_a_kernel_that_has_changed),
       FIXTURE_TEST(names_the_cause_of_each_bad_input),
       FIXTURE_TEST(finds_the_installed_drivers_without_any_variable),

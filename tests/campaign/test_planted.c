@@ -31,6 +31,7 @@ static void finds_each_planted_fault_with_its_kind_and_none_without_the_plant(vo
   // To the same OUT this is another driver, whose results are not mixed with the first's.
   result = FUZZ(fixture, "POCL_EXTRA_BUILD_FLAGS=-DSOUND", PLANTED, "--cases", "8");
   assert_exit(result, 0);
+  assert_contains(result.errors, id);
   summary = command_json(result);
   assert_int_equal(summary_number(summary, "cases.compared"), 8 * (COUNT_OF(faults) + 1));
   json_decref(summary);

@@ -127,10 +127,13 @@ static void shards_add_up_to_the_whole_however_often_they_are_merged(void **stat
   RUN(fixture, FUZZ_WORDS(fixture, "a"), "--cases", "40", "--shard", "0/2");
   RUN(fixture, FUZZ_WORDS(fixture, "b"), "--cases", "40", "--shard", "1/2");
   const char *out = fixture_path(fixture, "merged"), *a = fixture_path(fixture, "a");
+  assert_contains(RUN(fixture, CLVERDICT, "merge", "-o", out, a).errors, "lacks shard 1/2");
   CommandResult merged =
       RUN(fixture, CLVERDICT, "merge", "--json", "-o", out, a, fixture_path(fixture, "b"));
   assert_string_equal(summary_totals(fixture, merged), expected);
   merged = RUN(fixture, CLVERDICT, "merge", "--json", "-o", out, a, a, out);
+  assert_string_equal(summary_totals(fixture, merged), expected);
+  merged = RUN(fixture, FUZZ_WORDS(fixture, "merged"), "--cases", "40");
   assert_string_equal(summary_totals(fixture, merged), expected);
 
   json_t *summary = command_json(merged), *finding;

@@ -308,7 +308,7 @@ function addKernels() {
     .sort((a, b) => a.rank - b.rank).map(({ kernel }) => kernel);
   addSection("Kernels", list(ranked, {
     headings: ["Status", "Kernel", "Branches", ...campaign.targets.map((target) => target.id),
-      "Why it is not checked"],
+      "What is not checked, and why"],
     cells: (kernel) => [tag(kernel.status, kernel.status === "checked" ? "good" : "warn"),
       make("div", "", kernel.name, note(baseName(kernel.file))),
       whole(kernel.branches.total ? `${kernel.branches.covered} of ${kernel.branches.total}` : ""),
