@@ -2,10 +2,10 @@
 //
 //   bench_campaign [--icd FILE] [--cases N] [--programs N] [PART...]
 //
-// The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once)
-// and `jobs` (-j); the first two by default. The driver is PoCL unless --icd names another. A bare
-// loop gets the campaign's own cases, which the search gives again from the same seed. It loads the
-// driver beside our LLVM, which Intel's CPU runtime does not survive.
+// The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once),
+// `jobs` (-j) and `growth`; the first two by default. The driver is PoCL unless --icd names
+// another. A bare loop gets the campaign's own cases, which the search gives again from the same
+// seed. It loads the driver beside our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
 #include "harness/generate/stream.h"
@@ -16,6 +16,7 @@
 #include "tests/bench/bare/loop.h"
 #include "tests/support/command.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -51,8 +52,8 @@ static const char *number(Bench *bench, size_t value) {
 }
 
 typedef struct {
-  double seconds;
-  size_t compared;
+  double seconds, megabytes; // The second is the main process's peak.
+  size_t compared, findings;
 } Run;
 
 #define FUZZ(bench, ...) fuzz(bench, (const char *const[]){__VA_ARGS__, NULL})
@@ -66,13 +67,21 @@ static Run fuzz(Bench *bench, const char *const *more) {
                                new_path(bench)};
   for (size_t i = 0; more[i]; i++)
     arguments[7 + i] = more[i];
-  CommandResult result;
-  double start = process_clock();
+  const char *output = new_path(bench);
+  int descriptors[] = {-1, open(output, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), -1};
+  Process process;
+  Run run = {.seconds = -process_clock()};
   check(bench,
-        process_run(&(Command){.arguments = arguments}, &bench->arena, &result, &bench->error));
-  Run run = {process_clock() - start, 0};
-  check(bench, result.exit_status < 2 || error_set(&bench->error, "%s", result.errors));
-  json_t *summary = json_loads(result.output, 0, NULL);
+        process_start(&(Command){.arguments = arguments}, descriptors, 3, &process, &bench->error));
+  for (; !process_has_ended(&process); usleep(10000))
+    run.megabytes = fmax(run.megabytes, (double)process_usage(&process).resident_bytes / 1e6);
+  run.seconds += process_clock();
+  CommandResult result;
+  process_finish(&process, &result);
+  close(descriptors[1]);
+  check(bench, result.exit_status < 2 || error_set(&bench->error, "fuzz %s failed", more[0]));
+  json_t *summary = json_load_file(output, 0, NULL);
+  run.findings = json_array_size(json_object_get(summary, "findings"));
   run.compared =
       (size_t)json_integer_value(json_object_get(json_object_get(summary, "cases"), "compared"));
   json_decref(summary);
@@ -180,8 +189,8 @@ static void compare_programs(Bench *bench) {
   Run run = FUZZ(bench, "--generate", "--programs", number(bench, bench->programs), "--cases",
                  number(bench, supply.cases_each), "-j1");
   double loop = bare_loop(bench->icd, bare, bench->programs, new_path(bench));
-  printf("generated programs: %zu with %zu cases, %.2f a second\n", bench->programs, run.compared,
-         (double)bench->programs / run.seconds);
+  printf("generated programs: %zu with %zu cases and %zu findings, %.2f a second\n",
+         bench->programs, run.compared, run.findings, (double)bench->programs / run.seconds);
   printf("  bare loop: %zu cases, %.2f programs a second; the campaign reaches %.0f%%\n", count,
          (double)bench->programs / loop, 100 * loop / run.seconds);
 }
@@ -206,16 +215,55 @@ static void compare_jobs(Bench *bench) {
   }
 }
 
+static Run grow_work_items(Bench *bench, size_t factor) {
+  const char *pin = arena_printf(&bench->arena, "global=%zu", 16384 * factor);
+  return FUZZ(bench, SMALL_KERNEL, "--cases", "2000", "-j1", "--pin", "local=32", "--pin", pin);
+}
+
+static Run grow_buffer(Bench *bench, size_t factor) {
+  const char *pin = arena_printf(&bench->arena, "out[%zu]", 65536 * factor);
+  return FUZZ(bench, SMALL_KERNEL, "--cases", "2000", "-j1", "--pin", "local=32", "--pin", pin);
+}
+
+static Run grow_kernels(Bench *bench, size_t factor) {
+  const char *folder = new_path(bench);
+  check(bench, folder_make(folder, &bench->error));
+  for (size_t i = 0; i < 100 * factor; i++) {
+    const char *text =
+        arena_printf(&bench->arena,
+                     "kernel void k(global uint *out) { out[get_global_id(0)] += %zu; }\n", i + 1);
+    const char *path = arena_printf(&bench->arena, "%s/%zu.cl", folder, i);
+    check(bench, file_write(path, text, strlen(text), &bench->error));
+  }
+  return FUZZ(bench, folder, "--cases", "5", "-j1", "--pin", "local=32");
+}
+
+static void compare_growth(Bench *bench) {
+  static const struct {
+    const char *name;
+    Run (*run)(Bench *bench, size_t factor);
+  } sizes[] = {
+      {"work-items", grow_work_items}, {"buffer size", grow_buffer}, {"kernels", grow_kernels}};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    Run usual = sizes[i].run(bench, 1), large = sizes[i].run(bench, 10);
+    printf("ten times the %s: %.1f to %.1f s (%.1fx), %.0f to %.0f MB (%.1fx), %zu and %zu cases\n",
+           sizes[i].name, usual.seconds, large.seconds, large.seconds / usual.seconds,
+           usual.megabytes, large.megabytes, large.megabytes / usual.megabytes, usual.compared,
+           large.compared);
+  }
+}
+
 static const struct {
   const char *name;
   void (*run)(Bench *bench);
 } parts[] = {{"cases", compare_cases},
              {"programs", compare_programs},
              {"targets", compare_targets},
-             {"jobs", compare_jobs}};
+             {"jobs", compare_jobs},
+             {"growth", compare_growth}};
 
 int main(int argc, char **argv) {
-  Bench bench = {.icd = POCL_ICD, .cases = 300000, .programs = 10};
+  Bench bench = {.icd = POCL_ICD, .cases = 200000, .programs = 30};
   int first = 1;
   for (; first + 1 < argc && argv[first][0] == '-'; first += 2)
     if (!strcmp(argv[first], "--icd"))
