@@ -78,6 +78,9 @@ void afl_server_mark(AflServer *server, uint32_t salt, Feature feature) {
   server->map[4 + (feature ^ salt) % (server->map_size - 4)] |= 1;
 }
 
+// When afl-fuzz is told to stop, it may leave a status unread, take it for the next run's process
+// id, and kill that. So a status has a bit that no process id has, and that wait's macros ignore.
 void afl_server_answer(bool crashed) {
-  tell(crashed ? W_EXITCODE(0, SIGABRT) : W_STOPCODE(SIGSTOP));
+  enum { NO_PROCESS = 1 << 30 };
+  tell(NO_PROCESS | (crashed ? W_EXITCODE(0, SIGABRT) : W_STOPCODE(SIGSTOP)));
 }

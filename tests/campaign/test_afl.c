@@ -1,8 +1,11 @@
 // clverdict afl, with the real afl-fuzz and the real PoCL.
+#include "harness/afl/server.h"
 #include "tests/campaign/summary.h"
 
 #include <glob.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define HIDDEN (SOURCE_FOLDER "/tests/campaign/hidden.cl")
 #define PLANT "POCL_EXTRA_BUILD_FLAGS=-DPLANT"
@@ -80,11 +83,29 @@ static void prepared_inputs_run_by_hand_and_others_are_refused(void **state) {
   assert_contains(result.errors, "was not written by this version");
 }
 
+static void no_status_can_be_taken_for_a_process_id(void **state) {
+  enum { STATUS_DESCRIPTOR = 199, PID_MAX_LIMIT = 1 << 22 };
+  (void)state;
+  int ends[2], statuses[2] = {0};
+  assert_int_equal(pipe(ends), 0);
+  assert_int_equal(dup2(ends[1], STATUS_DESCRIPTOR), STATUS_DESCRIPTOR);
+  afl_server_answer(false);
+  afl_server_answer(true);
+  assert_int_equal(read(ends[0], statuses, sizeof statuses), sizeof statuses);
+  assert_true(WIFSTOPPED(statuses[0]) && !WIFSIGNALED(statuses[0]));
+  assert_true(WIFSIGNALED(statuses[1]) && WTERMSIG(statuses[1]) == SIGABRT);
+  assert_true(statuses[0] > PID_MAX_LIMIT && statuses[1] > PID_MAX_LIMIT);
+  close(STATUS_DESCRIPTOR);
+  close(ends[0]);
+  close(ends[1]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_fault_is_a_crash_to_afl_and_a_finding_to_the_user),
       FIXTURE_TEST(instances_are_merged_and_a_sound_driver_gives_no_crash),
       FIXTURE_TEST(prepared_inputs_run_by_hand_and_others_are_refused),
+      cmocka_unit_test(no_status_can_be_taken_for_a_process_id),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
