@@ -118,14 +118,16 @@ static void time_to_finding(Bench *bench, const char *path) {
     check(process_start(&command, (const int[]){-1, -1, -1}, 3, &process, &error), &error);
     while (!has_finding(findings) && !process_has_ended(&process))
       usleep(20000);
-    if (has_finding(findings))
-      printf(" %7.1f", process_clock() - start);
-    else
-      printf(" %7s", "missed");
+    double seconds = process_clock() - start;
     kill(process.id, SIGTERM);
     while (!process_has_ended(&process))
       usleep(20000);
-    process_finish(&process, NULL);
+    CommandResult result;
+    process_finish(&process, &result);
+    if (has_finding(findings))
+      printf(" %7.1f", seconds);
+    else
+      printf(" %7s", result.signal || result.exit_status ? "error" : "missed");
   }
   putchar('\n');
 }
