@@ -9,6 +9,7 @@
 #include "oracles/formats/contents.h"
 #include "oracles/formats/number.h"
 #include "oracles/formats/source_file.h"
+#include "oracles/numeric/arithmetic.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -225,7 +226,14 @@ static bool calls(const char *source, const char *name) {
   return false;
 }
 
-// The bounds come from the table that the oracle uses, for what the source seems to call.
+static const char *with_bound(const char *rules, const char *name, Scalar scalar, double ulps,
+                              Arena *arena) {
+  const char *bound = ulps > 0 ? arena_printf(arena, "within %g ULP", ulps) : "correctly rounded";
+  return arena_printf(arena, "%s\n- `%s` of a %s is %s, in the full profile.", rules, name,
+                      scalar_name(scalar), bound);
+}
+
+// The bounds are those that the oracle uses, for what any kernel of the source seems to call.
 static const char *float_rules(const Finding *finding, Arena *arena) {
   Scalar scalar = finding->mismatches[0].scalar;
   if (finding->kind != FINDING_WRONG_RESULT || !scalar_is_float(scalar))
@@ -238,17 +246,18 @@ static const char *float_rules(const Finding *finding, Arena *arena) {
           : "- `+`, `-`, `*`, `fma` and conversions are correctly rounded, in the source's "
             "order: no build option here allows reordering. Where contraction is on, a "
             "product that feeds a sum may be fused or not.";
-  if (scalar == SCALAR_FLOAT && strstr(finding->source.text, " / "))
-    rules =
-        arena_printf(arena, "%s\n- `/` of floats is within 2.5 ULP, in the full profile.", rules);
+  FloatMode mode = {.exact_divide_sqrt = strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt")};
+  if (strstr(finding->source.text, " / "))
+    rules = with_bound(rules, "/", scalar, float_divide_ulps(&mode, scalar), arena);
+  if (calls(finding->source.text, "sqrt"))
+    rules = with_bound(rules, "sqrt", scalar, float_sqrt_ulps(&mode, scalar), arena);
   for (const Builtin *builtin = builtin_table; builtin < builtin_table + builtin_count; builtin++) {
     const Accuracy *accuracy = &builtin->accuracy;
     double ulps = scalar == SCALAR_HALF    ? accuracy->half
                   : scalar == SCALAR_FLOAT ? accuracy->single
                                            : accuracy->twice;
     if (ulps > 0.5 && calls(finding->source.text, builtin->name))
-      rules = arena_printf(arena, "%s\n- `%s` of a %s is within %g ULP, in the full profile.",
-                           rules, builtin->name, scalar_name(scalar), ulps);
+      rules = with_bound(rules, builtin->name, scalar, ulps, arena);
   }
   return rules;
 }

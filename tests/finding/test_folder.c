@@ -99,6 +99,19 @@ static void awkward_text_and_values_come_through(void **state) {
   assert_contains(refused.errors, "it has no images");
 }
 
+static void a_report_gives_the_bound_of_sqrt(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(
+      fixture, "root.cl",
+      HEADER(
+          "arg_in: 0 buffer float[4] repeat 2\n") "kernel void k(global float *out) {\n  out += "
+                                                  "get_global_id(0);\n  *out = sqrt(*out);\n"
+                                                  "#ifdef PLANT\n  *out *= 1.00001f;\n#endif\n}\n");
+  const char *folder = make_finding(fixture, path, POCL_ICD, PLANTED, "wrong-result");
+  assert_contains(fixture_read(fixture, inside(fixture, folder, "report.md")),
+                  "`sqrt` of a float is within 3 ULP");
+}
+
 static void each_kind_of_fault_has_a_reproducer(void **state) {
   static const char *const plants[][2] = {{"stray-write", "out[-3] = 1;"},
                                           {"crash", "*(global volatile int *)(size_t)*out = 1;"},
@@ -155,6 +168,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_real_bug_replays_and_reproduces_from_a_copy),
       FIXTURE_TEST(awkward_text_and_values_come_through),
+      FIXTURE_TEST(a_report_gives_the_bound_of_sqrt),
       FIXTURE_TEST(each_kind_of_fault_has_a_reproducer),
       FIXTURE_TEST(a_rewrite_keeps_the_original_and_the_users_files),
   };
