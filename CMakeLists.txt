@@ -35,11 +35,11 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # embed_files(TARGET TABLE FOLDER PATTERN...) compiles the files under FOLDER that match a PATTERN
-# into TARGET, as `const EmbeddedFile TABLE[]` (see oracles/base/embedded.h).
+# into TARGET, as `const EmbeddedFile TABLE[]` (see oracles/support/base/embedded.h).
 function(embed_files target table folder)
   list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${patterns})
-  set(code "#include \"oracles/base/embedded.h\"\nconst EmbeddedFile ${table}[] = {\n")
+  set(code "#include \"oracles/support/base/embedded.h\"\nconst EmbeddedFile ${table}[] = {\n")
   foreach(name IN LISTS names)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
     file(READ ${folder}/${name} bytes HEX)
@@ -66,9 +66,9 @@ file(RELATIVE_PATH link /${CMAKE_INSTALL_BINDIR} /${home}/clverdict)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
 file(CREATE_LINK ${link} ${PROJECT_BINARY_DIR}/link/clverdict SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/link/clverdict TYPE BIN)
-install(PROGRAMS harness/slurm/clverdict-slurm TYPE BIN)
+install(PROGRAMS harness/commands/slurm/clverdict-slurm TYPE BIN)
 install(FILES docs/clverdict.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES harness/cli/completion.bash RENAME clverdict
+install(FILES harness/commands/completion.bash RENAME clverdict
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 # The manual keeps the checkout's layout, for its links.
 install(FILES README.md TYPE DOC)

@@ -1,5 +1,5 @@
 # `model` links no LLVM, so that a worker can use it beside a driver's own.
-file(GLOB model_sources CONFIGURE_DEPENDS base/*.c model/*.c)
+file(GLOB model_sources CONFIGURE_DEPENDS support/base/*.c support/model/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC PkgConfig::XXHASH PkgConfig::JANSSON Threads::Threads m)
 
@@ -10,7 +10,7 @@ execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include
 execute_process(COMMAND ${LLVM_CONFIG} --link-shared --libfiles OUTPUT_VARIABLE llvm_library
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-file(GLOB oracle_sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE oracle_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM oracle_sources ${model_sources})
 add_library(oracles STATIC ${oracle_sources})
 target_include_directories(oracles SYSTEM PRIVATE ${llvm_include})
@@ -21,7 +21,7 @@ execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
 string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
 find_program(CLANG NAMES clang-${llvm_major} clang REQUIRED)
 cmake_path(GET CLANG FILENAME clang_name)
-set_source_files_properties(frontend/clang.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(compiler/clang/clang.c PROPERTIES COMPILE_DEFINITIONS
                             CLVERDICT_DEFAULT_CLANG="${clang_name}")
 
 # These options let loops be vectorised, and change no result.
@@ -36,6 +36,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(avx512_options -mfma -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()
 foreach(path portable avx2 avx512)
-  set_source_files_properties(simd/${path}.c PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(machine/simd/${path}.c PROPERTIES COMPILE_OPTIONS
                               "${loop_options};${${path}_options}")
 endforeach()

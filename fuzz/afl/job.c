@@ -3,8 +3,8 @@
 // checksum at the end, seeded by the layout, vouches for all of that.
 #include "fuzz/afl/job.h"
 
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
 
 #include <xxhash.h>
 

@@ -1,7 +1,7 @@
 // Calls of built-ins, drawn from the oracle's table: a function that it learns is generated too.
 #include "fuzz/generate/state.h"
 
-#include "oracles/builtins/table.h"
+#include "oracles/semantics/builtins/table.h"
 
 #include <assert.h>
 

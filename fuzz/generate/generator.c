@@ -3,7 +3,7 @@
 #include "fuzz/generate/generator.h"
 
 #include "fuzz/generate/state.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/text.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 // Writes random OpenCL C programs that are short, valid, and defined for most inputs.
 #pragma once
 
-#include "oracles/base/arena.h"
-#include "oracles/model/source.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/model/source.h"
 
 #include <stdbool.h>
 #include <stdint.h>

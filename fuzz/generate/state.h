@@ -16,7 +16,7 @@
 #include "fuzz/generate/generator.h"
 #include "fuzz/generate/swarm.h"
 #include "fuzz/search/choice.h"
-#include "oracles/model/type.h"
+#include "oracles/support/model/type.h"
 
 typedef struct {
   Scalar scalar;

@@ -4,7 +4,7 @@
 #include "fuzz/generate/swarm.h"
 
 #include "fuzz/generate/generator.h"
-#include "oracles/base/random.h"
+#include "oracles/support/base/random.h"
 
 enum { RUN_LENGTH = 250, BARRIER_PERCENT = 55, C3_PERIOD = 5 };
 

@@ -1,9 +1,9 @@
 // Random choices from ranges and tables, and by weight.
 #pragma once
 
-#include "oracles/base/arena.h"
-#include "oracles/base/random.h"
-#include "oracles/base/size.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/random.h"
+#include "oracles/support/base/size.h"
 
 #define RANDOM_ITEM(random, array) ((array)[random_below(random, COUNT_OF(array))])
 

@@ -2,8 +2,8 @@
 // driver may be built with other macros than the oracle.
 #pragma once
 
-#include "oracles/base/arena.h"
-#include "oracles/model/source.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/model/source.h"
 
 #include <stdint.h>
 

@@ -6,8 +6,8 @@
 //   global=64,4   local=8,2   global-offset=0,0   the NDRange
 #pragma once
 
-#include "oracles/base/arena.h"
-#include "oracles/base/error.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/error.h"
 
 typedef struct {
   const char *text; // As the user wrote it.

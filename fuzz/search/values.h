@@ -3,7 +3,7 @@
 
 #include "fuzz/search/choice.h"
 #include "fuzz/search/dictionary.h"
-#include "oracles/model/type.h"
+#include "oracles/support/model/type.h"
 
 // The bits of the `scalar` nearest to `number`. An integer wraps. A long double holds every scalar.
 uint64_t number_to_bits(Scalar scalar, long double number);

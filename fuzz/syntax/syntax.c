@@ -2,7 +2,7 @@
 // came before them, so that printing needs to know nothing about expressions.
 #include "fuzz/syntax/syntax.h"
 
-#include "oracles/base/text.h"
+#include "oracles/support/base/text.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 // text, since every cut is checked by a real compiler afterwards.
 #pragma once
 
-#include "oracles/base/arena.h"
+#include "oracles/support/base/arena.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/choice.h"
 #include "fuzz/variants/reach.h"
-#include "oracles/formats/number.h"
+#include "oracles/support/formats/number.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 // commit.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 
 #include <malloc.h>
 #include <math.h>

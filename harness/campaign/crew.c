@@ -4,7 +4,7 @@
 // the least time, where time counts for more if it brought nothing new, or only failures.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Only paths are kept: a file is read when its turn comes, so that there can be very many.
 #include "harness/campaign/files.h"
 
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 #include <fts.h>
 #include <jansson.h>

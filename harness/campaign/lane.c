@@ -2,7 +2,7 @@
 // failure through triage itself, so that only this target waits for that.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 
 #include <math.h>
 

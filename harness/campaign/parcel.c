@@ -2,7 +2,7 @@
 // never after cancelled work. So whenever the campaign is killed, it resumes with the next case.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 
 Parcel *parcel_create(const Campaign *campaign, Unit *unit, Subject *subject) {
   Arena arena = {0};

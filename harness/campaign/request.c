@@ -1,7 +1,7 @@
 // A name is looked for first in the programs whose text has it, so this usually costs one compile.
 #include "harness/campaign/request.h"
 
-#include "oracles/frontend/program.h"
+#include "oracles/compiler/clang/program.h"
 
 #include <fnmatch.h>
 

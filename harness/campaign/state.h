@@ -8,7 +8,7 @@
 #pragma once
 
 #include "harness/campaign/campaign.h"
-#include "harness/targets/compilation.h"
+#include "harness/execute/compilation.h"
 #include "harness/triage/triage.h"
 
 #include <pthread.h>

@@ -2,9 +2,9 @@
 // a source that picks `double` or `float` by the device gives two subjects.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/text.h"
-#include "oracles/formats/source_file.h"
-#include "oracles/frontend/options.h"
+#include "oracles/compiler/clang/options.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // every stream, so that a build that fails counts once.
 #include "harness/campaign/state.h"
 
-#include "oracles/formats/advice.h"
+#include "oracles/support/formats/advice.h"
 
 #include <inttypes.h>
 #include <xxhash.h>

@@ -3,7 +3,7 @@
 // way shares that expectation, and for any other the oracle runs again.
 #include "harness/campaign/state.h"
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 
 enum {
   LARGEST_BATCH = 1024,

@@ -1,8 +1,8 @@
 // A saved case is named by its hash, so saving again touches only what has changed.
 #include "harness/corpus/corpus.h"
 
-#include "oracles/base/file.h"
-#include "oracles/formats/case_file.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/formats/case_file.h"
 
 #include <assert.h>
 #include <dirent.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "fuzz/search/search.h"
-#include "harness/targets/target.h"
-#include "oracles/base/embedded.h"
-#include "oracles/formats/given.h"
+#include "harness/execute/target.h"
+#include "oracles/support/base/embedded.h"
+#include "oracles/support/formats/given.h"
 
 // kernels/*.cl
 extern const EmbeddedFile bundled_kernels[];

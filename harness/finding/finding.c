@@ -3,10 +3,10 @@
 #include "harness/finding/finding.h"
 
 #include "harness/finding/documents.h"
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
-#include "oracles/formats/case_file.h"
-#include "oracles/formats/source_file.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/case_file.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <limits.h>
 #include <stdlib.h>

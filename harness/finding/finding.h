@@ -2,7 +2,7 @@
 // The folder needs nothing outside itself, and appears or changes in one step.
 #pragma once
 
-#include "oracles/model/expectation.h"
+#include "oracles/support/model/expectation.h"
 
 // constant, name
 #define FINDING_KINDS(X)                                                                           \

@@ -1,8 +1,8 @@
 // finding.json. Its strings are in tables, so that reading and writing cannot drift apart.
 #include "harness/finding/documents.h"
-#include "oracles/base/size.h"
-#include "oracles/base/text.h"
-#include "oracles/formats/number.h"
+#include "oracles/support/base/size.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/number.h"
 
 // key, member
 #define FINDING_STRINGS(X)                                                                         \

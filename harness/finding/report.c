@@ -4,13 +4,13 @@
 #include "harness/finding/documents.h"
 #include "harness/finding/template.h"
 #include "harness/run/describe.h"
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
-#include "oracles/builtins/table.h"
-#include "oracles/formats/contents.h"
-#include "oracles/formats/number.h"
-#include "oracles/formats/source_file.h"
-#include "oracles/numeric/arithmetic.h"
+#include "oracles/semantics/builtins/table.h"
+#include "oracles/semantics/numeric/arithmetic.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/contents.h"
+#include "oracles/support/formats/number.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <ctype.h>
 #include <inttypes.h>

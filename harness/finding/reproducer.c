@@ -3,9 +3,9 @@
 #include "harness/finding/documents.h"
 #include "harness/finding/template.h"
 #include "harness/worker/protocol.h"
-#include "oracles/base/text.h"
-#include "oracles/formats/contents.h"
-#include "oracles/formats/number.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/contents.h"
+#include "oracles/support/formats/number.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 // The templates are ours, so a mistake in one is an assertion.
 #include "harness/finding/template.h"
 
-#include "oracles/base/embedded.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/embedded.h"
+#include "oracles/support/base/text.h"
 
 #include <assert.h>
 

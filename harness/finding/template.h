@@ -3,7 +3,7 @@
 // {{^name}} to {{/name}} if it is.
 #pragma once
 
-#include "oracles/base/arena.h"
+#include "oracles/support/base/arena.h"
 
 #include <stdbool.h>
 

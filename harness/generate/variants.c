@@ -3,9 +3,9 @@
 #include "harness/generate/variants.h"
 
 #include "fuzz/variants/variant.h"
-#include "oracles/base/process.h"
-#include "oracles/base/random.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/process.h"
+#include "oracles/support/base/random.h"
+#include "oracles/support/base/text.h"
 
 enum { ROUNDS = VARIANTS_A_PROGRAM + 1, MOST_ATTEMPTS = 300, USUAL_SUB_GROUP = 8 };
 

@@ -1,6 +1,6 @@
 // Cuts that leave the source alone, and so cost no build.
 #include "harness/reduce/cuts.h"
-#include "oracles/formats/contents.h"
+#include "oracles/support/formats/contents.h"
 
 #include <math.h>
 

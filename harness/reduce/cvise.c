@@ -1,10 +1,10 @@
 // The script writes its folder's name to a pipe of ours, and reads the verdict from one of its own.
 #include "harness/reduce/cvise.h"
 
-#include "oracles/base/embedded.h"
-#include "oracles/base/file.h"
-#include "oracles/base/process.h"
-#include "oracles/formats/source_file.h"
+#include "oracles/support/base/embedded.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 // answer, so that a check costs what it does in the built-in pass: no new process loads a driver.
 #pragma once
 
-#include "oracles/base/error.h"
+#include "oracles/support/base/error.h"
 
 typedef struct {
   void *context;

@@ -2,7 +2,7 @@
 // ingredients.
 #pragma once
 
-#include "oracles/base/arena.h"
+#include "oracles/support/base/arena.h"
 
 // The built-ins that `text` calls, without their widths and roundings, and its notable keywords:
 // sorted, with spaces between them. Work-item functions are left out, as nearly all kernels have

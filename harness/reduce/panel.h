@@ -3,8 +3,8 @@
 // own mistake.
 #pragma once
 
+#include "harness/execute/runner.h"
 #include "harness/run/locate.h"
-#include "harness/targets/runner.h"
 
 // Set the fields above `witnesses`, and zero the rest.
 typedef struct {

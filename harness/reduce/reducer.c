@@ -3,13 +3,13 @@
 // If it does not hold, the stage is done again with both of those checks on every step.
 #include "harness/reduce/reducer.h"
 
+#include "harness/execute/log.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
 #include "harness/reduce/panel.h"
 #include "harness/run/describe.h"
-#include "harness/targets/log.h"
-#include "oracles/base/file.h"
-#include "oracles/base/process.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
 
 #include <math.h>
 #include <pthread.h>

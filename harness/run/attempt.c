@@ -1,9 +1,9 @@
 // The steps that replay, reduce and export have in common.
 #include "harness/run/attempt.h"
 
+#include "harness/execute/batch.h"
 #include "harness/run/describe.h"
-#include "harness/targets/batch.h"
-#include "oracles/formats/source_file.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <xxhash.h>
 

@@ -2,7 +2,7 @@
 // profile: nothing that the finding recorded is taken on trust.
 #pragma once
 
-#include "harness/targets/compilation.h"
+#include "harness/execute/compilation.h"
 #include "oracles/machine/oracle.h"
 
 // A zeroed Attempt is ready. It can be prepared again, and then keeps a program that has not

@@ -1,7 +1,7 @@
 // An element is named as the kernel's source would name it, as far as its flattened type allows.
 #include "harness/run/describe.h"
 
-#include "oracles/formats/number.h"
+#include "oracles/support/formats/number.h"
 
 static char *describe_channel(const char *name, const ImageShape *image, size_t channel,
                               Arena *arena) {

@@ -1,7 +1,7 @@
 // Outputs and failures in words, for messages and reports.
 #pragma once
 
-#include "harness/targets/runner.h"
+#include "harness/execute/runner.h"
 
 // "out[3]"; in a vector "out[3].s2"; in a struct, or between elements, "out[3], byte 8"; and in an
 // image "out(3, 1).g". Of `place`, only the offset and the scalar count.

@@ -1,7 +1,7 @@
 // A finding's build options are its own, so a target counts as the same whatever follows its '+'.
 #include "harness/run/locate.h"
 
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 typedef struct Discovery {
   const char *icd; // "" for what the options give.

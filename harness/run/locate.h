@@ -1,7 +1,7 @@
 // Which targets a finding is about, on this machine and today.
 #pragma once
 
-#include "harness/targets/target.h"
+#include "harness/execute/target.h"
 
 typedef LIST(const Target *) Located;
 

@@ -2,12 +2,12 @@
 // and its expected values are allowed. Only then does a driver see it.
 #include "harness/run/verdict.h"
 
+#include "harness/execute/compilation.h"
 #include "harness/run/describe.h"
-#include "harness/targets/compilation.h"
-#include "oracles/base/process.h"
-#include "oracles/base/text.h"
-#include "oracles/formats/advice.h"
-#include "oracles/formats/number.h"
+#include "oracles/support/base/process.h"
+#include "oracles/support/base/text.h"
+#include "oracles/support/formats/advice.h"
+#include "oracles/support/formats/number.h"
 
 // One file on its way through one judge.
 typedef struct {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "harness/triage/triage.h"
-#include "oracles/formats/given.h"
+#include "oracles/support/formats/given.h"
 
 // constant, name
 #define RESULTS(X)                                                                                 \

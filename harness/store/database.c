@@ -2,9 +2,9 @@
 // journal is a rollback journal: a write-ahead log does not work on a cluster's file system.
 #include "harness/store/database.h"
 
-#include "oracles/base/embedded.h"
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/embedded.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,9 @@
 // that list them.
 #include "harness/store/database.h"
 
-#include "oracles/base/embedded.h"
-#include "oracles/base/file.h"
-#include "oracles/base/process.h"
+#include "oracles/support/base/embedded.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 // Records, findings and symptoms, into the database and out of it.
 #include "harness/store/database.h"
 
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

@@ -3,7 +3,7 @@
 // Calls may come from any thread.
 #pragma once
 
-#include "harness/targets/target.h"
+#include "harness/execute/target.h"
 
 #include <jansson.h>
 

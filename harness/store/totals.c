@@ -1,8 +1,8 @@
 // The campaign as JSON. views.sql does the arithmetic; this gives it the contract's shape.
 #include "harness/store/database.h"
 
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
 
 static json_int_t number_of(const json_t *row, const char *key) {
   return json_integer_value(json_object_get(row, key));

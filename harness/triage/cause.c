@@ -2,7 +2,7 @@
 // compiler's assertion, joins the hits of every kernel.
 #include "harness/triage/cause.h"
 
-#include "harness/targets/log.h"
+#include "harness/execute/log.h"
 #include "harness/worker/protocol.h"
 
 #include <inttypes.h>

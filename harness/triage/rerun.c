@@ -2,9 +2,9 @@
 // sub-buffers. Only a stray write keeps the guard zones that show it.
 #include "harness/triage/rerun.h"
 
+#include "harness/execute/batch.h"
 #include "harness/run/attempt.h"
 #include "harness/run/describe.h"
-#include "harness/targets/batch.h"
 
 #include <stdlib.h>
 

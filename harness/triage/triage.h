@@ -2,8 +2,8 @@
 // that maintainers ask about, names its cause, and writes its folder unless the cause is known.
 #pragma once
 
+#include "harness/execute/runner.h"
 #include "harness/store/store.h"
-#include "harness/targets/runner.h"
 #include "oracles/machine/oracle.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 // is noted first, and the watchdog ends a worker that is stuck here.
 #include "harness/worker/crash.h"
 
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

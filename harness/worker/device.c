@@ -1,7 +1,7 @@
 // Asks the driver about its devices. A query that a device does not know gives zeroes.
 #include "harness/worker/device.h"
 
-#include "oracles/base/text.h"
+#include "oracles/support/base/text.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>

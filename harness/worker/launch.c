@@ -2,7 +2,7 @@
 // sub-buffer of the pool, between guard zones. Images, and plain buffers, are objects of their own.
 #include "harness/worker/launch.h"
 
-#include "oracles/model/expectation.h"
+#include "oracles/support/model/expectation.h"
 
 #include <unistd.h>
 

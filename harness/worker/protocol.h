@@ -3,7 +3,7 @@
 // Places are offsets from the start of the shared memory, which both sides map where they like.
 #pragma once
 
-#include "oracles/model/case.h"
+#include "oracles/support/model/case.h"
 
 #include <stdatomic.h>
 

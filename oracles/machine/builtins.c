@@ -1,7 +1,7 @@
 // Calls of the built-ins that only compute: a column at a time where the table can, else by lanes.
 #include "oracles/machine/columns.h"
 
-#include "oracles/builtins/columns.h"
+#include "oracles/semantics/builtins/columns.h"
 
 // Integers that hold a float's range, or an address, are plain unknowns to a built-in.
 static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {

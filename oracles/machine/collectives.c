@@ -2,8 +2,8 @@
 // may combine floats in any order.
 #include "oracles/machine/machine.h"
 
-#include "oracles/numeric/integer.h"
-#include "oracles/numeric/span.h"
+#include "oracles/semantics/numeric/integer.h"
+#include "oracles/semantics/numeric/span.h"
 
 // The floats combined so far.
 typedef struct {

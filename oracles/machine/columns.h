@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracles/machine/machine.h"
-#include "oracles/numeric/column.h"
+#include "oracles/semantics/numeric/column.h"
 
 // The operands from `first` on.
 void columns_of_operands(Machine *machine, size_t first, Column *columns);

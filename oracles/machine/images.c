@@ -1,7 +1,7 @@
 // Images as objects: the machine owns the pixels and their races, and image/sampling.h the maths.
 #include "oracles/machine/columns.h"
 
-#include "oracles/image/columns.h"
+#include "oracles/semantics/image/columns.h"
 
 typedef struct {
   Machine *machine;

@@ -1,5 +1,5 @@
-// What each computing instruction means for one work-item. The loops of oracles/simd must agree.
-// Here are those that take any type; lane.h names the files of the others.
+// What each computing instruction means for one work-item. The loops of oracles/machine/simd must
+// agree. Here are those that take any type; lane.h names the files of the others.
 #include "oracles/machine/lane.h"
 
 static Value choose(const Instruction *instruction, Value a, Value b, Value condition) {

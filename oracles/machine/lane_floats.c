@@ -2,7 +2,7 @@
 // machine knows of an operand.
 #include "oracles/machine/lane.h"
 
-#include "oracles/numeric/span.h"
+#include "oracles/semantics/numeric/span.h"
 
 static Value convert(const Instruction *instruction, const FloatMode *mode, Value a) {
   if (!scalar_is_float(instruction->scalar)) {

@@ -2,7 +2,7 @@
 // unless the other operand settles it.
 #include "oracles/machine/lane.h"
 
-#include "oracles/numeric/integer.h"
+#include "oracles/semantics/numeric/integer.h"
 
 // C99 6.5: signed overflow is undefined. For vectors the IR does not say that a type is signed.
 static Value signed_arithmetic(Machine *machine, size_t lane, uint64_t a, uint64_t b) {

@@ -2,8 +2,8 @@
 // every place is known.
 #include "oracles/machine/lane.h"
 
-#include "oracles/base/size.h"
-#include "oracles/numeric/integer.h"
+#include "oracles/semantics/numeric/integer.h"
+#include "oracles/support/base/size.h"
 
 static uint64_t address_of(Value value, unsigned bits) {
   return bits == 32 ? value.low | value.high << 32 : value.low;

@@ -1,6 +1,6 @@
 // Sets a launch up, and deals its work-groups out in batches.
-#include "oracles/base/size.h"
 #include "oracles/machine/machine.h"
+#include "oracles/support/base/size.h"
 
 // Enough lanes that a dispatch costs little beside its loop, and few enough for the cache.
 enum { BATCH_LANES = 512, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };

@@ -5,9 +5,9 @@
 // proves wrong, it notes a lesson and begins again.
 #pragma once
 
-#include "oracles/base/map.h"
 #include "oracles/machine/oracle.h"
-#include "oracles/simd/simd.h"
+#include "oracles/machine/simd/simd.h"
+#include "oracles/support/base/map.h"
 
 #include <setjmp.h>
 

@@ -1,7 +1,7 @@
 // The entry to the machine: attempts at a case, and the faults and budgets that end them.
 #include "oracles/machine/machine.h"
 
-#include "oracles/base/text.h"
+#include "oracles/support/base/text.h"
 
 #include <assert.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 // The reference machine: shows that a case is defined, and computes what it may give.
 #pragma once
 
-#include "oracles/frontend/program.h"
-#include "oracles/model/expectation.h"
+#include "oracles/compiler/clang/program.h"
+#include "oracles/support/model/expectation.h"
 
 typedef enum { SIMD_BEST, SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } Simd;
 

@@ -8,11 +8,11 @@
 // seed. It loads the driver beside our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
+#include "harness/execute/compilation.h"
 #include "harness/generate/stream.h"
-#include "harness/targets/compilation.h"
-#include "oracles/base/file.h"
-#include "oracles/formats/export.h"
-#include "oracles/formats/source_file.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/formats/export.h"
+#include "oracles/support/formats/source_file.h"
 #include "tests/bench/bare/loop.h"
 #include "tests/support/command.h"
 

@@ -5,7 +5,7 @@
 // Both figures are processor time for the launch alone. Oclgrind's start-up and build are taken
 // out by a second run with --quick, which runs only the first and the last group.
 #include "oracles/machine/oracle.h"
-#include "oracles/formats/given.h"
+#include "oracles/support/formats/given.h"
 #include "tests/support/command.h"
 
 #include <math.h>

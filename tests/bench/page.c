@@ -1,7 +1,7 @@
 // bench_page FOLDER: makes up a small and a very large campaign under FOLDER, and times how long
 // their pages take to write and to open in headless Chromium.
-#include "harness/report/page.h"
-#include "oracles/base/file.h"
+#include "harness/commands/report/page.h"
+#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <stdio.h>

@@ -4,8 +4,8 @@
 //   bench_search bugs SECONDS FILE... [-- OPTION...] the time to a first finding in each file
 //
 // A file loses its comments first, and with them any piglit header: only the kernel is given.
-#include "oracles/base/file.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
 #include "tests/support/command.h"
 
 #include <dirent.h>

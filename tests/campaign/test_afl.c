@@ -1,5 +1,5 @@
 // clverdict afl, with the real afl-fuzz and the real PoCL.
-#include "harness/afl/server.h"
+#include "harness/commands/afl/server.h"
 #include "tests/campaign/summary.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 // What `fuzz` and `devices` tell a user: statuses, reasons and exit statuses.
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 #include "tests/campaign/summary.h"
 
 #include <string.h>

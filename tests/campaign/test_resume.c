@@ -2,8 +2,8 @@
 // one. rusticl is the driver, as it starts and builds fastest; and it has a bug with structs to
 // find.
 #include "harness/store/store.h"
-#include "oracles/base/file.h"
-#include "oracles/base/random.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/random.h"
 #include "tests/campaign/summary.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 // clverdict conform on real drivers. A macro plants a fault in PoCL: it calls another function.
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <string.h>

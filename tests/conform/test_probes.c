@@ -1,8 +1,8 @@
 // The suite's kernels are valid OpenCL C that calls what the table says, and its shortcut past the
 // reference machine changes no verdict.
-#include "harness/conform/operands.h"
-#include "harness/conform/score.h"
-#include "oracles/frontend/options.h"
+#include "harness/commands/conform/operands.h"
+#include "harness/commands/conform/score.h"
+#include "oracles/compiler/clang/options.h"
 #include "oracles/machine/oracle.h"
 #include "tests/support/fixture.h"
 

@@ -2,7 +2,7 @@
 #include "tests/finding/case.h"
 
 #include "harness/finding/finding.h"
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 const char *make_finding(Fixture *fixture, const char *test, const char *icd, const char *variable,
                          const char *kind) {

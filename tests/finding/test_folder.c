@@ -1,6 +1,6 @@
 // A finding's folder works by itself: repro.c, report.md, replay and the exports.
 #include "harness/finding/finding.h"
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 #include "tests/finding/case.h"
 
 #include <glob.h>

@@ -1,12 +1,12 @@
 // Reduction: the cuts by themselves, and a real driver's bug from end to end.
 #include "fuzz/syntax/declaration.h"
+#include "harness/execute/compilation.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
 #include "harness/reduce/ingredients.h"
-#include "harness/targets/compilation.h"
-#include "oracles/base/file.h"
-#include "oracles/base/random.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/random.h"
+#include "oracles/support/base/text.h"
 #include "tests/finding/case.h"
 
 // NULL past the cut's last proposal.

@@ -1,6 +1,6 @@
 // case.json: what is written reads back bit for bit, and what people type is read or explained.
-#include "oracles/base/random.h"
-#include "oracles/formats/case_file.h"
+#include "oracles/support/base/random.h"
+#include "oracles/support/formats/case_file.h"
 #include "tests/support/fixture.h"
 
 #include <CL/cl.h>

@@ -1,5 +1,5 @@
 // piglit and .sim files become the cases that their own runners would launch.
-#include "oracles/formats/given.h"
+#include "oracles/support/formats/given.h"
 #include "tests/support/fixture.h"
 
 #include <glob.h>

@@ -1,6 +1,6 @@
 // Input past a limit is refused by a message that names the flag, and that flag lets it in.
-#include "oracles/base/limit.h"
-#include "oracles/base/text.h"
+#include "oracles/support/base/limit.h"
+#include "oracles/support/base/text.h"
 #include "tests/support/command.h"
 
 #include <string.h>

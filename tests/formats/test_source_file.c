@@ -1,8 +1,8 @@
 // Sources as users save them become one text, whose positions lead back to their files.
-#include "oracles/base/file.h"
-#include "oracles/formats/advice.h"
-#include "oracles/formats/source_file.h"
-#include "oracles/frontend/program.h"
+#include "oracles/compiler/clang/program.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/formats/advice.h"
+#include "oracles/support/formats/source_file.h"
 #include "tests/support/fixture.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "fuzz/generate/generator.h"
 #include "harness/reduce/cuts.h"
 #include "harness/triage/cause.h"
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <glob.h>

@@ -1,8 +1,8 @@
 // The generator's programs, on the oracle alone.
 #include "fuzz/generate/generator.h"
 #include "fuzz/generate/swarm.h"
-#include "oracles/base/random.h"
 #include "oracles/machine/oracle.h"
+#include "oracles/support/base/random.h"
 #include "tests/support/fixture.h"
 
 #include <xxhash.h>

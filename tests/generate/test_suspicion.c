@@ -1,7 +1,7 @@
 // Steering away from a faulty construct, on real programs with a simulated driver.
 #include "harness/generate/suspicion.h"
-#include "oracles/base/random.h"
-#include "oracles/builtins/table.h"
+#include "oracles/semantics/builtins/table.h"
+#include "oracles/support/base/random.h"
 #include "tests/support/fixture.h"
 
 enum { PROGRAMS = 500 };

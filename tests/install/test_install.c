@@ -1,6 +1,6 @@
 // An installed clverdict needs nothing of the checkout, wherever its prefix is moved.
-#include "harness/cli/cli.h"
-#include "oracles/base/file.h"
+#include "harness/commands/cli.h"
+#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <glob.h>

@@ -1,7 +1,7 @@
 // What the numeric tests share: float modes, and random values inside and outside of ranges.
 #pragma once
 
-#include "harness/conform/operands.h"
+#include "harness/commands/conform/operands.h"
 #include "tests/support/fixture.h"
 
 // A full-profile device with subnormals, and no build options.

@@ -1,5 +1,5 @@
 // The built-ins on examples whose answers come from the specification's text and tables.
-#include "oracles/formats/number.h"
+#include "oracles/support/formats/number.h"
 #include "tests/numeric/sample.h"
 
 // "NAME TYPE:VALUES... -> TYPE:VALUES..." with a comma between components. A value is a number, a

@@ -1,7 +1,7 @@
 // Where the rules for whole columns settle a work-item, they give what the plain rules give.
-#include "oracles/builtins/columns.h"
-#include "oracles/formats/number.h"
-#include "oracles/image/columns.h"
+#include "oracles/semantics/builtins/columns.h"
+#include "oracles/semantics/image/columns.h"
+#include "oracles/support/formats/number.h"
 #include "tests/numeric/sample.h"
 
 enum { ITEMS = 1024, MAX_COLUMNS = 9 };

@@ -1,7 +1,7 @@
 // Random float expressions, evaluated in random legal ways, never leave the oracle's range.
 // The imagined device is written from the specification with MPFR alone: it fuses or does not,
 // errs by up to the allowed ULPs, and may flush subnormals.
-#include "oracles/formats/number.h"
+#include "oracles/support/formats/number.h"
 #include "tests/numeric/sample.h"
 
 #include <mpfr.h>

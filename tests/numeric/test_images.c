@@ -1,5 +1,5 @@
 // Addressing, filtering and the conversion of channels, on images of a few pixels.
-#include "oracles/image/sampling.h"
+#include "oracles/semantics/image/sampling.h"
 #include "tests/numeric/sample.h"
 
 #include <CL/cl.h>

@@ -1,5 +1,5 @@
 // A built-in's result for ranges holds its results for all the numbers in them.
-#include "oracles/formats/number.h"
+#include "oracles/support/formats/number.h"
 #include "tests/numeric/sample.h"
 
 enum { BOXES = 500, POINTS = 6 };

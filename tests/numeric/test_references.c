@@ -1,5 +1,5 @@
 // The routines that stand in for MPFR stay within the margin that the bounds add for them.
-#include "oracles/builtins/reference.h"
+#include "oracles/semantics/builtins/reference.h"
 #include "tests/numeric/sample.h"
 
 enum { SAMPLES = 2 * OPERANDS_EDGE_SAMPLES };

@@ -1,11 +1,11 @@
 // Runs each .cl file under tests/oracle on every SIMD path that this machine has. A file is a
 // piglit test, in which comments of the form "# key: value" say more than piglit can: README.md
 // here lists them. An argument, a glob, picks the files.
-#include "oracles/base/file.h"
-#include "oracles/formats/contents.h"
-#include "oracles/formats/given.h"
-#include "oracles/formats/number.h"
 #include "oracles/machine/oracle.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/formats/contents.h"
+#include "oracles/support/formats/given.h"
+#include "oracles/support/formats/number.h"
 #include "tests/support/fixture.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 // Uses of the CLK_ constants that clang folds away, and those that are fine.
-#include "oracles/frontend/folded.h"
+#include "oracles/compiler/clang/folded.h"
 #include "tests/support/fixture.h"
 
 static void a_constants_number_is_not_relied_on(void **state) {

@@ -1,7 +1,7 @@
 // The loops over lanes against the rules for one work-item: a launch of many must give, on every
 // SIMD path, just what launches of each alone give. Inputs are seeded, and rich in edge values.
-#include "oracles/base/random.h"
 #include "oracles/machine/oracle.h"
+#include "oracles/support/base/random.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>

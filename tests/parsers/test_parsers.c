@@ -1,7 +1,7 @@
 // Our parsers on what fuzzing starts from, on what it has found, and on text that is slow to read
 // unless reading is linear.
 #include "fuzz/afl/job.h"
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 #include "tests/parsers/parsers.h"
 #include "tests/support/fixture.h"
 

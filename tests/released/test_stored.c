@@ -1,7 +1,7 @@
 // Each numbered folder here is a campaign as a release stored it, with the summary that it printed.
 // They never change: a new format gets a migration and a new folder.
 #include "fuzz/search/search.h"
-#include "oracles/formats/source_file.h"
+#include "oracles/support/formats/source_file.h"
 #include "tests/support/command.h"
 
 #include <sqlite3.h>

@@ -1,7 +1,7 @@
 // Runs build/clverdict and other programs as a user would, without a shell.
 #pragma once
 
-#include "oracles/base/process.h"
+#include "oracles/support/base/process.h"
 #include "tests/support/fixture.h"
 
 #include <jansson.h>

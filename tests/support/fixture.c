@@ -1,7 +1,7 @@
 // Helpers here fail the running test rather than return an error.
 #include "tests/support/fixture.h"
 
-#include "oracles/base/file.h"
+#include "oracles/support/base/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // Including this file brings in cmocka. The macros SOURCE_FOLDER and BUILD_FOLDER name the tree.
 #pragma once
 
-#include "oracles/base/arena.h"
-#include "oracles/base/error.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/error.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

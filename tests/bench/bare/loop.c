@@ -2,8 +2,8 @@
 #include "tests/bench/bare/loop.h"
 
 #include "harness/worker/device.h"
-#include "oracles/base/process.h"
-#include "oracles/base/size.h"
+#include "oracles/support/base/process.h"
+#include "oracles/support/base/size.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

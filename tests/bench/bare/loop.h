@@ -1,8 +1,8 @@
 // The least that a host program must do to run cases: the peer of bench_campaign.
 #pragma once
 
-#include "oracles/model/case.h"
-#include "oracles/model/source.h"
+#include "oracles/support/model/case.h"
+#include "oracles/support/model/source.h"
 
 // Cases of one kernel and one local size.
 typedef LIST(const Case *) BareBatch;

@@ -1,0 +1,145 @@
+// The options that every command takes, and the few ways in which commands talk to the user.
+#include "harness/commands/cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { KEY_ICD = 0x1000, KEY_TARGET, KEY_BUILD_OPTIONS, KEY_JSON, KEY_FIRST_LIMIT };
+
+static const struct argp_option options_table[] = {
+    {"icd", KEY_ICD, "FILE", 0,
+     "use this .icd file or driver library instead of the installed drivers; repeatable", 0},
+    {"target", KEY_TARGET, "GLOB", 0,
+     "use only the targets whose id, platform or device matches; repeatable", 0},
+    {"build-options", KEY_BUILD_OPTIONS, "STRING", 0,
+     "build with these options; repeatable, and each set makes a target of each device", 0},
+    {"json", KEY_JSON, NULL, 0, "print one JSON object to standard output", 0},
+    {0},
+};
+
+static error_t parse_shared(int key, char *value, struct argp_state *state) {
+  SharedOptions *options = state->input;
+  switch (key) {
+  case KEY_ICD: LIST_PUSH(&options->arena, options->targets.icds, value); return 0;
+  case KEY_TARGET: LIST_PUSH(&options->arena, options->targets.patterns, value); return 0;
+  case KEY_BUILD_OPTIONS:
+    LIST_PUSH(&options->arena, options->targets.build_options, value);
+    return 0;
+  case KEY_JSON: options->json = true; return 0;
+  default: return ARGP_ERR_UNKNOWN;
+  }
+}
+
+static const struct argp shared_parser = {.options = options_table, .parser = parse_shared};
+const struct argp_child shared_options[] = {{&shared_parser, 0, "For every command:", 100}, {0}};
+
+static const struct argp_option limits_table[] = {
+#define X(constant, name, usual, unit, most, help)                                                 \
+  {"max-" name, KEY_FIRST_LIMIT + LIMIT_##constant, "N", 0, help " (" #usual #unit ")", 0},
+    LIMITS(X)
+#undef X
+        {0},
+};
+
+static error_t parse_limit(int key, char *value, struct argp_state *state) {
+  SharedOptions *options = state->input;
+  Error error;
+  if (key == ARGP_KEY_INIT)
+    state->child_inputs[0] = options;
+  else if (key < KEY_FIRST_LIMIT || key >= KEY_FIRST_LIMIT + LIMIT_COUNT)
+    return ARGP_ERR_UNKNOWN;
+  else if (!limit_choose(&options->limits, (Limit)(key - KEY_FIRST_LIMIT), value, &error))
+    argp_error(state, "%s", error.message);
+  return 0;
+}
+
+static const struct argp limit_parser = {
+    .options = limits_table, .parser = parse_limit, .children = shared_options};
+const struct argp_child shared_and_limit_options[] = {
+    {&limit_parser, 0, "Limits, in which K, M and G are powers of 1024:", 99}, {0}};
+
+SourceOptions cli_source_options(SharedOptions *options, const char *prelude) {
+  SourceOptions source = {prelude, "", options->limits};
+  const Strings *sets = &options->targets.build_options;
+  for (size_t i = 0; i < sets->count; i++)
+    source.build_options =
+        arena_printf(&options->arena, "%s %s", source.build_options, sets->items[i]);
+  return source;
+}
+
+uint64_t cli_parse_number(const struct argp_state *state, const char *option, const char *text,
+                          uint64_t least, uint64_t most) {
+  char *end;
+  errno = 0;
+  uint64_t number = strtoull(text, &end, text[0] == '0' && tolower(text[1]) == 'x' ? 16 : 10);
+  if (!isdigit((unsigned char)*text) || *end || errno || number < least || number > most)
+    argp_error(state, "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+               least, most, text);
+  return number;
+}
+
+double cli_parse_seconds(const struct argp_state *state, const char *option, const char *text) {
+  char *end;
+  double seconds = strtod(text, &end);
+  if (*end || !isfinite(seconds) || seconds <= 0)
+    argp_error(state, "%s needs a number of seconds above 0, not '%s'", option, text);
+  return seconds;
+}
+
+int cli_fail(int status, const char *format, ...) {
+  char message[2048];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "clverdict: %s\n", message);
+  return status;
+}
+
+int cli_find_targets(SharedOptions *options, Targets *targets) {
+  Error error;
+  if (!targets_discover(&options->targets, &options->arena, targets, &error))
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  for (size_t i = targets->count; i < targets->count_with_errors; i++) {
+    const Target *target = &targets->items[i];
+    if (!target->lacks_device && !target->requests)
+      cli_fail(0, "%s is left out: %s", target->about.icd, target->error);
+  }
+  if (targets_answer_requests(targets, NULL, &error))
+    return 0;
+  return cli_fail(targets->count ? 0 : EXIT_NOTHING_CHECKED, "%s", error.message);
+}
+
+void cli_print_json(json_t *object) {
+  json_dumpf(object, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+  putchar('\n');
+  json_decref(object);
+}
+
+// A signal handler has no other way to reach the program.
+static atomic_bool interrupted;     // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static _Atomic time_t first_signal; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+// `timeout` and batch systems send one signal twice in a row, which is not the user insisting.
+static void note_interrupt(int number) {
+  time_t now = time(NULL);
+  if (!atomic_exchange(&interrupted, true)) {
+    first_signal = now;
+  } else if (number == SIGINT && now > first_signal + 1) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
+}
+
+const atomic_bool *cli_catch_interrupts(void) {
+  struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+  return &interrupted;
+}

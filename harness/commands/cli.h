@@ -1,0 +1,64 @@
+// What every command shares: its entry in the table, the common options, and the exit statuses.
+// To add a command, write harness/commands/NAME.c with command_NAME(), and add a line to COMMANDS.
+#pragma once
+
+#include "harness/execute/target.h"
+#include "oracles/support/formats/source_file.h"
+
+#include <argp.h>
+#include <jansson.h>
+#include <stdatomic.h>
+
+// name, summary
+#define COMMANDS(X)                                                                                \
+  X(devices, "list the targets, and the drivers that have none, with why")                         \
+  X(fuzz, "invent cases for kernels, and run them on every target")                                \
+  X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
+  X(conform, "test every built-in function against the specification")                             \
+  X(gen, "print one generated program")                                                            \
+  X(replay, "does a finding, or each of a campaign's, still fail?")                                \
+  X(reduce, "shrink a finding in place, keeping the original")                                     \
+  X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \
+  X(afl, "the same job as fuzz, driven by afl-fuzz")                                               \
+  X(report, "write a campaign as one HTML page")                                                   \
+  X(merge, "join campaigns, such as shards")                                                       \
+  /* One line for each command. */
+
+// `argv[0]` is "clverdict NAME". The result is the exit status.
+#define X(name, summary) int command_##name(int argc, char **argv);
+COMMANDS(X)
+#undef X
+
+enum { EXIT_NOTHING_FOUND, EXIT_FINDINGS, EXIT_BAD_INPUT, EXIT_NOTHING_CHECKED };
+
+typedef struct {
+  Arena arena; // For whatever lives as long as the command, which frees it.
+  TargetOptions targets;
+  Limits limits;
+  bool json;
+} SharedOptions;
+
+// --icd, --target, --build-options and --json. Give this as a command's argp.children, and on
+// ARGP_KEY_INIT set state->child_inputs[0] to a SharedOptions. Keys from 0x1000 on are taken.
+extern const struct argp_child shared_options[];
+// The same, and a --max- flag for each limit: for commands that take kernels from the user.
+extern const struct argp_child shared_and_limit_options[];
+
+// With the -I folders of every set of build options. `prelude` may be NULL.
+SourceOptions cli_source_options(SharedOptions *options, const char *prelude);
+
+// An option's value. Anything else ends the program with a usage error that names `option`.
+uint64_t cli_parse_number(const struct argp_state *state, const char *option, const char *text,
+                          uint64_t least, uint64_t most);
+double cli_parse_seconds(const struct argp_state *state, const char *option, const char *text);
+
+// Prints "clverdict: MESSAGE" to standard error, and returns `status`.
+int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// Finds the targets, and warns of those that were asked for and cannot be used. Gives 0, or the
+// exit status after a message if there is none to use.
+int cli_find_targets(SharedOptions *options, Targets *targets);
+// Prints the object to standard output, and releases it.
+void cli_print_json(json_t *object);
+// From this call on, Ctrl-C and SIGTERM set the flag instead of ending the program; a second
+// Ctrl-C ends it.
+const atomic_bool *cli_catch_interrupts(void);

@@ -1,0 +1,83 @@
+// clverdict devices: the targets that were found, and the drivers that gave none, with why.
+#include "harness/commands/cli.h"
+#include "oracles/support/base/text.h"
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+  (void)value;
+  if (key != ARGP_KEY_INIT)
+    return ARGP_ERR_UNKNOWN;
+  state->child_inputs[0] = state->input;
+  return 0;
+}
+
+static json_t *target_json(const Target *target) {
+  const FindingTarget *about = &target->about;
+  return json_pack("{so so so so so so so sb so}", "id", text_to_json(about->id), "platform",
+                   text_to_json(about->platform), "device", text_to_json(about->device), "driver",
+                   text_to_json(about->driver), "icd", text_to_json(about->icd), "build_options",
+                   text_to_json(target->options), "extensions",
+                   text_to_json(target->profile.extensions), "compile_only",
+                   target_only_builds(target), "error", text_to_json(target->error));
+}
+
+static void print_target(const Target *target) {
+  const FindingTarget *about = &target->about;
+  const Profile *profile = &target->profile;
+  printf("%s\n  %s, driver %s\n  %s\n", about->id, about->platform, about->driver, about->device);
+  printf("  OpenCL C up to %u.%u", profile->max_c_version / 100, profile->max_c_version / 10 % 10);
+  static const struct {
+    const char *extension, *label;
+  } features[] = {
+      {"cl_khr_fp64", "double"}, {"cl_khr_fp16", "half"}, {"__opencl_c_subgroups", "sub-groups"}};
+  for (size_t i = 0; i < COUNT_OF(features); i++)
+    if (profile_has(profile, features[i].extension))
+      printf(", %s", features[i].label);
+  if (profile->images)
+    fputs(", images", stdout);
+  if (target_only_builds(target))
+    puts("; compiles only");
+  else
+    printf("; groups of up to %zu\n", profile->max_group_size);
+}
+
+static void print_targets(const Targets *targets) {
+  for (size_t i = 0; i < targets->count; i++)
+    print_target(&targets->items[i]);
+  if (targets->count_with_errors > targets->count)
+    puts(targets->count ? "\nNot usable:" : "Not usable:");
+  for (size_t i = targets->count; i < targets->count_with_errors; i++) {
+    const Target *target = &targets->items[i];
+    printf("%s (%s)\n  %s\n", target->about.id, target->about.icd, target->error);
+  }
+}
+
+static int list_devices(SharedOptions *options) {
+  Targets targets;
+  Error error;
+  if (!targets_discover(&options->targets, &options->arena, &targets, &error))
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  if (options->json) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < targets.count_with_errors; i++)
+      json_array_append_new(list, target_json(&targets.items[i]));
+    cli_print_json(json_pack("{si so}", "format", 1, "targets", list));
+  } else {
+    print_targets(&targets);
+  }
+  if (!targets_answer_requests(&targets, NULL, &error))
+    return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
+  return EXIT_NOTHING_FOUND;
+}
+
+int command_devices(int argc, char **argv) {
+  static const struct argp parser = {
+      .parser = parse,
+      .doc = "Lists the targets, and the drivers that have none, with why.",
+      .children = shared_options,
+  };
+  SharedOptions options = {.targets.compilers = COMPILERS_ALL};
+  argp_parse(&parser, argc, argv, 0, NULL, &options);
+  int status = list_devices(&options);
+  arena_free(&options.arena);
+  return status;
+}

@@ -1,0 +1,79 @@
+// clverdict merge: joins campaigns, such as the shards of a job array, into one.
+#include "harness/commands/summary.h"
+#include "oracles/support/base/process.h"
+
+enum { KEY_KNOWN = 0x100 };
+
+typedef struct {
+  SharedOptions shared;
+  Strings shards, known_paths;
+  const char *out;
+} MergeOptions;
+
+static const struct argp_option options_table[] = {
+    {"out", 'o', "OUT", 0, "the joined campaign; what it holds already is not counted twice", 0},
+    {"known", KEY_KNOWN, "PATH", 0,
+     "findings that do not fail the run: a file of ids, or an earlier OUT; repeatable", 0},
+    {0},
+};
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+  MergeOptions *options = state->input;
+  switch (key) {
+  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
+  case ARGP_KEY_ARG: LIST_PUSH(&options->shared.arena, options->shards, value); break;
+  case 'o': options->out = value; break;
+  case KEY_KNOWN: LIST_PUSH(&options->shared.arena, options->known_paths, value); break;
+  case ARGP_KEY_END:
+    if (!options->out || !*options->out || !options->shards.count)
+      argp_error(state, "-o OUT and at least one SHARD are needed");
+    break;
+  default: return ARGP_ERR_UNKNOWN;
+  }
+  return 0;
+}
+
+static int merge(MergeOptions *options) {
+  double start = process_clock();
+  SummaryOptions summary = {.json = options->shared.json};
+  Error error;
+  for (size_t i = 0; i < options->known_paths.count; i++)
+    if (!known_findings_read(options->known_paths.items[i], &options->shared.arena, &summary.known,
+                             &error))
+      return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  Store *store = store_open(options->out, NULL, &error);
+  if (!store)
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  // A shard whose job never ran does not keep the others out.
+  size_t merged = 0;
+  for (size_t i = 0; i < options->shards.count; i++)
+    merged += store_merge(store, options->shards.items[i], &error) ||
+              cli_fail(false, "%s", error.message);
+  const char *missing = store_missing_shards(store, &options->shared.arena);
+  if (missing)
+    cli_fail(0, "the totals are incomplete, as %s lacks shard %s", options->out, missing);
+  int status = EXIT_BAD_INPUT;
+  if (merged && !store_finish(store, &error)) {
+    cli_fail(status, "%s", error.message);
+  } else if (merged) {
+    summary.seconds = process_clock() - start;
+    status = summary_print(store_summary(store), &summary);
+  }
+  store_close(store);
+  return merged == options->shards.count ? status : EXIT_BAD_INPUT;
+}
+
+int command_merge(int argc, char **argv) {
+  static const struct argp parser = {
+      .options = options_table,
+      .parser = parse,
+      .args_doc = "-o OUT SHARD...",
+      .doc = "Joins campaigns, from any machines and drivers. Findings with one cause become one.",
+      .children = shared_options,
+  };
+  MergeOptions options = {0};
+  argp_parse(&parser, argc, argv, 0, NULL, &options);
+  int status = merge(&options);
+  arena_free(&options.shared.arena);
+  return status;
+}

@@ -1,0 +1,255 @@
+// clverdict reduce: shrinks one finding in place, or all of a campaign.
+#include "harness/commands/cli.h"
+#include "harness/reduce/ingredients.h"
+#include "harness/reduce/reducer.h"
+#include "oracles/compiler/clang/program.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
+#include "oracles/support/base/size.h"
+#include "oracles/support/base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+typedef struct {
+  SharedOptions shared;
+  const char *path;
+  ReduceOptions reduce;
+} Options;
+
+typedef struct {
+  size_t characters, work_items, bytes; // Characters that are not blank; bytes of arguments.
+} Size;
+
+enum { KEY_TIME = 256, KEY_NO_CVISE };
+
+static const struct argp_option options_table[] = {
+    {"time", KEY_TIME, "SECONDS", 0,
+     "give a finding this long; C-Vise gets what the built-in pass leaves", 0},
+    {"no-cvise", KEY_NO_CVISE, NULL, 0, "use only the built-in pass", 0},
+    {"jobs", 'j', "N", 0, "check this many proposals at once (the processors, up to 8)", 0},
+    {0},
+};
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+  Options *options = state->input;
+  switch (key) {
+  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
+  case ARGP_KEY_ARG: options->path = value; break;
+  case KEY_TIME: options->reduce.seconds = cli_parse_seconds(state, "--time", value); break;
+  case KEY_NO_CVISE: options->reduce.without_cvise = true; break;
+  case 'j': options->reduce.jobs = (unsigned)cli_parse_number(state, "-j", value, 1, 256); break;
+  case ARGP_KEY_END:
+    if (state->arg_num != 1)
+      argp_error(state, "name one finding's folder, OUT/findings/ID, or a campaign's");
+    break;
+  default: return ARGP_ERR_UNKNOWN;
+  }
+  return 0;
+}
+
+static Size size_of(const Finding *finding) {
+  const Case *input = finding->input;
+  Size size = {.work_items = input ? ndrange_work_items(&input->range) : 0};
+  for (const char *c = finding->source.text; *c; c++)
+    size.characters += !isspace((unsigned char)*c);
+  for (size_t i = 0; input && i < input->argument_count; i++)
+    size.bytes += input->arguments[i].bytes ? input->arguments[i].size : 0;
+  return size;
+}
+
+static json_t *size_json(Size size) {
+  return json_pack("{sI sI sI}", "characters", (json_int_t)size.characters, "work_items",
+                   (json_int_t)size.work_items, "bytes", (json_int_t)size.bytes);
+}
+
+static void show_progress(const char *stage, const Finding *best, uint64_t checks) {
+  Size size = size_of(best);
+  fprintf(stderr, "%s%s: %zu characters, %zu work-items, %zu bytes after %" PRIu64 " checks%s",
+          isatty(STDERR_FILENO) ? "\033[K" : "", stage, size.characters, size.work_items,
+          size.bytes, checks, isatty(STDERR_FILENO) ? "\r" : "\n");
+}
+
+// What became of one finding.
+typedef struct {
+  const char *folder;
+  Finding before, after;
+  Reduction reduction;
+  double seconds;
+  int status;
+  Error error; // If there is a status.
+} Entry;
+
+static int shrink(Options *options, Entry *entry, Arena *arena) {
+  double start = process_clock();
+  ReduceOptions reduce = options->reduce;
+  const Finding *finding = reduce.finding = &entry->before;
+  Error *error = &entry->error;
+  Located located;
+  if (!locate_targets(reduce.locator, &finding->target, &located, error))
+    return EXIT_BAD_INPUT;
+  if (!located.count)
+    return EXIT_NOTHING_CHECKED;
+  reduce.folder = entry->folder;
+  reduce.target = located.items[0];
+  for (size_t i = 0; i < located.count; i++)
+    if (!strcmp(located.items[i]->about.id, finding->target.id))
+      reduce.target = located.items[i];
+  bool ok = reduce_finding(&reduce, &entry->reduction, error) &&
+            finding_read(reduce.folder, &options->shared.limits, arena, &entry->after, error);
+  entry->seconds = process_clock() - start;
+  fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
+  if (*entry->reduction.cvise.message)
+    cli_fail(0, "%s; only the built-in pass ran (Debian's package is cvise)",
+             entry->reduction.cvise.message);
+  if (ok)
+    return EXIT_NOTHING_FOUND;
+  entry->after = *finding;
+  const char *changes = locate_variable_changes(&finding->target, reduce.target, arena);
+  error_set(error, "%s%s%s", error->message, *changes ? "; " : "", changes);
+  return entry->reduction.cannot_start ? EXIT_NOTHING_CHECKED : EXIT_BAD_INPUT;
+}
+
+static json_t *entry_json(const Options *options, const Entry *entry, Arena *arena) {
+  return json_pack("{si so so sf sI sb sb so so so so}", "format", 1, "id",
+                   text_to_json(entry->after.id), "dir", text_to_json(entry->folder), "seconds",
+                   entry->seconds, "checks", (json_int_t)entry->reduction.checks, "changed",
+                   entry->reduction.changed, "interrupted", (bool)*options->reduce.cancel, "before",
+                   size_json(size_of(&entry->before)), "after", size_json(size_of(&entry->after)),
+                   "ingredients", text_to_json(ingredients_of(entry->after.source.text, arena)),
+                   "error", text_to_json(entry->status ? entry->error.message : ""));
+}
+
+static void show_sizes(FILE *out, const Entry *entry) {
+  Size before = size_of(&entry->before), after = size_of(&entry->after);
+  fprintf(out, "%zu to %zu characters, %zu to %zu work-items and %zu to %zu bytes, in %.0f s.\n",
+          before.characters, after.characters, before.work_items, after.work_items, before.bytes,
+          after.bytes, entry->seconds);
+}
+
+static bool has_export(const char *folder, Arena *arena) {
+  return file_exists(path_join(arena, folder, FINDING_PIGLIT)) ||
+         file_exists(path_join(arena, folder, FINDING_SIM));
+}
+
+static int reduce_one(Options *options, const char *folder) {
+  Arena *arena = &options->shared.arena;
+  Entry entry = {.folder = folder};
+  options->reduce.progress = show_progress;
+  bool had_export = has_export(folder, arena);
+  int status = finding_read(folder, &options->shared.limits, arena, &entry.before, &entry.error)
+                   ? shrink(options, &entry, arena)
+                   : EXIT_BAD_INPUT;
+  if (status)
+    return cli_fail(status, "%s", entry.error.message);
+  if (options->shared.json) {
+    cli_print_json(entry_json(options, &entry, arena));
+    return status;
+  }
+  puts(size_of(&entry.after).characters < 2000 ? entry.after.source.text : "");
+  show_sizes(stdout, &entry);
+  if (entry.reduction.changed)
+    printf("%s/report.md is ready. What it replaces is in %s/.\n", folder, FINDING_ORIGINAL);
+  if (had_export && !has_export(folder, arena))
+    puts("What `export` wrote was of the larger case: export it again.");
+  return status;
+}
+
+static void show_groups(json_t *groups) {
+  const char *title;
+  json_t *folders, *folder;
+  size_t i;
+  json_object_foreach(groups, title, folders) {
+    printf("%s\n", title);
+    json_array_foreach(folders, i, folder) printf("    %s\n", json_string_value(folder));
+  }
+}
+
+static void add_to_group(json_t *groups, const Entry *entry, Arena *arena) {
+  const Finding *finding = &entry->after;
+  const char *ingredients = ingredients_of(finding->source.text, arena);
+  const char *title = arena_printf(arena, "%s on %s, %s %s:", finding_kind_name(finding->kind),
+                                   finding->target.id, entry->status ? "not" : "with",
+                                   entry->status  ? "reduced"
+                                   : *ingredients ? ingredients
+                                                  : "plain arithmetic");
+  if (!json_object_get(groups, title))
+    json_object_set_new_nocheck(groups, title, json_array());
+  json_array_append_new(json_object_get(groups, title), text_to_json(entry->folder));
+}
+
+// One finding that cannot be read or does not fail does not stop the others.
+static int reduce_all(Options *options, const Strings *folders) {
+  json_t *list = json_array(), *groups = json_object();
+  size_t done = 0;
+  bool has_bad_input = false;
+  for (size_t i = 0;
+       i < folders->count && !*options->reduce.cancel && !options->reduce.locator->has_bad_options;
+       i++) {
+    Arena arena = {0};
+    Entry entry = {.folder = folders->items[i], .status = EXIT_BAD_INPUT};
+    if (finding_read(entry.folder, &options->shared.limits, &arena, &entry.before, &entry.error)) {
+      entry.after = entry.before;
+      entry.status = reduce_is_finished(&entry.before) ? 0 : shrink(options, &entry, &arena);
+      json_array_append_new(list, entry_json(options, &entry, &arena));
+      add_to_group(groups, &entry, &arena);
+    }
+    if (entry.status) {
+      cli_fail(0, "%s: %s", entry.folder, entry.error.message);
+    } else if (entry.seconds > 0) {
+      fprintf(stderr, "[%zu of %zu] %s: ", i + 1, folders->count, entry.after.id);
+      show_sizes(stderr, &entry);
+    }
+    done += !entry.status;
+    has_bad_input |= entry.status == EXIT_BAD_INPUT;
+    arena_free(&arena);
+  }
+  if (options->shared.json)
+    cli_print_json(json_pack("{si sO}", "format", 1, "findings", list));
+  else
+    show_groups(groups);
+  json_decref(list);
+  json_decref(groups);
+  return has_bad_input             ? EXIT_BAD_INPUT
+         : done || !folders->count ? EXIT_NOTHING_FOUND
+                                   : EXIT_NOTHING_CHECKED;
+}
+
+static int reduce(Options *options) {
+  Arena *arena = &options->shared.arena;
+  Strings folders;
+  Error error;
+  if (!finding_list(options->path, arena, &folders, &error))
+    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  if (!program_self_test(&error))
+    return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
+  Locator *locator = options->reduce.locator = ARENA_NEW(arena, Locator);
+  *locator = (Locator){.options = &options->shared.targets, .arena = arena};
+  options->reduce.cancel = cli_catch_interrupts();
+  bool is_one =
+      file_exists(options->path) || file_exists(path_join(arena, options->path, "finding.json"));
+  int status = is_one && folders.count == 1 ? reduce_one(options, folders.items[0])
+                                            : reduce_all(options, &folders);
+  if (*options->reduce.cancel)
+    fputs("Interrupted: the same command goes on from here.\n", stderr);
+  return status;
+}
+
+int command_reduce(int argc, char **argv) {
+  static const struct argp parser = {
+      .options = options_table,
+      .parser = parse,
+      .args_doc = "FINDING|OUT",
+      .doc =
+          "Shrinks a finding's range, buffers, values and source in place, and keeps the original. "
+          "At every step the case stays defined, and fails in the same way. Given a campaign, it "
+          "does so for each finding, and lists those that look alike.",
+      .children = shared_and_limit_options,
+  };
+  Options options = {.reduce = {.jobs = (unsigned)size_min(process_core_count(), 8)}};
+  argp_parse(&parser, argc, argv, 0, NULL, &options);
+  int status = reduce(&options);
+  arena_free(&options.shared.arena);
+  return status;
+}

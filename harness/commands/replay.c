@@ -1,0 +1,171 @@
+// clverdict replay: whether findings still fail, each in a fresh worker.
+#include "harness/commands/cli.h"
+#include "harness/run/attempt.h"
+#include "harness/run/locate.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
+
+enum { EXIT_BISECT_SKIP = 125, EXIT_BISECT_ABORT = 128 };
+enum { STEADY_ATTEMPTS = 2, FLAKY_ATTEMPTS = 10 };
+typedef enum { REPLAY_PASS, REPLAY_FAIL, REPLAY_OTHER_FAILURE, REPLAY_SKIP, REPLAY_COUNT } Replayed;
+
+typedef struct {
+  SharedOptions shared;
+  Strings paths;
+  unsigned attempts;
+  bool bisect;
+
+  Locator locator;
+  bool has_read; // Any finding.
+  size_t counts[REPLAY_COUNT];
+  json_t *list; // NULL without --json.
+} Replay;
+
+enum { KEY_ATTEMPTS = 256, KEY_BISECT };
+
+static const struct argp_option options_table[] = {
+    {"attempts", KEY_ATTEMPTS, "N", 0,
+     "runs before a finding counts as passing (2, or 10 if it did not always fail)", 0},
+    {"bisect", KEY_BISECT, NULL, 0,
+     "for `git bisect run`: exit with 125 if the driver cannot run it or fails in another way", 0},
+    {0},
+};
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+  Replay *replay = state->input;
+  switch (key) {
+  case ARGP_KEY_INIT: state->child_inputs[0] = &replay->shared; break;
+  case ARGP_KEY_ARG: LIST_PUSH(&replay->shared.arena, replay->paths, value); break;
+  case ARGP_KEY_NO_ARGS: argp_error(state, "name a finding's folder, or a campaign's"); break;
+  case KEY_ATTEMPTS:
+    replay->attempts = (unsigned)cli_parse_number(state, "--attempts", value, 1, 1000000);
+    break;
+  case KEY_BISECT: replay->bisect = true; break;
+  default: return ARGP_ERR_UNKNOWN;
+  }
+  return 0;
+}
+
+typedef struct {
+  const char *folder, *target, *reason, *note;
+  Replayed result;
+} Line;
+
+static void report(Replay *replay, const Finding *finding, Line line) {
+  static const char *const names[][2] = {{"pass", "passes"},
+                                         {"fail", "still fails"},
+                                         {"fail", "fails in another way"},
+                                         {"skip", "not run"}};
+  replay->counts[line.result]++;
+  if (replay->list) {
+    json_array_append_new(replay->list,
+                          json_pack("{so ss so so ss sb so so}", "id", text_to_json(finding->id),
+                                    "kind", finding_kind_name(finding->kind), "dir",
+                                    text_to_json(line.folder), "target", text_to_json(line.target),
+                                    "result", names[line.result][0], "same_kind",
+                                    line.result == REPLAY_FAIL, "reason", text_to_json(line.reason),
+                                    "note", text_to_json(line.note)));
+    return;
+  }
+  printf("%s [%s]: %s\n", line.folder, line.target, names[line.result][1]);
+  if (*line.reason)
+    printf("    %s\n", line.reason);
+  if (*line.note)
+    printf("    note: %s\n", line.note);
+  fflush(stdout);
+}
+
+// Every other attempt has guard zones, and so the sub-buffers on which the fault was first seen.
+static void replay_on(Replay *replay, const char *folder, const Finding *finding,
+                      const Target *target) {
+  unsigned attempts = replay->attempts                             ? replay->attempts
+                      : finding->reproductions < finding->attempts ? FLAKY_ATTEMPTS
+                                                                   : STEADY_ATTEMPTS;
+  Runner *runner = runner_create(target, NULL);
+  Attempt attempt = {0};
+  const Observation *seen = &attempt.observation;
+  bool goes_on = attempt_prepare(&attempt, runner, finding);
+  for (unsigned i = 0; goes_on && i < attempts; i++) {
+    runner_restart(runner);
+    attempt_run(&attempt, runner, finding, i % 2);
+    goes_on = seen->result == OBSERVED_PASS;
+  }
+  Line line = {folder, target->about.id,
+               seen->result == OBSERVED_PASS ? "" : attempt_summary(&attempt),
+               locate_variable_changes(&finding->target, target, &attempt.arena), REPLAY_SKIP};
+  if (seen->result == OBSERVED_PASS)
+    line.result = REPLAY_PASS;
+  else if (seen->result == OBSERVED_FAILURE)
+    line.result = seen->kind == finding->kind ? REPLAY_FAIL : REPLAY_OTHER_FAILURE;
+  report(replay, finding, line);
+  attempt_free(&attempt);
+  runner_free(runner);
+}
+
+static bool replay_folder(Replay *replay, const char *folder, Error *error) {
+  Arena arena = {0};
+  Finding finding;
+  Located located = {0};
+  bool ok = finding_read(folder, &replay->shared.limits, &arena, &finding, error);
+  replay->has_read |= ok;
+  ok = ok && locate_targets(&replay->locator, &finding.target, &located, error);
+  if (ok && !located.count)
+    report(replay, &finding, (Line){folder, finding.target.id, error->message, "", REPLAY_SKIP});
+  for (size_t i = 0; i < located.count; i++)
+    replay_on(replay, folder, &finding, located.items[i]);
+  arena_free(&arena);
+  return ok;
+}
+
+static int replay_all(Replay *replay) {
+  Error error;
+  if (!program_self_test(&error))
+    return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
+  replay->locator = (Locator){.options = &replay->shared.targets, .arena = &replay->shared.arena};
+  replay->list = replay->shared.json ? json_array() : NULL;
+  int status = 0;
+  for (size_t i = 0; i < replay->paths.count; i++) {
+    Strings folders;
+    if (!finding_list(replay->paths.items[i], &replay->shared.arena, &folders, &error))
+      status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    const char *aside = path_join(&replay->shared.arena, replay->paths.items[i], "superseded");
+    if (folder_exists(aside))
+      cli_fail(0, "any findings in %s are left out; name them to replay them", aside);
+    for (size_t j = 0; j < folders.count && !replay->locator.has_bad_options; j++)
+      if (!replay_folder(replay, folders.items[j], &error))
+        status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+  }
+  const size_t *counts = replay->counts;
+  size_t failing = counts[REPLAY_FAIL] + counts[REPLAY_OTHER_FAILURE];
+  if (replay->list)
+    cli_print_json(json_pack("{si so}", "format", 1, "findings", replay->list));
+  else
+    printf("%zu still fail, %zu pass, %zu not run\n", failing, counts[REPLAY_PASS],
+           counts[REPLAY_SKIP]);
+  if (status)
+    return status;
+  if (counts[REPLAY_FAIL] || (failing && !replay->bisect))
+    return EXIT_FINDINGS;
+  return failing || (counts[REPLAY_SKIP] && (!counts[REPLAY_PASS] || replay->bisect))
+             ? EXIT_NOTHING_CHECKED
+             : EXIT_NOTHING_FOUND;
+}
+
+int command_replay(int argc, char **argv) {
+  static const struct argp parser = {
+      .options = options_table,
+      .parser = parse,
+      .args_doc = "FINDING|OUT...",
+      .doc =
+          "Says for each finding whether it still fails, and exits with 1 if one does. It runs on "
+          "the driver that it was found on, or on those that --icd and --target name.",
+      .children = shared_and_limit_options,
+  };
+  Replay replay = {0};
+  argp_parse(&parser, argc, argv, 0, NULL, &replay);
+  int status = replay_all(&replay);
+  arena_free(&replay.shared.arena);
+  if (replay.bisect && status == EXIT_BAD_INPUT && !replay.has_read)
+    return EXIT_BISECT_ABORT;
+  return replay.bisect && status > EXIT_FINDINGS ? EXIT_BISECT_SKIP : status;
+}

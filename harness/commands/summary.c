@@ -1,0 +1,285 @@
+// The summary for people is made from the JSON one, so the two cannot disagree.
+#include "harness/commands/summary.h"
+
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
+
+enum { MOST_LISTED = 40, LARGEST_LIST = 16 << 20 };
+
+static const char *text_of(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
+}
+
+static long long number_of(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
+static const char *plural(long long count) {
+  return count == 1 ? "" : "s";
+}
+
+static bool read_known_campaign(const char *out, Arena *arena, Strings *known, Error *error) {
+  Store *store = store_open_to_read(out, error);
+  if (!store)
+    return false;
+  json_t *summary = store_summary(store), *finding;
+  size_t i;
+  json_array_foreach(json_object_get(summary, "findings"), i, finding) {
+    LIST_PUSH(arena, *known, arena_printf(arena, "%s", text_of(finding, "id")));
+  }
+  json_decref(summary);
+  store_close(store);
+  return true;
+}
+
+bool known_findings_read(const char *path, Arena *arena, Strings *known, Error *error) {
+  if (folder_exists(path))
+    return read_known_campaign(path, arena, known, error);
+  char *text = text_read(path, LARGEST_LIST, arena, error), *rest;
+  if (!text)
+    return false;
+  for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    line += strspn(line, " \t");
+    line[strcspn(line, " \t#")] = '\0';
+    if (*line)
+      LIST_PUSH(arena, *known, line);
+  }
+  return true;
+}
+
+// Gives the number of findings that are not known.
+static size_t mark_known(json_t *findings, const Strings *known) {
+  size_t i, fresh = 0;
+  json_t *finding;
+  json_array_foreach(findings, i, finding) {
+    bool is_known = false;
+    for (size_t k = 0; k < known->count && !is_known; k++)
+      is_known = !strcmp(known->items[k], text_of(finding, "id"));
+    json_object_set_new(finding, "known", json_boolean(is_known));
+    fresh += !is_known;
+  }
+  return fresh;
+}
+
+// Kernels of that status; of any for NULL.
+static long long count_status(const json_t *summary, const char *status) {
+  long long count = 0;
+  size_t i;
+  json_t *kernel;
+  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+    if (!status || !strcmp(text_of(kernel, "status"), status))
+      count += number_of(kernel, "count");
+  }
+  return count;
+}
+
+// Drivers' messages and users' file names must not steer the terminal.
+static void print_plain(const char *text) {
+  for (; *text; text++)
+    putchar((unsigned char)*text < ' ' || *text == 0x7f ? ' ' : *text);
+}
+
+static void print_place(const json_t *object, const char *kernel_key) {
+  print_plain(text_of(object, "file"));
+  if (*text_of(object, kernel_key))
+    printf(", %s", text_of(object, kernel_key));
+}
+
+// That of the kernel of which the target skipped most.
+static const char *reason_to_skip(const json_t *summary, const char *target) {
+  const json_t *most = NULL;
+  size_t i;
+  json_t *kernel;
+  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+    const json_t *tally = json_object_get(json_object_get(kernel, "targets"), target);
+    if (*text_of(tally, "reason") && number_of(tally, "skipped") > number_of(most, "skipped"))
+      most = tally;
+  }
+  return text_of(most, "reason");
+}
+
+static void print_targets(const json_t *summary) {
+  size_t i;
+  json_t *target;
+  json_array_foreach(json_object_get(summary, "targets"), i, target) {
+    bool only_builds = json_is_true(json_object_get(target, "compile_only"));
+    printf("  %-28s %lld %s", text_of(target, "id"), number_of(target, "compared"),
+           only_builds ? "compiled" : "compared");
+    if (number_of(target, "skipped"))
+      printf(", %lld skipped", number_of(target, "skipped"));
+    if (number_of(target, "unconfirmed"))
+      printf(", %lld failed once but not in a fresh worker", number_of(target, "unconfirmed"));
+    if (*text_of(target, "error")) {
+      fputs("; ", stdout);
+      print_plain(text_of(target, "error"));
+    } else if (number_of(target, "skipped") > number_of(target, "compared")) {
+      const char *reason = reason_to_skip(summary, text_of(target, "id"));
+      fputs(*reason ? "\n    " : "", stdout);
+      print_plain(reason);
+    }
+    putchar('\n');
+  }
+}
+
+static bool is_unchecked(const json_t *kernel) {
+  const char *status = text_of(kernel, "status");
+  return strcmp(status, "checked") && strcmp(status, "not-reached");
+}
+
+static bool is_checked_in_part(const json_t *kernel) {
+  return !strcmp(text_of(kernel, "status"), "checked") && *text_of(kernel, "reason");
+}
+
+// Kernels with one reason stand together, above it.
+static void print_kernels(const json_t *summary, const char *heading,
+                          bool (*belongs)(const json_t *)) {
+  json_t *groups = json_object(), *kernel, *group;
+  size_t i, count = 0;
+  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+    if (!belongs(kernel) || count++ >= MOST_LISTED)
+      continue;
+    if (!json_object_get(groups, text_of(kernel, "reason")))
+      json_object_set_new(groups, text_of(kernel, "reason"), json_array());
+    json_array_append(json_object_get(groups, text_of(kernel, "reason")), kernel);
+  }
+  if (count)
+    printf("\n%s:\n", heading);
+  const char *reason;
+  json_object_foreach(groups, reason, group) {
+    json_array_foreach(group, i, kernel) {
+      fputs("  ", stdout);
+      print_place(kernel, "name");
+      printf(is_unchecked(kernel) ? ": %s\n" : "\n", text_of(kernel, "status"));
+    }
+    fputs("    ", stdout);
+    print_plain(reason);
+    putchar('\n');
+  }
+  if (count > MOST_LISTED)
+    printf("  and %zu more, which --json lists\n", count - MOST_LISTED);
+  json_decref(groups);
+}
+
+static void print_superseded(const json_t *summary, FILE *out) {
+  const json_t *folders = json_object_get(summary, "superseded");
+  size_t count = json_array_size(folders);
+  if (count)
+    fprintf(out,
+            "\nNot counted, as the source, the driver's version or its variables have changed "
+            "since: %zu earlier finding%s, which `clverdict replay` can try again:\n",
+            count, plural((long long)count));
+  for (size_t i = 0; i < count && i < MOST_LISTED; i++)
+    fprintf(out, "  %s\n", json_string_value(json_array_get(folders, i)));
+}
+
+static void print_findings(const json_t *findings, size_t fresh) {
+  size_t i, count = json_array_size(findings), listed = 0;
+  printf("\n%zu finding%s", count, plural((long long)count));
+  if (fresh < count)
+    printf(", %zu of them known", count - fresh);
+  puts(fresh ? ":" : ".");
+  const char *example = NULL;
+  json_t *finding;
+  json_array_foreach(findings, i, finding) {
+    if (json_is_true(json_object_get(finding, "known")) || listed++ >= MOST_LISTED)
+      continue;
+    printf("  %s on %s, %lld hit%s: ", text_of(finding, "kind"), text_of(finding, "target"),
+           number_of(finding, "hits"), plural(number_of(finding, "hits")));
+    print_place(finding, "kernel");
+    fputs("\n    ", stdout);
+    print_plain(text_of(finding, "summary"));
+    printf("\n    %s\n", text_of(finding, "dir"));
+    example = example ? example : text_of(finding, "dir");
+  }
+  if (listed > MOST_LISTED)
+    printf("  and %zu more, which --json lists\n", listed - MOST_LISTED);
+  Arena arena = {0};
+  if (example)
+    printf("\nNext: each folder has a report.md for the driver's maintainers, and a repro.c.\n"
+           "  clverdict reduce %1$s    shrinks it\n"
+           "  clverdict replay %1$s    says whether it still fails\n",
+           text_shell_word(example, &arena));
+  arena_free(&arena);
+}
+
+static void print_for_people(const json_t *summary, size_t fresh, double seconds) {
+  const json_t *cases = json_object_get(summary, "cases");
+  long long kernels = count_status(summary, NULL);
+  printf("Checked %lld of %lld kernel%s with %lld case%s; this run took %.1f s.\n",
+         count_status(summary, "checked"), kernels, plural(kernels), number_of(cases, "compared"),
+         plural(number_of(cases, "compared")), seconds);
+  print_targets(summary);
+  if (number_of(cases, "undefined") || number_of(cases, "undecided"))
+    printf("No driver ran the %lld undefined and %lld undecided cases that were tried.\n",
+           number_of(cases, "undefined"), number_of(cases, "undecided"));
+  if (number_of(cases, "divergent"))
+    printf("In %lld case%s the targets differed, within what the specification allows.\n",
+           number_of(cases, "divergent"), plural(number_of(cases, "divergent")));
+  print_kernels(summary, "Not checked", is_unchecked);
+  long long unreached = count_status(summary, "not-reached");
+  if (unreached)
+    printf("\n%lld not reached: the same command again goes on from here.\n", unreached);
+  print_kernels(summary, "Checked only in part, as the kernel itself may be at fault",
+                is_checked_in_part);
+  print_superseded(summary, stdout);
+  print_findings(json_object_get(summary, "findings"), fresh);
+}
+
+// Whether anything was checked, and on each target that was asked for. If not, `why` says so.
+static bool did_its_job(const json_t *summary, const Targets *targets, Error *why) {
+  Arena arena = {0};
+  bool *ran = ARENA_ARRAY(&arena, bool, targets ? targets->count : 0);
+  bool has_device = false, has_compiled = false;
+  size_t i;
+  json_t *target;
+  json_array_foreach(json_object_get(summary, "targets"), i, target) {
+    bool only_builds = json_is_true(json_object_get(target, "compile_only"));
+    has_device |= !only_builds && !*text_of(target, "error");
+    has_compiled |= only_builds && number_of(target, "compared");
+    for (size_t t = 0; targets && t < targets->count; t++)
+      ran[t] |= !strcmp(targets->items[t].about.id, text_of(target, "id")) &&
+                number_of(target, "compared");
+  }
+  // Where no kernel had a case to run, that is no news about the targets.
+  bool had_cases = number_of(json_object_get(summary, "cases"), "compared") ||
+                   count_status(summary, "no-target");
+  bool did = !targets || targets_answer_requests(targets, had_cases ? ran : NULL, why);
+  arena_free(&arena);
+  // A compiler alone can only be asked to build, but only if that is what the user asked for.
+  bool wants_builds = !has_device && has_compiled && (!targets || targets->requests.count);
+  return did && (count_status(summary, "checked") || wants_builds ||
+                 error_set(why, "nothing could be checked"));
+}
+
+int summary_print(json_t *summary, const SummaryOptions *options) {
+  json_object_set_new(summary, "seconds", json_real(options->seconds));
+  size_t fresh = mark_known(json_object_get(summary, "findings"), &options->known);
+  Error why;
+  bool did = options->had_no_share || did_its_job(summary, options->targets, &why);
+  if (options->json) {
+    print_superseded(summary, stderr);
+    cli_print_json(summary);
+  } else {
+    print_for_people(summary, fresh, options->seconds);
+    json_decref(summary);
+  }
+  fflush(stdout);
+  int status = did ? EXIT_NOTHING_FOUND : cli_fail(EXIT_NOTHING_CHECKED, "%s", why.message);
+  return fresh ? EXIT_FINDINGS : status;
+}
+
+void summary_print_without_targets(const Targets *targets) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < targets->count_with_errors; i++) {
+    const FindingTarget *about = &targets->items[i].about;
+    json_array_append_new(list, json_pack("{so so so so si si so}", "id", text_to_json(about->id),
+                                          "platform", text_to_json(about->platform), "device",
+                                          text_to_json(about->device), "driver",
+                                          text_to_json(about->driver), "compared", 0, "skipped", 0,
+                                          "error", text_to_json(targets->items[i].error)));
+  }
+  cli_print_json(json_pack("{si sf so s{si si si si} s[] s[]}", "format", 1, "seconds", 0.0,
+                           "targets", list, "cases", "compared", 0, "undefined", 0, "undecided", 0,
+                           "divergent", 0, "kernels", "findings"));
+}

@@ -1,0 +1,89 @@
+// The question is a program that fails to build, with the macros' values in its error message. That
+// needs no launch, so it serves targets that only compile.
+#include "harness/execute/macros.h"
+
+#include "oracles/support/base/text.h"
+
+#include <ctype.h>
+
+enum { MOST_NAMES = 200 };
+
+static bool starts_with_any(const char *name, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (!strncmp(name, *prefixes, strlen(*prefixes)))
+      return true;
+  return false;
+}
+
+static bool is_reserved(const char *name, bool in_condition) {
+  static const char *const tested[] = {"_",     "cl_",    "CL_",   "FP_FAST_FMA", "POCL_",
+                                       "LLVM_", "CLANG_", "linux", "unix",        NULL};
+  static const char *const used[] = {"__OPENCL_C_VERSION__", "__clang_m", "__clang_p", NULL};
+  static const char *const computed[] = {"__has_", "__is_", "__LINE__", "__COUNTER__", NULL};
+  return starts_with_any(name, in_condition ? tested : used) && !starts_with_any(name, computed);
+}
+
+static void add_once(Strings *names, const char *name, Arena *arena) {
+  for (size_t i = 0; i < names->count; i++)
+    if (!strcmp(names->items[i], name))
+      return;
+  if (names->count < MOST_NAMES)
+    LIST_PUSH(arena, *names, arena_printf(arena, "%s", name));
+}
+
+Strings macros_reserved_in(const Source *source, Arena *arena) {
+  Strings names = {0};
+  bool in_condition = false;
+  for (const char *at = source->text; *at;) {
+    if (!isalnum((unsigned char)*at) && *at != '_') {
+      if (*at == '#')
+        in_condition |= starts_with_any(at + 1 + strspn(at + 1, " \t"),
+                                        (const char *const[]){"if", "elif", NULL});
+      else if (*at == '\n' && at > source->text && at[-1] != '\\')
+        in_condition = false;
+      at++;
+      continue;
+    }
+    char name[128];
+    size_t length = 0;
+    for (; isalnum((unsigned char)*at) || *at == '_'; at++)
+      if (length < sizeof name - 1)
+        name[length++] = *at;
+    name[length] = '\0';
+    if (is_reserved(name, in_condition))
+      add_once(&names, name, arena);
+  }
+  return names;
+}
+
+// The marks are split, so that a log which quotes the source does not seem to answer.
+static Source write_question(const Strings *names, Arena *arena) {
+  Text text;
+  FILE *out = text_begin(&text);
+  fputs("#define QUOTE(x) #x\n#define VALUE(x) QUOTE(x)\n", out);
+  for (size_t i = 0; i < names->count; i++)
+    fprintf(out,
+            "#ifdef %1$s\n#define ANSWER%2$zu \"<\" \"%2$zu=\" VALUE(%1$s) \">\"\n"
+            "#else\n#define ANSWER%2$zu \"\"\n#endif\n",
+            names->items[i], i);
+  fputs("#pragma GCC error \"macros\" \"-follow\"", out);
+  for (size_t i = 0; i < names->count; i++)
+    fprintf(out, " ANSWER%zu", i);
+  fputc('\n', out);
+  return source_of("macros.cl", text_end(&text, arena));
+}
+
+const char **macros_ask(Runner *runner, const Strings *names, const char *options, Arena *arena) {
+  Source question = write_question(names, arena);
+  Observation observation = runner_build(runner, &(Job){&question, options, NULL}, arena);
+  const char *answer = strstr(observation.log, "macros-follow");
+  if (!answer)
+    return NULL;
+  const char **values = ARENA_ARRAY(arena, const char *, names->count);
+  for (size_t i = 0; i < names->count; i++) {
+    const char *mark = arena_printf(arena, "<%zu=", i), *value = strstr(answer, mark);
+    if (value)
+      values[i] = arena_string(arena, value + strlen(mark), strcspn(value + strlen(mark), ">\n"));
+  }
+  return values;
+}

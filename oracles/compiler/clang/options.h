@@ -1,0 +1,15 @@
+// OpenCL's build options, sorted into what clang must see and what changes the float rules.
+#pragma once
+
+#include "oracles/semantics/numeric/float_mode.h"
+
+typedef struct {
+  unsigned c_version;
+  bool uniform_groups; // -cl-uniform-work-group-size
+  FloatMode mode;
+  Strings for_clang;
+} BuildOptions;
+
+// `text` may be NULL.
+bool options_parse(const char *text, const Profile *profile, Arena *arena, BuildOptions *options,
+                   Error *error);

@@ -1,0 +1,30 @@
+// From source text to kernels that the oracle can run.
+#pragma once
+
+#include "oracles/compiler/code/kernel.h"
+#include "oracles/support/model/profile.h"
+
+typedef struct {
+  // NULL for a valid program. Otherwise the first error with its position, and there are no
+  // kernels.
+  const char *rejection;
+  // The rejection is about a symbol that nothing defines, or recursion. A driver may accept that.
+  bool rejection_is_optional;
+  const char *log; // All that clang said.
+  const Kernel *kernels;
+  size_t kernel_count;
+  Arena arena;
+} Program;
+
+// Compiles `source` as a device with `profile` would under the build `options`. Invalid source is a
+// result. NULL means that clang could not do its work, that the source passes one of its limits, or
+// that `options` are not OpenCL's.
+// Safe on several threads. A program does not change, and keeps no pointer to the arguments.
+Program *program_compile(const Source *source, const Profile *profile, const char *options,
+                         Error *error);
+void program_free(Program *program);
+const Kernel *program_find_kernel(const Program *program, const char *name);
+
+// Checks that clang runs, and that its experimental strict floating point works. Call it at
+// start-up.
+bool program_self_test(Error *error);

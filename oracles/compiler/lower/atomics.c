@@ -1,0 +1,109 @@
+// The atomic functions of OpenCL C 1.1, of its extensions (atom_) and of 2.0. Memory orders are
+// dropped: a case whose result depends on the order of atomics is undecided anyway.
+#include "oracles/compiler/lower/lowering.h"
+
+typedef enum { OPERAND_GIVEN, OPERAND_ZERO, OPERAND_ONE } Operand;
+
+static const struct {
+  const char *name;
+  Combine combine;
+  Operand operand;
+} operations[] = {{"add", COMBINE_ADD, OPERAND_GIVEN},
+                  {"sub", COMBINE_SUBTRACT, OPERAND_GIVEN},
+                  {"inc", COMBINE_ADD, OPERAND_ONE},
+                  {"dec", COMBINE_SUBTRACT, OPERAND_ONE},
+                  {"min", COMBINE_MIN, OPERAND_GIVEN},
+                  {"max", COMBINE_MAX, OPERAND_GIVEN},
+                  {"and", COMBINE_AND, OPERAND_GIVEN},
+                  {"or", COMBINE_OR, OPERAND_GIVEN},
+                  {"xor", COMBINE_XOR, OPERAND_GIVEN},
+                  {"xchg", COMBINE_EXCHANGE, OPERAND_GIVEN},
+                  {"exchange", COMBINE_EXCHANGE, OPERAND_GIVEN},
+                  {"store", COMBINE_EXCHANGE, OPERAND_GIVEN},
+                  {"load", COMBINE_LOAD, OPERAND_ZERO},
+                  {"flag_test_and_set", COMBINE_EXCHANGE, OPERAND_ONE},
+                  {"flag_clear", COMBINE_EXCHANGE, OPERAND_ZERO}};
+
+static Access access_of(Scalar scalar) {
+  return (Access){scalar_size(scalar), scalar_size(scalar), tag_of_scalar(scalar)};
+}
+
+// The scope is the argument at `scope_index`, if the call has so many.
+static Register emit_atomic(Lowering *lowering, const Call *call, Combine combine, Register operand,
+                            Register comparand, size_t scope_index) {
+  Builder *builder = &lowering->builder;
+  Scalar scalar = call_parameter(lowering, call, 0).scalar;
+  unsigned bits = 8 * scalar_size(scalar);
+  if (scalar_is_float(scalar) && combine < COMBINE_EXCHANGE)
+    lower_unsupported(lowering, "atomic arithmetic on floats");
+  Register scope = scope_index < call->count
+                       ? lower_named_number(lowering, call_argument(call, scope_index))
+                       : builder_constant(builder, 32, SCOPE_DEVICE);
+  uint64_t number;
+  bool is_constant = builder_is_constant(builder, scope, &number);
+  lowering->signature->observes_groups |= !is_constant || number != SCOPE_DEVICE;
+  if (is_constant && number == SCOPE_SUB_GROUP)
+    lowering->signature->uses_sub_groups = lowering->code->orders_sub_groups = true;
+  operand = builder_resize(builder, operand, bits);
+  if (scalar_is_float(scalar))
+    operand = lower_float_copy(lowering, one_part(operand)).at[0];
+  comparand = builder_resize(builder, comparand, bits);
+  Instruction *atomic = EMIT(builder, OP_ATOMIC, call_argument(call, 0), operand, comparand, scope);
+  atomic->combine = combine;
+  atomic->scalar = scalar;
+  atomic->immediate = tag_of_scalar(scalar);
+  return builder_result(builder, bits);
+}
+
+// The weak form may fail for no reason, so its success is unknown, and then so is what it stores.
+static Register lower_compare_exchange(Lowering *lowering, const Call *call, bool is_weak) {
+  Builder *builder = &lowering->builder;
+  Access access = access_of(call_parameter(lowering, call, 0).scalar);
+  Register expected = emit_load(lowering, call_argument(call, 1), 1, access).at[0];
+  if (is_weak)
+    expected = builder_value(builder, 8 * access.size, value_unknown());
+  Parts old = one_part(
+      emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2), expected, 5));
+  emit_store(lowering, call_argument(call, 1), &old, access);
+  return builder_compare(builder, OP_EQUAL, old.at[0], expected, false);
+}
+
+static bool lower_listed(Lowering *lowering, const Call *call, const char *name, Parts *result) {
+  Builder *builder = &lowering->builder;
+  for (size_t i = 0; i < COUNT_OF(operations); i++) {
+    if (strcmp(name, operations[i].name))
+      continue;
+    Operand kind = operations[i].operand;
+    Register operand = kind == OPERAND_GIVEN ? call_argument(call, 1)
+                                             : builder_constant(builder, 32, kind == OPERAND_ONE);
+    Register old = emit_atomic(lowering, call, operations[i].combine, operand, operand,
+                               kind == OPERAND_GIVEN ? 3 : 2);
+    if (after_prefix(name, "flag_test"))
+      old = builder_compare(builder, OP_EQUAL, old, builder_constant(builder, 32, 0), true);
+    *result = one_part(old);
+    return true;
+  }
+  return false;
+}
+
+bool lower_atomic(Lowering *lowering, const Call *call, Parts *result) {
+  const char *rest = after_prefix(call->name, "atomic_fetch_");
+  rest = rest ? rest : after_prefix(call->name, "atomic_");
+  rest = rest ? rest : after_prefix(call->name, "atom_");
+  if (!rest)
+    return false;
+  const char *suffix = strstr(rest, "_explicit");
+  const char *name = suffix ? arena_string(lowering->scratch, rest, (size_t)(suffix - rest)) : rest;
+  const char *strength = after_prefix(name, "compare_exchange_");
+  if (strength)
+    *result = one_part(lower_compare_exchange(lowering, call, !strcmp(strength, "weak")));
+  else if (!strcmp(name, "cmpxchg"))
+    *result = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
+                                   call_argument(call, 1), call->count));
+  else if (!strcmp(name, "init"))
+    emit_store(lowering, call_argument(call, 0), &call->arguments[1],
+               access_of(call_parameter(lowering, call, 0).scalar));
+  else
+    return lower_listed(lowering, call, name, result);
+  return true;
+}

@@ -1,0 +1,3 @@
+// The loops over lanes, compiled for AVX2 with FMA.
+#define SIMD_LOOPS simd_avx2
+#include "oracles/machine/simd/loops.inc"

@@ -1,0 +1,116 @@
+// The loops over lanes. They are written once, in plain C that the compiler vectorises, and
+// compiled for each instruction set. They handle the ordinary lanes, and mark the rest as
+// irregular: those are left to machine/lane*.c, which define what every instruction means.
+#pragma once
+
+#include "oracles/compiler/code/code.h"
+
+enum {
+  LANE_IRREGULAR = 256,                        // In a plane of states.
+  LANE_HAS_HIGH = VALUE_RANGE | VALUE_POINTER, // States whose `high` differs from `low`.
+};
+
+// Lanes of up to 32 bits are uint32_t, and wider ones uint64_t.
+typedef struct {
+  void *low, *high;
+  uint32_t *state;
+} Planes;
+
+// One instruction on `count` lanes. A mask is all ones in each active lane. What inactive lanes
+// hold, and get, means nothing.
+typedef struct {
+  size_t count;
+  const uint32_t *mask;
+  const Instruction *instruction;
+  Planes in[4], out;
+  double ulps; // The error that a division may have.
+} Sweep;
+
+// An integer loop writes only `low`, and returns non-zero if an active lane is irregular. Any other
+// writes all three planes, and returns the states of the active lanes, or-ed.
+typedef uint32_t Loop(const Sweep *sweep);
+
+typedef enum { FLOATS_EXACT, FLOATS_RANGES, FLOATS_FLUSHING, FLOATS_KIND_COUNT } FloatsKind;
+
+// The active lanes.
+typedef struct {
+  uint32_t count, first, last;
+} Census;
+
+// Turns pointers into indices of one object's planes.
+typedef struct {
+  size_t count;
+  const uint32_t *mask, *copies; // A lane's copy of the object begins at copies[lane] * stride.
+  const uint64_t *pointers;
+  uint64_t origin, limit; // The pointer to the first byte, and the greatest offset allowed.
+  uint32_t stride;
+  uint32_t first_index, width; // The accesses are contiguous if lane i has first_index + i * width.
+  uint32_t *indices;           // Inactive lanes get `first_index`.
+  // Found, of the offsets: the least, the greatest, and all or-ed.
+  uint32_t least, greatest, bits;
+  bool outside, scattered;
+} Location;
+
+// Moves one component between memory and lanes.
+typedef struct {
+  size_t count;
+  const uint32_t *mask;
+  const uint32_t *indices;      // NULL if contiguous.
+  Planes lanes;                 // To store, `high` is NULL where no lane has one.
+  uint8_t *low, *high, *states; // `states` is NULL where all is exact.
+  void *scratch;                // A plane for the loop's own use.
+} Transfer;
+
+// A token names an access: its epoch, its lane, and who else made one. See machine/races.c.
+enum { SHARED_BY_ITEMS = 1, SHARED_BY_SUB_GROUPS = 2, SHARED_BY_GROUPS = 4, TOKEN_LANE_SHIFT = 3 };
+
+// Each of `count` lanes against the granule of the same number.
+typedef struct {
+  size_t count;
+  const uint32_t *mask, *tokens, *group_first, *group_size;
+  uint32_t batch_floor, lane_mask; // The batch's least token, and the bits below a token's epoch.
+  uint32_t *writers, *readers;     // Either may be NULL.
+} RaceSweep;
+
+// The written scalars of an output, with one token of `writers` for each.
+typedef struct {
+  size_t count;
+  const uint32_t *writers;
+  const uint8_t *first_contents;
+  uint8_t *low, *high, *states;
+  size_t elements[SHARPNESS_COUNT], changed;
+} Tally;
+
+// Tables by width have the 32-bit lanes first; those by size go by log2 of the bytes.
+typedef struct {
+  Loop *integers[OPCODE_COUNT][2];
+  Loop *floats[FLOATS_KIND_COUNT][OPCODE_COUNT][2];
+  Loop *conversions[SCALAR_COUNT][SCALAR_COUNT]; // From, to; with the default rounding.
+  Loop *select_all[2];                           // OP_SELECT of inexact values.
+  Loop *mark_inexact;                            // Writes only states: irregular, or exact.
+  // Gives states to the ends in `out`, where in[0].state has those of the operands.
+  uint32_t (*settle_ends)(const Sweep *sweep, const uint8_t *unsettled);
+  void (*merge_states)(uint32_t *states, const uint32_t *more, size_t count);
+  void (*fill[2])(void *plane, uint64_t bits, size_t count);
+  void (*blend[2])(void *plane, const void *values, const uint32_t *mask, size_t count);
+  void (*offset[2])(void *plane, const uint32_t *numbers, uint64_t base, size_t count);
+
+  size_t (*count_set)(const uint32_t *mask, const uint32_t *bits, size_t count);
+  // Parks at `block` the active lanes whose condition is not `stay`.
+  Census (*split)(uint32_t *mask, uint32_t *parked, const uint32_t *conditions, uint32_t stay,
+                  uint32_t block, size_t count);
+  // Parks the active lanes at `block`, and then activates those parked at `next`.
+  Census (*switch_to)(uint32_t *mask, uint32_t *parked, uint32_t block, uint32_t next,
+                      size_t count);
+
+  void (*locate)(Location *location);
+  uint32_t (*load[4])(const Transfer *transfer); // Returns the states, or-ed.
+  void (*store[4])(const Transfer *transfer);
+  // These change nothing, and return false, if there is a race.
+  bool (*race_read)(const RaceSweep *sweep);
+  bool (*race_write)(const RaceSweep *sweep);
+  // Also puts the states in their final form. False, with no change, if some scalar is irregular.
+  bool (*tally[4])(Tally *tally);
+} SimdLoops;
+
+extern const SimdLoops simd_portable, simd_avx2, simd_avx512;

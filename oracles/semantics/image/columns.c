@@ -1,0 +1,166 @@
+// sampling.c and pixel.c once more, a step at a time over all work-items, so that each loop is
+// short and has no choice of format in it. tests/numeric/test_columns.c holds the two together.
+#include "oracles/semantics/image/columns.h"
+
+#include "oracles/semantics/image/lookup.h"
+#include "oracles/semantics/numeric/integer.h"
+
+#include <math.h>
+
+enum { CHUNK = 256 };
+
+static float float_of(uint32_t bits) {
+  float number;
+  memcpy(&number, &bits, sizeof number);
+  return number;
+}
+
+static uint32_t bits_of(float number) {
+  uint32_t bits;
+  memcpy(&bits, &number, sizeof bits);
+  return bits;
+}
+
+// A float that no rule treats specially: a normal number or a zero.
+static bool is_plain(uint32_t bits) {
+  uint32_t size = bits & INT32_MAX;
+  return size == 0 || size - 0x00800000 < 0x7f000000;
+}
+
+static bool has_columns(const ImageAccess *access, PixelFormat *format) {
+  uint32_t sampler = access->has_sampler ? access->sampler : 0;
+  const FloatMode *mode = access->mode;
+  return pixel_format_of(access, format) && !format->srgb && format->colour != SCALAR_HALF &&
+         format->stored != SCALAR_HALF && !(sampler & (SAMPLER_LINEAR | SAMPLER_NORMALISED)) &&
+         (sampler & SAMPLER_ADDRESS_MASK) < SAMPLER_REPEAT && !mode->unsafe && !mode->embedded &&
+         !mode->no_signed_zeros &&
+         (access->coordinate == SCALAR_INT || !image_is_array(access->shape->kind));
+}
+
+// Finds the pixels of work-items from `first` on. The border is -1.
+static void locate(const ImageAccess *access, const Column *coordinates, size_t first, size_t count,
+                   int64_t *pixels, uint8_t *unsettled) {
+  size_t sizes[IMAGE_MAX_AXES];
+  memset(pixels, 0, count * sizeof *pixels);
+  for (unsigned axis = image_axis_sizes(access->shape, sizes); axis-- > 0;) {
+    uint32_t addressing = access->has_sampler ? access->sampler & SAMPLER_ADDRESS_MASK : 0;
+    if (access->has_sampler && axis == image_axis_count(access->shape->kind))
+      addressing = SAMPLER_CLAMP_TO_EDGE;
+    int64_t size = (int64_t)sizes[axis];
+    const uint32_t *bits = coordinates[axis].low + first;
+    const uint32_t *high = coordinates[axis].high + first;
+    bool is_float = access->coordinate == SCALAR_FLOAT;
+    for (size_t i = 0; i < count; i++) {
+      int64_t index = (int32_t)bits[i];
+      if (is_float) {
+        float number = float_of(bits[i]);
+        bool fits = bits[i] == high[i] && is_plain(bits[i]) && fabsf(number) < 0x1p31F;
+        index = fits ? (int64_t)number - ((float)(int64_t)number > number) : 0;
+        unsettled[i] |= !fits;
+      }
+      if (index < 0 || index >= size) {
+        unsettled[i] |= addressing == SAMPLER_ADDRESS_NONE;
+        index = addressing != SAMPLER_CLAMP_TO_EDGE ? -1 : index < 0 ? 0 : size - 1;
+      }
+      pixels[i] = (pixels[i] | index) < 0 ? -1 : pixels[i] * size + index;
+    }
+  }
+}
+
+#define GATHER(Type)                                                                               \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    Type channel = 0;                                                                              \
+    if (pixels[i] >= 0)                                                                            \
+      memcpy(&channel, bytes + (size_t)pixels[i] * stride, sizeof channel);                        \
+    words[i] = (uint32_t)channel;                                                                  \
+  }                                                                                                \
+  break
+
+static void gather(Scalar stored, const uint8_t *bytes, size_t stride, const int64_t *pixels,
+                   size_t count, uint32_t *words) {
+  switch (stored) {
+  case SCALAR_CHAR: GATHER(int8_t);
+  case SCALAR_UCHAR: GATHER(uint8_t);
+  case SCALAR_SHORT: GATHER(int16_t);
+  case SCALAR_USHORT: GATHER(uint16_t);
+  default: GATHER(uint32_t);
+  }
+}
+
+// The mask on `count` lets the compiler vectorise the loop with no tail.
+static void normalise(Scalar stored, size_t count, uint32_t *restrict low,
+                      uint32_t *restrict high) {
+  float greatest = (float)wide_greatest(stored);
+  for (size_t i = 0; i < (count & -(size_t)COLUMN_STEP); i++)
+    pixel_unscale((int32_t)low[i], greatest, &low[i], &high[i]);
+}
+
+static void decode(const PixelFormat *format, const uint8_t *bytes, const int64_t *pixels,
+                   const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+  size_t size = scalar_size(format->stored), stride = size * format->channel_count;
+  unsigned filled = 0;
+  for (size_t channel = 0, first, end; format->colours[channel]; channel++) {
+    pixel_components(format->colours[channel], &first, &end);
+    ResultColumn result = colour[first];
+    gather(format->stored, bytes + channel * size, stride, pixels, count, result.low);
+    if (format->normalised)
+      normalise(format->stored, count, result.low, result.high);
+    else
+      memcpy(result.high, result.low, count * sizeof *result.low);
+    for (size_t i = 0; format->stored == SCALAR_FLOAT && i < count; i++)
+      unsettled[i] |= !is_plain(result.low[i]);
+    for (filled |= 1U << first++; first < end; filled |= 1U << first++) {
+      memcpy(colour[first].low, result.low, count * sizeof *result.low);
+      memcpy(colour[first].high, result.high, count * sizeof *result.high);
+    }
+  }
+  for (size_t component = 0; component < 4; component++) {
+    uint32_t usual = component < 3 ? 0 : format->colour == SCALAR_FLOAT ? bits_of(1) : 1;
+    for (size_t i = 0; !(filled >> component & 1) && i < count; i++)
+      colour[component].low[i] = colour[component].high[i] = usual;
+  }
+}
+
+// Any other sampler or format, one work-item after another.
+static void read_singly(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
+                        const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+  Lookup lookup;
+  const char *why;
+  if (access->colour == SCALAR_HALF || access->mode->unsafe ||
+      lookup_prepare(&lookup, access, &why) != FAULT_NONE)
+    return;
+  lookup.bytes = bytes;
+  for (size_t item = 0; item < count; item++) {
+    Value at[IMAGE_MAX_AXES], result[4];
+    for (unsigned i = 0; i < lookup.axis_count; i++) {
+      uint32_t low = coordinates[i].low[item], high = coordinates[i].high[item];
+      bool is_range = access->coordinate == SCALAR_FLOAT && float_of(low) <= float_of(high);
+      at[i] = (Value){low, high, low == high ? 0 : is_range ? VALUE_RANGE : VALUE_UNKNOWN};
+    }
+    unsettled[item] = lookup_read(&lookup, at, result, &why) != FAULT_NONE;
+    for (size_t i = 0; !unsettled[item] && i < 4; i++) {
+      unsettled[item] = (result[i].state & ~VALUE_RANGE) != 0;
+      colour[i].low[item] = (uint32_t)result[i].low;
+      colour[i].high[item] = (uint32_t)result[i].high;
+    }
+  }
+}
+
+bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
+                        const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+  PixelFormat format;
+  bool able = has_columns(access, &format);
+  memset(unsettled, !able, count);
+  if (!able)
+    read_singly(access, bytes, coordinates, colour, count, unsettled);
+  for (size_t first = 0; able && first < count; first += CHUNK) {
+    size_t length = count - first < CHUNK ? count - first : CHUNK;
+    int64_t pixels[CHUNK];
+    ResultColumn part[4];
+    for (size_t i = 0; i < 4; i++)
+      part[i] = (ResultColumn){colour[i].low + first, colour[i].high + first};
+    locate(access, coordinates, first, length, pixels, unsettled + first);
+    decode(&format, bytes, pixels, part, length, unsettled + first);
+  }
+  return memchr(unsettled, 1, count);
+}

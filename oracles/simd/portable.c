@@ -1,3 +1,0 @@
-// The loops over lanes, compiled for any processor.
-#define SIMD_LOOPS simd_portable
-#include "oracles/simd/loops.inc"

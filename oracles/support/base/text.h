@@ -1,0 +1,44 @@
+// Text as users save it, brought to one form: UTF-8, no byte-order mark, lines that end in \n.
+#pragma once
+
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/limit.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+// Reads a file of up to `limit` bytes. What is not UTF-8 is taken as Latin-1; UTF-16 and binary
+// files are errors. NULL on failure.
+char *text_read(const char *path, size_t limit, Arena *arena, Error *error);
+// The same for a size that a flag can raise.
+char *text_read_within(const char *path, const Limits *limits, Limit limit, Arena *arena,
+                       Error *error);
+
+// The next word of build options, in which double quotes keep spaces. NULL at the end.
+const char *text_next_option(const char **text, Arena *arena);
+// The value of an `option` such as -I, without quotes: its rest, or else the next word. Or NULL.
+const char *text_option_value(const char *option, const char **text, Arena *arena);
+
+// Whether `name` matches one of the shell patterns, or there are none.
+bool text_is_selected(const char *name, Strings patterns);
+
+// `word`, in quotes if a shell needs them.
+const char *text_shell_word(const char *word, Arena *arena);
+
+// A JSON string of any bytes, such as a file's name or a driver's message. NULL gives "".
+json_t *text_to_json(const char *text);
+
+// Parses the contents of the file `path`. NULL on failure. The caller releases the result.
+json_t *text_parse_json(const char *path, const char *text, Error *error);
+// Whether a stored object's "format" is the one that we read.
+bool text_has_format(const json_t *object, int format, Error *error);
+
+// Text written through stdio. The struct must stay where it is until text_end().
+typedef struct {
+  FILE *stream;
+  char *bytes;
+  size_t size;
+} Text;
+
+FILE *text_begin(Text *text);
+char *text_end(Text *text, Arena *arena);
