@@ -1,7 +1,7 @@
 // What the custom mutator must know of a campaign, and the format of AFL++'s inputs.
 #pragma once
 
-#include "fuzz/search/draft.h"
+#include "fuzz/search/candidate.h"
 
 // Names the job's file for the mutator.
 #define AFL_JOB_VARIABLE "CLVERDICT_AFL_JOB"
@@ -24,8 +24,8 @@ typedef struct {
 bool afl_job_write(const char *path, const AflJob *job, Error *error);
 bool afl_job_read(const char *path, Arena *arena, AflJob *job, Error *error);
 
-// An input is the key of its kernel, and then a packed draft. Anything else is an input that does
-// nothing.
+// An input is the key of its kernel, and then a packed candidate. Anything else is an input that
+// does nothing.
 typedef uint32_t AflKey;
 AflKey afl_key(const Source *source, const char *kernel);
 // 0 for an input that is too short.

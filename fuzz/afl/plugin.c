@@ -102,41 +102,43 @@ static Subject *find_subject(Mutator *mutator, const uint8_t *bytes, size_t size
 }
 
 static bool read_input(const Subject *subject, const uint8_t *bytes, size_t size, Arena *arena,
-                       Draft *draft) {
+                       Candidate *candidate) {
   return afl_input_key(bytes, size) == subject->key &&
-         packing_read(&subject->space, bytes + sizeof(AflKey), size - sizeof(AflKey), arena, draft);
+         packing_read(&subject->space, bytes + sizeof(AflKey), size - sizeof(AflKey), arena,
+                      candidate);
 }
 
 // Takes one argument's contents from another input of the same kernel.
-static void splice(Draft *draft, const Draft *donor, Random *random) {
-  if (!draft->input.argument_count)
+static void splice(Candidate *candidate, const Candidate *donor, Random *random) {
+  if (!candidate->input.argument_count)
     return;
-  size_t argument = random_below(random, draft->input.argument_count);
+  size_t argument = random_below(random, candidate->input.argument_count);
   const Argument *from = &donor->input.arguments[argument];
-  const Argument *to = &draft->input.arguments[argument];
+  const Argument *to = &candidate->input.arguments[argument];
   if (from->bytes && to->bytes)
     memcpy(to->bytes, from->bytes, size_min(from->size, to->size));
 }
 
-static Freedom vary(Subject *subject, Draft *draft, const Draft *donor, Random *random) {
+static Freedom vary(Subject *subject, Candidate *candidate, const Candidate *donor,
+                    Random *random) {
   unsigned choice = (unsigned)random_below(random, 400);
   if (choice < 1) { // Rarely, since a driver may compile for each local size.
     NDRange range = shape_choose(&subject->space, subject->round++, random);
-    generate_for_range(draft, &range, random);
+    generate_for_range(candidate, &range, random);
     return FREEDOM_ANY_GROUP;
   }
   if (choice < 3) {
-    mutate_heavily(draft, random);
+    mutate_heavily(candidate, random);
   } else if (choice < 40) {
-    mutate_in_turn(draft, subject->turn++, random);
+    mutate_in_turn(candidate, subject->turn++, random);
   } else if (choice < 60 && donor) {
-    splice(draft, donor, random);
+    splice(candidate, donor, random);
   } else if (choice < 120) {
-    (void)probe_run(&subject->probe, draft);
-    if (!solve(&subject->probe, draft, &subject->seen, random))
-      mutate(draft, random);
+    (void)probe_run(&subject->probe, candidate);
+    if (!solve(&subject->probe, candidate, &subject->seen, random))
+      mutate(candidate, random);
   } else {
-    mutate(draft, random);
+    mutate(candidate, random);
   }
   return FREEDOM_SAME_BUILD;
 }
@@ -157,26 +159,26 @@ size_t afl_custom_fuzz(Mutator *mutator, uint8_t *bytes, size_t size, uint8_t **
   Subject *subject = find_subject(mutator, bytes, size);
   if (!open_subject(mutator, subject))
     return 0;
-  Draft draft;
+  Candidate candidate;
   Freedom freedom = FREEDOM_ONE_WORK_ITEM;
-  subject->probe.patience = 1;
-  if (read_input(subject, bytes, size, scratch, &draft)) {
-    Draft donor;
+  subject->probe.doublings = 1;
+  if (read_input(subject, bytes, size, scratch, &candidate)) {
+    Candidate donor;
     bool has_donor = read_input(subject, other, other_size, scratch, &donor);
-    freedom = vary(subject, &draft, has_donor ? &donor : NULL, random);
+    freedom = vary(subject, &candidate, has_donor ? &donor : NULL, random);
   } else {
     NDRange range = shape_choose(&subject->space, subject->round++, random);
-    draft = generate_draft(&subject->space, &range, TEMPER_MODEST, random, scratch);
+    candidate = generate_candidate(&subject->space, &range, VALUES_MODEST, random, scratch);
   }
-  if (repair(&subject->probe, &draft, freedom, 0, random)) {
-    Coverage coverage = coverage_collect(&subject->probe, &draft, scratch);
+  if (repair(&subject->probe, &candidate, freedom, 0, random)) {
+    Coverage coverage = coverage_collect(&subject->probe, &candidate, scratch);
     for (size_t i = 0; i < coverage.count; i++)
       feature_set_add(&subject->seen, coverage.features[i]);
-    probe_trim(&subject->probe, &draft);
+    probe_trim(&subject->probe, &candidate);
   }
-  size = packing_size(&draft);
+  size = packing_size(&candidate);
   uint8_t *packed = arena_reserve(scratch, size);
-  packing_write(&draft, packed);
+  packing_write(&candidate, packed);
   *result = afl_input_join(subject->key, packed, size, scratch);
   return sizeof(AflKey) + size <= largest ? sizeof(AflKey) + size : 0;
 }

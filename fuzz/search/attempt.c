@@ -1,5 +1,6 @@
-// A round opens with seeds, fresh drafts or adapted parents, and gives up more of its planned shape
-// the longer that takes. Once it has a case, drafts are variations of that one and of the pool.
+// A round opens with seeds, fresh candidates or adapted parents, and gives up more of its planned
+// shape the longer that takes. Once it has a case, candidates are variations of that one and of the
+// pool.
 #include "fuzz/search/attempt.h"
 
 #include "fuzz/search/generate.h"
@@ -9,7 +10,7 @@
 
 enum {
   HEAVY_ROOM = 2 << 20,
-  HEAVY_PATIENCE = 5,
+  HEAVY_DOUBLINGS = 5,
   GENTLE_AFTER = 2, // Failures in a row.
   USUAL_STEPS = 2 * 1000 * 1000,
   MOST_PLANNED_STEPS = 80 * 1000 * 1000,
@@ -26,21 +27,22 @@ static bool take_seed(Search *search, Attempt *attempt) {
     Error why;
     if ((!seed->kernel || strcmp(seed->kernel, signature->name) == 0) &&
         case_fits_signature(seed, signature, &why)) {
-      *attempt = (Attempt){ATTEMPT_SEED, draft_from_case(&search->space, seed, &search->scratch),
-                           FREEDOM_ANY_GROUP};
+      *attempt =
+          (Attempt){ATTEMPT_SEED, candidate_from_case(&search->space, seed, &search->scratch),
+                    FREEDOM_ANY_GROUP};
       return true;
     }
   }
   return false;
 }
 
-static Draft adapt_parent(Search *search, const NDRange *range, bool to_solve) {
+static Candidate adapt_parent(Search *search, const NDRange *range, bool to_solve) {
   Random *random = &search->progress.random;
   const PoolEntry *parent = (to_solve ? pool_choose_frontier : pool_choose)(&search->pool, random);
-  Draft draft = draft_copy(&parent->draft, &search->scratch);
-  if (!shape_shares_build(&draft.input.range, range))
-    generate_for_range(&draft, range, random);
-  return draft;
+  Candidate candidate = candidate_copy(&parent->candidate, &search->scratch);
+  if (!shape_shares_build(&candidate.input.range, range))
+    generate_for_range(&candidate, range, random);
+  return candidate;
 }
 
 // The round's shape, with no more work-items than the kernel's speed allows.
@@ -75,16 +77,17 @@ static Attempt propose_opening(Search *search) {
   // Some behaviour needs the very shape in which it was found.
   bool revisits = progress->round >= SHAPE_PLAN_LENGTH && !tries && random_chance(random, 20);
   if (progress->best_quality > 1 && (revisits || tries >= REUSE_SHAPE_AFTER)) {
-    attempt.draft = draft_copy(&pool_choose(&search->pool, random)->draft, &search->scratch);
-    mutate(&attempt.draft, random);
+    attempt.candidate =
+        candidate_copy(&pool_choose(&search->pool, random)->candidate, &search->scratch);
+    mutate(&attempt.candidate, random);
     return attempt;
   }
   NDRange range = plan_shape(search, tries);
   if (progress->best_quality > 1 && progress->round_attempts % 2) {
-    attempt.draft = adapt_parent(search, &range, false);
+    attempt.candidate = adapt_parent(search, &range, false);
   } else {
-    Temper temper = progress->round % 2 && !tries ? TEMPER_ANY : TEMPER_MODEST;
-    attempt.draft = generate_draft(&search->space, &range, temper, random, &search->scratch);
+    ValueMode mode = progress->round % 2 && !tries ? VALUES_ANY : VALUES_MODEST;
+    attempt.candidate = generate_candidate(&search->space, &range, mode, random, &search->scratch);
   }
   return attempt;
 }
@@ -104,44 +107,45 @@ static bool is_time_for_heavy(Progress *progress) {
 static Attempt propose_variation(Search *search) {
   Progress *progress = &search->progress;
   Random *random = &progress->random;
-  const Draft *base = &search->base.draft;
+  const Candidate *base = &search->base.candidate;
   Attempt attempt = {.freedom = FREEDOM_SAME_BUILD};
-  Draft *draft = &attempt.draft;
+  Candidate *candidate = &attempt.candidate;
   if (progress->failures >= GENTLE_AFTER && search->base.merit.quality > 1) {
-    *draft = draft_copy(base, &search->scratch);
-    mutate_gently(draft, random);
+    *candidate = candidate_copy(base, &search->scratch);
+    mutate_gently(candidate, random);
     return attempt;
   }
   // Until a case is worth checking, its descendants are unlikely to be.
   if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
-    Temper temper = random_chance(random, 50) ? TEMPER_ANY : TEMPER_MODEST;
-    *draft = generate_draft(&search->space, &base->input.range, temper, random, &search->scratch);
+    ValueMode mode = random_chance(random, 50) ? VALUES_ANY : VALUES_MODEST;
+    *candidate =
+        generate_candidate(&search->space, &base->input.range, mode, random, &search->scratch);
     return attempt;
   }
   bool solves = is_time_to_solve(progress);
-  *draft = random_chance(random, solves ? 70 : 15)
-               ? adapt_parent(search, &base->input.range, solves)
-               : draft_copy(base, &search->scratch);
+  *candidate = random_chance(random, solves ? 70 : 15)
+                   ? adapt_parent(search, &base->input.range, solves)
+                   : candidate_copy(base, &search->scratch);
   bool is_first_pass = progress->turn < mutate_turn_count(&search->space);
   if (is_first_pass ? progress->round_attempts % 2 : random_chance(random, 4)) {
-    mutate_in_turn(draft, progress->turn++, random);
+    mutate_in_turn(candidate, progress->turn++, random);
   } else if (solves) {
     attempt.kind = ATTEMPT_SOLVING;
   } else if (is_time_for_heavy(progress)) {
     attempt.kind = ATTEMPT_HEAVY;
-    mutate_heavily(draft, random);
+    mutate_heavily(candidate, random);
   } else {
-    mutate(draft, random);
+    mutate(candidate, random);
   }
   return attempt;
 }
 
 static Attempt propose_blindly(Search *search) {
   Random *random = &search->progress.random;
-  NDRange range = search->base.arena ? search->base.draft.input.range
+  NDRange range = search->base.arena ? search->base.candidate.input.range
                                      : shape_choose(&search->space, search->progress.round, random);
-  return (Attempt){
-      .draft = generate_draft(&search->space, &range, TEMPER_ANY, random, &search->scratch)};
+  return (Attempt){.candidate = generate_candidate(&search->space, &range, VALUES_ANY, random,
+                                                   &search->scratch)};
 }
 
 Attempt attempt_propose(Search *search) {
@@ -149,30 +153,30 @@ Attempt attempt_propose(Search *search) {
     return propose_blindly(search);
   Attempt attempt = search->base.arena ? propose_variation(search) : propose_opening(search);
   if (attempt.kind != ATTEMPT_SEED &&
-      (search->progress.failures || !mutate_has_input(&attempt.draft)))
-    mutate_outputs(&attempt.draft, &search->progress.random);
+      (search->progress.failures || !mutate_has_input(&attempt.candidate)))
+    mutate_outputs(&attempt.candidate, &search->progress.random);
   return attempt;
 }
 
 bool attempt_make_defined(Search *search, Attempt *attempt) {
   Probe *probe = &search->probe;
   Progress *progress = &search->progress;
-  Draft *draft = &attempt->draft;
-  probe->patience = (unsigned)progress->patience;
+  Candidate *candidate = &attempt->candidate;
+  probe->doublings = (unsigned)progress->doublings;
   probe->item_steps = progress->item_steps;
   probe->case_steps = progress->case_steps;
   if (search->options.blind)
-    return probe_run(probe, draft);
+    return probe_run(probe, candidate);
   size_t room = 0;
   if (attempt->kind == ATTEMPT_SEED) {
-    probe->patience = PROBE_MOST_PATIENCE;
+    probe->doublings = PROBE_MOST_DOUBLINGS;
   } else if (attempt->kind == ATTEMPT_HEAVY) {
-    probe->patience = (unsigned)size_max(probe->patience, HEAVY_PATIENCE);
+    probe->doublings = (unsigned)size_max(probe->doublings, HEAVY_DOUBLINGS);
     room = HEAVY_ROOM;
   } else if (attempt->kind == ATTEMPT_SOLVING) {
-    (void)repair(probe, draft, attempt->freedom, 0, &progress->random);
-    if (!solve(probe, draft, &progress->features, &progress->random))
-      mutate(draft, &progress->random);
+    (void)repair(probe, candidate, attempt->freedom, 0, &progress->random);
+    if (!solve(probe, candidate, &progress->features, &progress->random))
+      mutate(candidate, &progress->random);
   }
-  return repair(probe, draft, attempt->freedom, room, &progress->random);
+  return repair(probe, candidate, attempt->freedom, room, &progress->random);
 }

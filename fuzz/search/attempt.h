@@ -1,4 +1,4 @@
-// One attempt at a case: where its draft comes from, and the effort to make that defined.
+// One attempt at a case: where its candidate comes from, and the effort to make that defined.
 #pragma once
 
 #include "fuzz/search/repair.h"
@@ -8,13 +8,13 @@ typedef enum { ATTEMPT_USUAL, ATTEMPT_SEED, ATTEMPT_SOLVING, ATTEMPT_HEAVY } Att
 
 typedef struct {
   AttemptKind kind;
-  Draft draft;
+  Candidate candidate;
   Freedom freedom;
 } Attempt;
 
-// The draft lives in the search's scratch arena.
+// The candidate lives in the search's scratch arena.
 Attempt attempt_propose(Search *search);
-// The search's probe then holds the draft's run.
+// The search's probe then holds the candidate's run.
 bool attempt_make_defined(Search *search, Attempt *attempt);
 
 // A round that has found no case after so many attempts is given up.

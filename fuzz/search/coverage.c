@@ -96,7 +96,7 @@ static Feature *describe_shape(const Case *input, Feature *next) {
   return next;
 }
 
-Coverage coverage_collect(const Probe *probe, const Draft *draft, Arena *arena) {
+Coverage coverage_collect(const Probe *probe, const Candidate *candidate, Arena *arena) {
   const Kernel *kernel = probe->options->kernel;
   const Trace *trace = &probe->trace;
   const Expectation *expectation = probe->expectation;
@@ -121,9 +121,9 @@ Coverage coverage_collect(const Probe *probe, const Draft *draft, Arena *arena) 
     const Output *output = &expectation->outputs[i];
     if (output->written)
       is_finite &= sample_stores(output, trace->extents[output->argument],
-                                 draft->input.arguments[output->argument].bytes, &next);
+                                 candidate->input.arguments[output->argument].bytes, &next);
   }
-  next = describe_shape(&draft->input, next);
+  next = describe_shape(&candidate->input, next);
   bool is_sharp = !expectation->elements[SHARPNESS_UNCHECKED];
   *next++ =
       feature(OF_RESULT, (bit_length(expectation->changed) + 2) / 3, 2U * is_sharp + is_finite);

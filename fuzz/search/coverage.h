@@ -12,8 +12,8 @@ typedef struct {
   bool is_finite; // It stored something other than NaN and infinity.
 } Coverage;
 
-// After a defined run of `draft`.
-Coverage coverage_collect(const Probe *probe, const Draft *draft, Arena *arena);
+// After a defined run of `candidate`.
+Coverage coverage_collect(const Probe *probe, const Candidate *candidate, Arena *arena);
 
 typedef enum { ORDER_LESS, ORDER_EQUAL, ORDER_GREATER, ORDER_NONE } Order;
 Order comparison_order(const Comparison *comparison);

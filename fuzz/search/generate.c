@@ -12,12 +12,12 @@ bool parameter_is_structural(const Parameter *parameter) {
   return parameter->roles & (ROLE_INDEX | ROLE_LOOP_BOUND);
 }
 
-static uint64_t other_size(const Draft *draft, size_t argument, Random *random) {
+static uint64_t other_size(const Candidate *candidate, size_t argument, Random *random) {
   uint64_t size = 2;
   uint64_t total = 0;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    Scalars scalars = draft_scalars(draft, i);
-    if (i == argument || draft->input.arguments[i].kind != ARGUMENT_VALUE || !scalars.count)
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    Scalars scalars = candidate_scalars(candidate, i);
+    if (i == argument || candidate->input.arguments[i].kind != ARGUMENT_VALUE || !scalars.count)
       continue;
     uint64_t bits = scalars_get(&scalars, random_below(random, scalars.count));
     if (bits && bits <= LARGEST_MODEST_SIZE && random_prefers(random, 1, &total))
@@ -26,13 +26,13 @@ static uint64_t other_size(const Draft *draft, size_t argument, Random *random) 
   return size;
 }
 
-static uint64_t choose_size(const Draft *draft, size_t argument, Random *random) {
-  const NDRange *range = &draft->input.range;
+static uint64_t choose_size(const Candidate *candidate, size_t argument, Random *random) {
+  const NDRange *range = &candidate->input.range;
   unsigned axis = (unsigned)random_below(random, range->dimensions);
   uint64_t end = range->global[axis] + range->offset[axis];
-  uint64_t other = other_size(draft, argument, random);
+  uint64_t other = other_size(candidate, argument, random);
   switch (random_below(random, 24)) {
-  case 0: return draft_parameter(draft, argument)->roles & ROLE_DIVISOR ? 1 : 0;
+  case 0: return candidate_parameter(candidate, argument)->roles & ROLE_DIVISOR ? 1 : 0;
   case 1:
   case 2: return 1;
   case 3:
@@ -46,38 +46,39 @@ static uint64_t choose_size(const Draft *draft, size_t argument, Random *random)
   case 11: return shape_groups(range, axis);
   case 12: return size_max(end / other, 1);
   case 13: return other;
-  case 14: return size_min(other * other_size(draft, argument, random), LARGEST_MODEST_SIZE);
+  case 14: return size_min(other * other_size(candidate, argument, random), LARGEST_MODEST_SIZE);
   case 15:
   case 16: return (uint64_t)4 << random_below(random, 6);
   case 17: return random_between(random, 9, 130);
   case 18: {
-    uint64_t constant = constant_choose(&draft->space->dictionary, SCALAR_ULONG, random);
+    uint64_t constant = constant_choose(&candidate->space->dictionary, SCALAR_ULONG, random);
     return constant && constant <= LARGEST_MODEST_SIZE ? constant : end;
   }
   default: return random_between(random, 2, 8);
   }
 }
 
-uint64_t generate_scalar(const Draft *draft, size_t argument, Scalar scalar, Temper temper,
+uint64_t generate_scalar(const Candidate *candidate, size_t argument, Scalar scalar, ValueMode mode,
                          Random *random) {
-  const Parameter *parameter = draft_parameter(draft, argument);
+  const Parameter *parameter = candidate_parameter(candidate, argument);
   bool structural = parameter_is_structural(parameter);
-  bool wild = temper == TEMPER_ANY && random_chance(random, structural ? 12 : 45);
+  bool wild = mode == VALUES_ANY && random_chance(random, structural ? 12 : 45);
   if (wild)
-    return random_chance(random, 65) ? edge_choose(scalar, random)
-                                     : constant_choose(&draft->space->dictionary, scalar, random);
+    return random_chance(random, 65)
+               ? edge_choose(scalar, random)
+               : constant_choose(&candidate->space->dictionary, scalar, random);
   unsigned size_percent = parameter->roles & ROLE_BRANCH ? 70 : 20;
   if (scalar_is_float(scalar))
     size_percent = structural ? 30 : 10;
   else if (structural)
     size_percent = 100;
   if (random_chance(random, size_percent))
-    return number_to_bits(scalar, choose_size(draft, argument, random));
-  Fill fill = fill_choose(random, temper == TEMPER_MODEST, false, 0);
-  return fill_value(&fill, &draft->space->dictionary, scalar, random_below(random, 16));
+    return number_to_bits(scalar, choose_size(candidate, argument, random));
+  Fill fill = fill_choose(random, mode == VALUES_MODEST, false, 0);
+  return fill_value(&fill, &candidate->space->dictionary, scalar, random_below(random, 16));
 }
 
-static uint32_t choose_sampler(Temper temper, Random *random) {
+static uint32_t choose_sampler(ValueMode mode, Random *random) {
   static const uint32_t modes[] = {SAMPLER_CLAMP_TO_EDGE,
                                    SAMPLER_CLAMP,
                                    SAMPLER_ADDRESS_NONE,
@@ -86,18 +87,19 @@ static uint32_t choose_sampler(Temper temper, Random *random) {
                                    SAMPLER_NORMALISED | SAMPLER_ADDRESS_NONE,
                                    SAMPLER_NORMALISED | SAMPLER_REPEAT,
                                    SAMPLER_NORMALISED | SAMPLER_MIRRORED_REPEAT};
-  if (temper == TEMPER_MODEST)
+  if (mode == VALUES_MODEST)
     return modes[random_below(random, 2)] | SAMPLER_NEAREST;
   uint32_t filter = random_chance(random, 35) ? SAMPLER_LINEAR : SAMPLER_NEAREST;
   return RANDOM_ITEM(random, modes) | filter;
 }
 
-static Fill choose_fill(const Draft *draft, size_t argument, Temper temper, Random *random) {
-  const Parameter *parameter = draft_parameter(draft, argument);
-  Scalar scalar = draft->input.arguments[argument].scalar;
+static Fill choose_fill(const Candidate *candidate, size_t argument, ValueMode mode,
+                        Random *random) {
+  const Parameter *parameter = candidate_parameter(candidate, argument);
+  Scalar scalar = candidate->input.arguments[argument].scalar;
   bool indices = parameter_is_structural(parameter) && !scalar_is_float(scalar);
-  Fill fill = fill_choose(random, temper == TEMPER_MODEST, indices,
-                          ndrange_work_items(&draft->input.range));
+  Fill fill = fill_choose(random, mode == VALUES_MODEST, indices,
+                          ndrange_work_items(&candidate->input.range));
   if ((parameter->roles & (ROLE_READ | ROLE_WRITTEN)) == ROLE_WRITTEN)
     fill.style = FILL_CANARY;
   else if (parameter->kind == ARGUMENT_IMAGE && !scalar_is_float(scalar) &&
@@ -106,42 +108,43 @@ static Fill choose_fill(const Draft *draft, size_t argument, Temper temper, Rand
   return fill;
 }
 
-void generate_contents(Draft *draft, size_t argument, Temper temper, Random *random) {
-  Argument *given = &draft->input.arguments[argument];
-  Scalars scalars = draft_scalars(draft, argument);
+void generate_contents(Candidate *candidate, size_t argument, ValueMode mode, Random *random) {
+  Argument *given = &candidate->input.arguments[argument];
+  Scalars scalars = candidate_scalars(candidate, argument);
   if (given->kind == ARGUMENT_SAMPLER) {
-    given->sampler = choose_sampler(temper, random);
+    given->sampler = choose_sampler(mode, random);
   } else if (given->kind == ARGUMENT_VALUE) {
     for (size_t i = 0; i < scalars.count; i++)
       scalars_set(&scalars, i,
-                  generate_scalar(draft, argument, scalars_type(&scalars, i), temper, random));
+                  generate_scalar(candidate, argument, scalars_type(&scalars, i), mode, random));
   } else {
-    draft_fill(draft, argument, choose_fill(draft, argument, temper, random));
+    candidate_fill(candidate, argument, choose_fill(candidate, argument, mode, random));
   }
 }
 
-static size_t choose_side(const NDRange *range, unsigned axis, Temper temper, Random *random) {
+static size_t choose_side(const NDRange *range, unsigned axis, ValueMode mode, Random *random) {
   size_t covered = range->global[axis] + range->offset[axis];
-  if (temper == TEMPER_ANY && random_chance(random, 30))
+  if (mode == VALUES_ANY && random_chance(random, 30))
     return random_between(random, 1, 33);
   return covered + (random_chance(random, 50) ? 0 : random_below(random, 8));
 }
 
-void generate_image(Draft *draft, size_t argument, Temper temper, Random *random) {
-  const FormatList *list = &draft->space->formats[argument];
-  const NDRange *range = &draft->input.range;
+void generate_image(Candidate *candidate, size_t argument, ValueMode mode, Random *random) {
+  const FormatList *list = &candidate->space->formats[argument];
+  const NDRange *range = &candidate->input.range;
   // With no format on offer, the devices' refusal of this one will say so.
   ImageShape shape = {.format = {CL_RGBA, CL_FLOAT}};
   if (list->count)
     shape.format = list->formats[random_below(random, list->count)];
-  shape.width = choose_side(range, 0, temper, random);
-  shape.height = choose_side(range, 1, temper, random);
-  shape.depth = choose_side(range, 2, temper, random);
-  shape.layers =
-      draft_parameter(draft, argument)->image_kind == IMAGE_1D_ARRAY ? shape.height : shape.depth;
-  draft->input.arguments[argument].scalar = image_channel_scalar(shape.format);
-  draft->fills[argument] = choose_fill(draft, argument, temper, random);
-  draft_reshape_image(draft, argument, shape);
+  shape.width = choose_side(range, 0, mode, random);
+  shape.height = choose_side(range, 1, mode, random);
+  shape.depth = choose_side(range, 2, mode, random);
+  shape.layers = candidate_parameter(candidate, argument)->image_kind == IMAGE_1D_ARRAY
+                     ? shape.height
+                     : shape.depth;
+  candidate->input.arguments[argument].scalar = image_channel_scalar(shape.format);
+  candidate->fills[argument] = choose_fill(candidate, argument, mode, random);
+  candidate_reshape_image(candidate, argument, shape);
 }
 
 // The work-items that a buffer may have to serve, with those that an offset skips.
@@ -151,26 +154,26 @@ static size_t reach(const NDRange *range, ArgumentKind kind) {
                                 : ndrange_work_items(range) + size_min(range->offset[0], FARTHEST);
 }
 
-size_t generate_size(const Draft *draft, size_t argument) {
+size_t generate_size(const Candidate *candidate, size_t argument) {
   enum { SLACK = 16 };
-  const Parameter *parameter = draft_parameter(draft, argument);
-  return (reach(&draft->input.range, parameter->kind) + SLACK) * parameter->type->size;
+  const Parameter *parameter = candidate_parameter(candidate, argument);
+  return (reach(&candidate->input.range, parameter->kind) + SLACK) * parameter->type->size;
 }
 
-Draft generate_draft(const Space *space, const NDRange *range, Temper temper, Random *random,
-                     Arena *arena) {
-  Draft draft = draft_empty(space, range, arena);
-  for (size_t i = 0; i < draft.input.argument_count; i++) {
-    const Parameter *parameter = draft_parameter(&draft, i);
+Candidate generate_candidate(const Space *space, const NDRange *range, ValueMode mode,
+                             Random *random, Arena *arena) {
+  Candidate candidate = candidate_empty(space, range, arena);
+  for (size_t i = 0; i < candidate.input.argument_count; i++) {
+    const Parameter *parameter = candidate_parameter(&candidate, i);
     if (parameter->kind == ARGUMENT_IMAGE) {
-      generate_image(&draft, i, temper, random);
+      generate_image(&candidate, i, mode, random);
       continue;
     }
-    generate_contents(&draft, i, temper, random);
+    generate_contents(&candidate, i, mode, random);
     if (parameter->type && parameter->kind != ARGUMENT_VALUE)
-      draft_resize(&draft, i, generate_size(&draft, i));
+      candidate_resize(&candidate, i, generate_size(&candidate, i));
   }
-  return draft;
+  return candidate;
 }
 
 // What `size` is in the new range, if it was a size of the old one.
@@ -186,13 +189,13 @@ static uint64_t follow(uint64_t size, const NDRange *old, const NDRange *new) {
   return size;
 }
 
-void generate_for_range(Draft *draft, const NDRange *range, Random *random) {
-  NDRange old = draft->input.range;
-  draft->input.range = *range;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    const Argument *given = &draft->input.arguments[i];
+void generate_for_range(Candidate *candidate, const NDRange *range, Random *random) {
+  NDRange old = candidate->input.range;
+  candidate->input.range = *range;
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    const Argument *given = &candidate->input.arguments[i];
     if (given->kind == ARGUMENT_VALUE) {
-      Scalars scalars = draft_scalars(draft, i);
+      Scalars scalars = candidate_scalars(candidate, i);
       for (size_t j = 0; j < scalars.count; j++) {
         uint64_t size = scalars_get(&scalars, j);
         if (size > 1 && !scalar_is_float(scalars_type(&scalars, j)) && random_chance(random, 90))
@@ -202,9 +205,9 @@ void generate_for_range(Draft *draft, const NDRange *range, Random *random) {
       size_t before = reach(&old, given->kind);
       size_t after = reach(range, given->kind);
       if (after > before)
-        draft_resize(draft, i,
-                     size_max(given->size,
-                              size_min(given->size * after / before, 8 * generate_size(draft, i))));
+        candidate_resize(candidate, i,
+                         size_max(given->size, size_min(given->size * after / before,
+                                                        8 * generate_size(candidate, i))));
     }
   }
 }

@@ -1,57 +1,58 @@
-// A mutator is a function and a line in the table at the end. It returns false if the draft has
+// A mutator is a function and a line in the table at the end. It returns false if the candidate has
 // nothing for it to change. It need not keep the case defined: repair comes after it.
 #include "fuzz/search/mutate.h"
 
 #include "fuzz/search/generate.h"
 #include "fuzz/search/shape.h"
 
-typedef bool Filter(const Draft *draft, size_t argument);
+typedef bool Filter(const Candidate *candidate, size_t argument);
 
 // Whether the kernel may see the contents. An argument that it seems to ignore counts: the driver's
 // build may use it.
-static bool is_input(const Draft *draft, size_t argument) {
-  unsigned access = draft_parameter(draft, argument)->roles & (ROLE_READ | ROLE_WRITTEN);
-  return access != ROLE_WRITTEN && draft_scalars(draft, argument).count;
+static bool is_input(const Candidate *candidate, size_t argument) {
+  unsigned access = candidate_parameter(candidate, argument)->roles & (ROLE_READ | ROLE_WRITTEN);
+  return access != ROLE_WRITTEN && candidate_scalars(candidate, argument).count;
 }
 
-static bool is_value(const Draft *draft, size_t argument) {
-  return draft->input.arguments[argument].kind == ARGUMENT_VALUE && is_input(draft, argument);
+static bool is_value(const Candidate *candidate, size_t argument) {
+  return candidate->input.arguments[argument].kind == ARGUMENT_VALUE &&
+         is_input(candidate, argument);
 }
 
-static bool is_array(const Draft *draft, size_t argument) {
-  return is_input(draft, argument) && draft_scalars(draft, argument).count > 1;
+static bool is_array(const Candidate *candidate, size_t argument) {
+  return is_input(candidate, argument) && candidate_scalars(candidate, argument).count > 1;
 }
 
-static bool is_image_or_sampler(const Draft *draft, size_t argument) {
-  return !draft_parameter(draft, argument)->type;
+static bool is_image_or_sampler(const Candidate *candidate, size_t argument) {
+  return !candidate_parameter(candidate, argument)->type;
 }
 
 // A global buffer that no alias refers to, and that no qualifier or pin keeps to itself.
-static bool is_shareable(const Draft *draft, size_t argument) {
-  const Argument *arguments = draft->input.arguments;
-  const Constraint *constraint = &draft->space->constraints[argument];
-  for (size_t i = argument + 1; i < draft->input.argument_count; i++)
+static bool is_shareable(const Candidate *candidate, size_t argument) {
+  const Argument *arguments = candidate->input.arguments;
+  const Constraint *constraint = &candidate->space->constraints[argument];
+  for (size_t i = argument + 1; i < candidate->input.argument_count; i++)
     if (arguments[i].is_alias && arguments[i].alias_of == argument)
       return false;
   return arguments[argument].kind == ARGUMENT_GLOBAL && arguments[argument].bytes &&
-         !draft_parameter(draft, argument)->is_restrict && !constraint->elements &&
+         !candidate_parameter(candidate, argument)->is_restrict && !constraint->elements &&
          !constraint->value_count;
 }
 
-static bool pick(const Draft *draft, Filter *filter, Random *random, size_t *argument) {
+static bool pick(const Candidate *candidate, Filter *filter, Random *random, size_t *argument) {
   uint64_t total = 0;
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (filter(draft, i) && random_prefers(random, 1, &total))
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (filter(candidate, i) && random_prefers(random, 1, &total))
       *argument = i;
   return total;
 }
 
 // Kernels single out the first elements, and those whose index is in their source.
-static size_t pick_index(const Draft *draft, const Scalars *scalars, Random *random) {
+static size_t pick_index(const Candidate *candidate, const Scalars *scalars, Random *random) {
   switch (random_below(random, 4)) {
   case 0: return random_below(random, size_min(scalars->count, 4));
   case 1: {
-    const Dictionary *dictionary = &draft->space->dictionary;
+    const Dictionary *dictionary = &candidate->space->dictionary;
     size_t which = random_below(random, dictionary->count);
     return dictionary->count ? dictionary->mentions[which].constant.integer % scalars->count : 0;
   }
@@ -59,32 +60,32 @@ static size_t pick_index(const Draft *draft, const Scalars *scalars, Random *ran
   }
 }
 
-static bool renew_data(Draft *draft, Random *random) {
-  Temper temper = random_chance(random, 20) ? TEMPER_MODEST : TEMPER_ANY;
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (is_input(draft, i) && !parameter_is_structural(draft_parameter(draft, i)) &&
+static bool renew_data(Candidate *candidate, Random *random) {
+  ValueMode mode = random_chance(random, 20) ? VALUES_MODEST : VALUES_ANY;
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (is_input(candidate, i) && !parameter_is_structural(candidate_parameter(candidate, i)) &&
         random_chance(random, 80))
-      generate_contents(draft, i, temper, random);
+      generate_contents(candidate, i, mode, random);
   return true;
 }
 
-static bool renew_argument(Draft *draft, Random *random) {
+static bool renew_argument(Candidate *candidate, Random *random) {
   size_t argument = 0;
-  if (!pick(draft, is_input, random, &argument))
+  if (!pick(candidate, is_input, random, &argument))
     return false;
-  generate_contents(draft, argument, TEMPER_ANY, random);
+  generate_contents(candidate, argument, VALUES_ANY, random);
   return true;
 }
 
 // All buffers in one style: signed zeros and cancellation need both operands to take part.
-static bool share_style(Draft *draft, Random *random) {
+static bool share_style(Candidate *candidate, Random *random) {
   Fill fill = fill_choose(random, false, false, 0);
   bool changed = false;
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (is_input(draft, i) && !parameter_is_structural(draft_parameter(draft, i))) {
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (is_input(candidate, i) && !parameter_is_structural(candidate_parameter(candidate, i))) {
       if (random_chance(random, 80))
         fill.seed = random_bits(random);
-      draft_fill(draft, i, fill);
+      candidate_fill(candidate, i, fill);
       changed = true;
     }
   return changed;
@@ -103,40 +104,40 @@ static uint64_t nudge(Scalar scalar, uint64_t bits, Random *random) {
   }
 }
 
-static bool change_scalar(Draft *draft, Filter *filter, Random *random) {
+static bool change_scalar(Candidate *candidate, Filter *filter, Random *random) {
   size_t argument = 0;
-  if (!pick(draft, filter, random, &argument))
+  if (!pick(candidate, filter, random, &argument))
     return false;
-  Scalars scalars = draft_scalars(draft, argument);
-  size_t index = pick_index(draft, &scalars, random);
+  Scalars scalars = candidate_scalars(candidate, argument);
+  size_t index = pick_index(candidate, &scalars, random);
   Scalar scalar = scalars_type(&scalars, index);
   scalars_set(&scalars, index,
               random_chance(random, 30)
                   ? nudge(scalar, scalars_get(&scalars, index), random)
-                  : generate_scalar(draft, argument, scalar, TEMPER_ANY, random));
+                  : generate_scalar(candidate, argument, scalar, VALUES_ANY, random));
   return true;
 }
 
-static bool change_value(Draft *draft, Random *random) {
-  return change_scalar(draft, is_value, random);
+static bool change_value(Candidate *candidate, Random *random) {
+  return change_scalar(candidate, is_value, random);
 }
 
-static bool change_element(Draft *draft, Random *random) {
-  return change_scalar(draft, is_array, random);
+static bool change_element(Candidate *candidate, Random *random) {
+  return change_scalar(candidate, is_array, random);
 }
 
 // One edge value or constant, in one place or at a regular stride, among whatever was there.
-static bool plant_value(Draft *draft, Random *random) {
+static bool plant_value(Candidate *candidate, Random *random) {
   size_t argument = 0;
-  if (!pick(draft, is_array, random, &argument))
+  if (!pick(candidate, is_array, random, &argument))
     return false;
-  Scalars scalars = draft_scalars(draft, argument);
-  size_t first = pick_index(draft, &scalars, random);
+  Scalars scalars = candidate_scalars(candidate, argument);
+  size_t first = pick_index(candidate, &scalars, random);
   size_t stride = random_chance(random, 50) ? scalars.count : random_between(random, 1, 17);
   Scalar scalar = scalars_type(&scalars, first);
   uint64_t bits = random_chance(random, 50)
                       ? edge_choose(scalar, random)
-                      : constant_choose(&draft->space->dictionary, scalar, random);
+                      : constant_choose(&candidate->space->dictionary, scalar, random);
   for (size_t i = first % stride; i < scalars.count; i += stride)
     if (scalars_type(&scalars, i) == scalar)
       scalars_set(&scalars, i, bits);
@@ -149,8 +150,8 @@ typedef struct {
   bool by_xor;
 } Formula;
 
-static Formula choose_formula(const Draft *draft, Scalar scalar, Random *random) {
-  const Mention *mention = mention_choose(&draft->space->dictionary, random);
+static Formula choose_formula(const Candidate *candidate, Scalar scalar, Random *random) {
+  const Mention *mention = mention_choose(&candidate->space->dictionary, random);
   long double constant = number_from_bits(scalar, constant_bits(mention->constant, scalar));
   long double other =
       number_from_bits(scalar, constant_bits(RANDOM_ITEM(random, mention->neighbours), scalar));
@@ -179,22 +180,23 @@ static uint64_t apply_formula(const Formula *formula, Scalar scalar, long double
 
 // Makes scalars simple functions of others, in one buffer or across two, without knowing that the
 // kernel compares them.
-static bool relate(Draft *draft, Random *random) {
+static bool relate(Candidate *candidate, Random *random) {
   size_t from = 0;
   size_t to = 0;
-  if (!pick(draft, is_input, random, &from) || !pick(draft, is_input, random, &to))
+  if (!pick(candidate, is_input, random, &from) || !pick(candidate, is_input, random, &to))
     return false;
-  Scalars sources = draft_scalars(draft, from);
-  Scalars targets = draft_scalars(draft, to);
-  size_t source = pick_index(draft, &sources, random);
-  size_t target = pick_index(draft, &targets, random);
+  Scalars sources = candidate_scalars(candidate, from);
+  Scalars targets = candidate_scalars(candidate, to);
+  size_t source = pick_index(candidate, &sources, random);
+  size_t target = pick_index(candidate, &targets, random);
   size_t stride = SIZE_MAX / 2;
   if (random_chance(random, 50)) { // Every work-item's own elements, or its neighbours.
     source = from == to ? random_below(random, 3) : 0;
     target = from == to ? random_below(random, 3) : 0;
     stride = random_between(random, 2, 5);
   }
-  Formula formula = choose_formula(draft, scalars_type(&targets, target % targets.count), random);
+  Formula formula =
+      choose_formula(candidate, scalars_type(&targets, target % targets.count), random);
   for (; source < sources.count && target < targets.count; source += stride, target += stride)
     scalars_set(
         &targets, target,
@@ -204,21 +206,21 @@ static bool relate(Draft *draft, Random *random) {
 
 // Fills one or two arguments with a number and a function of it, at random: whichever two scalars
 // the kernel compares, they are then related in one case of four.
-static bool relate_all(Draft *draft, Random *random) {
+static bool relate_all(Candidate *candidate, Random *random) {
   size_t arguments[2] = {0};
-  if (!pick(draft, is_array, random, &arguments[0]) ||
-      !pick(draft, is_input, random, &arguments[1]))
+  if (!pick(candidate, is_array, random, &arguments[0]) ||
+      !pick(candidate, is_input, random, &arguments[1]))
     return false;
-  Scalars first = draft_scalars(draft, arguments[0]);
+  Scalars first = candidate_scalars(candidate, arguments[0]);
   Scalar scalar = scalars_type(&first, random_below(random, first.count));
   Fill fill = {random_bits(random), random_chance(random, 50) ? FILL_WIDE : FILL_POSITIVE, 1000};
   long double numbers[2] = {number_from_bits(scalar, fill_value(&fill, NULL, scalar, 0))};
-  Formula formula = choose_formula(draft, scalar, random);
+  Formula formula = choose_formula(candidate, scalar, random);
   numbers[1] =
       number_from_bits(scalar, apply_formula(&formula, scalar, numbers[0]) & scalar_mask(scalar));
   uint64_t bits[2] = {number_to_bits(scalar, numbers[0]), number_to_bits(scalar, numbers[1])};
   for (size_t i = random_between(random, 1, 2); i--;) {
-    Scalars scalars = draft_scalars(draft, arguments[i]);
+    Scalars scalars = candidate_scalars(candidate, arguments[i]);
     for (size_t j = 0; j < scalars.count; j++) {
       size_t which = random_below(random, 2);
       Scalar own = scalars_type(&scalars, j);
@@ -228,12 +230,12 @@ static bool relate_all(Draft *draft, Random *random) {
   return true;
 }
 
-static bool sort_stretch(Draft *draft, Random *random) {
+static bool sort_stretch(Candidate *candidate, Random *random) {
   enum { LONGEST = 64 };
   size_t argument = 0;
-  if (!pick(draft, is_array, random, &argument))
+  if (!pick(candidate, is_array, random, &argument))
     return false;
-  Scalars scalars = draft_scalars(draft, argument);
+  Scalars scalars = candidate_scalars(candidate, argument);
   if (scalars.type->field_count > 1)
     return false;
   long double sign = random_chance(random, 50) ? 1 : -1;
@@ -248,49 +250,51 @@ static bool sort_stretch(Draft *draft, Random *random) {
   return true;
 }
 
-static bool change_groups(Draft *draft, Random *random) {
-  NDRange range = draft->input.range;
+static bool change_groups(Candidate *candidate, Random *random) {
+  NDRange range = candidate->input.range;
   // A case has one work-item for a reason.
   if (!range.local[0] || (ndrange_work_items(&range) == 1 && random_chance(random, 90)))
     return false;
-  shape_choose_groups(draft->space, &range, USUAL_WORK_ITEMS, random);
+  shape_choose_groups(candidate->space, &range, USUAL_WORK_ITEMS, random);
   if (shape_has_offset(&range) && random_chance(random, 50))
     shape_choose_offset(&range, random);
-  generate_for_range(draft, &range, random);
+  generate_for_range(candidate, &range, random);
   return true;
 }
 
-static bool change_image(Draft *draft, Random *random) {
+static bool change_image(Candidate *candidate, Random *random) {
   size_t argument = 0;
-  if (!pick(draft, is_image_or_sampler, random, &argument))
+  if (!pick(candidate, is_image_or_sampler, random, &argument))
     return false;
-  if (draft->input.arguments[argument].kind == ARGUMENT_IMAGE)
-    generate_image(draft, argument, TEMPER_ANY, random);
+  if (candidate->input.arguments[argument].kind == ARGUMENT_IMAGE)
+    generate_image(candidate, argument, VALUES_ANY, random);
   else
-    generate_contents(draft, argument, TEMPER_ANY, random);
+    generate_contents(candidate, argument, VALUES_ANY, random);
   return true;
 }
 
 // The oracle does not see two struct types laid over the same bytes, and a compiler may assume that
 // it does not happen.
-static bool may_overlay(const Draft *draft, size_t first, size_t second) {
-  const Type *one = draft_parameter(draft, first)->type,
-             *other = draft_parameter(draft, second)->type;
-  return draft->input.arguments[first].scalar == draft->input.arguments[second].scalar &&
+static bool may_overlay(const Candidate *candidate, size_t first, size_t second) {
+  const Type *one = candidate_parameter(candidate, first)->type,
+             *other = candidate_parameter(candidate, second)->type;
+  return candidate->input.arguments[first].scalar == candidate->input.arguments[second].scalar &&
          (!one->is_aggregate || !other->is_aggregate || strcmp(one->name, other->name) == 0);
 }
 
-static bool pass_twice(Draft *draft, Random *random) {
+static bool pass_twice(Candidate *candidate, Random *random) {
   size_t first = 0;
   size_t second = 0;
-  if (!pick(draft, is_shareable, random, &first) || !pick(draft, is_shareable, random, &second))
+  if (!pick(candidate, is_shareable, random, &first) ||
+      !pick(candidate, is_shareable, random, &second))
     return false;
   size_t original = size_min(first, second);
-  Argument *alias = &draft->input.arguments[size_max(first, second)];
-  if (first == second || !may_overlay(draft, first, second))
+  Argument *alias = &candidate->input.arguments[size_max(first, second)];
+  if (first == second || !may_overlay(candidate, first, second))
     return false;
-  draft_resize(draft, original, size_max(draft->input.arguments[original].size, alias->size));
-  draft_fill(draft, original, fill_choose(random, true, false, 0));
+  candidate_resize(candidate, original,
+                   size_max(candidate->input.arguments[original].size, alias->size));
+  candidate_fill(candidate, original, fill_choose(random, true, false, 0));
   *alias = (Argument){
       .kind = alias->kind, .scalar = alias->scalar, .is_alias = true, .alias_of = original};
   return true;
@@ -298,17 +302,17 @@ static bool pass_twice(Draft *draft, Random *random) {
 
 // Kernels take NULL for a buffer that is optional. Few do, so it is rare even where little else
 // applies.
-static bool pass_null(Draft *draft, Random *random) {
+static bool pass_null(Candidate *candidate, Random *random) {
   size_t argument = 0;
-  if (!random_chance(random, 15) || !pick(draft, is_shareable, random, &argument))
+  if (!random_chance(random, 15) || !pick(candidate, is_shareable, random, &argument))
     return false;
-  draft->input.arguments[argument].bytes = NULL;
-  draft->input.arguments[argument].size = 0;
+  candidate->input.arguments[argument].bytes = NULL;
+  candidate->input.arguments[argument].size = 0;
   return true;
 }
 
 static const struct {
-  bool (*apply)(Draft *draft, Random *random);
+  bool (*apply)(Candidate *candidate, Random *random);
   unsigned weight;
 } mutators[] = {
     {renew_argument, 20}, {share_style, 8},   {change_value, 24}, {change_element, 8},
@@ -316,26 +320,26 @@ static const struct {
     {change_groups, 10},  {change_image, 20}, {pass_twice, 5},    {pass_null, 1},
 };
 
-bool mutate_has_input(const Draft *draft) {
+bool mutate_has_input(const Candidate *candidate) {
   size_t argument = 0;
-  return pick(draft, is_input, &(Random){0}, &argument);
+  return pick(candidate, is_input, &(Random){0}, &argument);
 }
 
-void mutate_outputs(Draft *draft, Random *random) {
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (draft->fills[i].style == FILL_CANARY && draft_scalars(draft, i).count) {
-      Scalars scalars = draft_scalars(draft, i);
+void mutate_outputs(Candidate *candidate, Random *random) {
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (candidate->fills[i].style == FILL_CANARY && candidate_scalars(candidate, i).count) {
+      Scalars scalars = candidate_scalars(candidate, i);
       Fill fill = {random_bits(random), FILL_CANARY, 1};
       scalars_set(&scalars, 0, fill_value(&fill, NULL, scalars_type(&scalars, 0), 0));
     }
 }
 
-void mutate(Draft *draft, Random *random) {
+void mutate(Candidate *candidate, Random *random) {
   enum { MOST_DRAWS = 12 };
   if (random_chance(random, 75)) // Or aliases and NULL would pass to every descendant.
-    draft_restore_buffers(draft);
+    candidate_restore_buffers(candidate);
   if (random_chance(random, 60))
-    renew_data(draft, random);
+    renew_data(candidate, random);
   uint64_t wanted = random_between(random, 1, 3);
   for (unsigned draw = 0; wanted && draw < MOST_DRAWS; draw++) {
     size_t chosen = 0;
@@ -343,36 +347,37 @@ void mutate(Draft *draft, Random *random) {
     for (size_t i = 0; i < COUNT_OF(mutators); i++)
       if (random_prefers(random, mutators[i].weight, &total))
         chosen = i;
-    wanted -= mutators[chosen].apply(draft, random);
+    wanted -= mutators[chosen].apply(candidate, random);
   }
 }
 
-void mutate_gently(Draft *draft, Random *random) {
-  static bool (*const gentle[])(Draft *draft, Random *random) = {
+void mutate_gently(Candidate *candidate, Random *random) {
+  static bool (*const gentle[])(Candidate *candidate, Random *random) = {
       change_value, change_element, change_element, plant_value, relate, renew_argument};
   for (uint64_t count = random_between(random, 1, 3); count; count--)
-    RANDOM_ITEM(random, gentle)(draft, random);
+    RANDOM_ITEM(random, gentle)(candidate, random);
 }
 
-static bool is_loop_bound(const Draft *draft, size_t argument) {
-  return is_value(draft, argument) && draft_parameter(draft, argument)->roles & ROLE_LOOP_BOUND;
+static bool is_loop_bound(const Candidate *candidate, size_t argument) {
+  return is_value(candidate, argument) &&
+         candidate_parameter(candidate, argument)->roles & ROLE_LOOP_BOUND;
 }
 
-void mutate_heavily(Draft *draft, Random *random) {
+void mutate_heavily(Candidate *candidate, Random *random) {
   size_t argument = 0;
   uint64_t large = (uint64_t)256 << random_below(random, 9);
   large += random_below(random, large / 4);
-  NDRange range = draft->input.range;
-  if (random_chance(random, 70) && pick(draft, is_loop_bound, random, &argument)) {
-    Scalars scalars = draft_scalars(draft, argument);
+  NDRange range = candidate->input.range;
+  if (random_chance(random, 70) && pick(candidate, is_loop_bound, random, &argument)) {
+    Scalars scalars = candidate_scalars(candidate, argument);
     if (range.local[0]) {
       memcpy(range.global, range.local, sizeof range.global);
-      generate_for_range(draft, &range, random);
+      generate_for_range(candidate, &range, random);
     }
     scalars_set_number(&scalars, random_below(random, scalars.count), large);
   } else if (range.local[0]) {
-    shape_choose_groups(draft->space, &range, 2 * large, random);
-    generate_for_range(draft, &range, random);
+    shape_choose_groups(candidate->space, &range, 2 * large, random);
+    generate_for_range(candidate, &range, random);
   }
 }
 
@@ -380,20 +385,20 @@ uint64_t mutate_turn_count(const Space *space) {
   return EDGE_COUNT + space->dictionary.rare_count;
 }
 
-void mutate_in_turn(Draft *draft, uint64_t turn, Random *random) {
-  turn %= mutate_turn_count(draft->space);
-  const Dictionary *dictionary = &draft->space->dictionary;
+void mutate_in_turn(Candidate *candidate, uint64_t turn, Random *random) {
+  turn %= mutate_turn_count(candidate->space);
+  const Dictionary *dictionary = &candidate->space->dictionary;
   bool is_constant = turn >= MAIN_EDGE_COUNT && turn - MAIN_EDGE_COUNT < dictionary->rare_count;
   uint64_t edge = turn < MAIN_EDGE_COUNT ? turn : turn - dictionary->rare_count;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    if (!is_input(draft, i) || parameter_is_structural(draft_parameter(draft, i)))
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    if (!is_input(candidate, i) || parameter_is_structural(candidate_parameter(candidate, i)))
       continue;
     // An edge in a count would often keep the kernel from its data.
-    if (is_value(draft, i) && draft_parameter(draft, i)->roles & ROLE_BRANCH &&
+    if (is_value(candidate, i) && candidate_parameter(candidate, i)->roles & ROLE_BRANCH &&
         random_chance(random, 65))
       continue;
-    generate_contents(draft, i, TEMPER_MODEST, random);
-    Scalars scalars = draft_scalars(draft, i);
+    generate_contents(candidate, i, VALUES_MODEST, random);
+    Scalars scalars = candidate_scalars(candidate, i);
     for (size_t j = 0; j < scalars.count; j += random_between(random, 1, 4)) {
       Scalar scalar = scalars_type(&scalars, j);
       scalars_set(&scalars, j,

@@ -24,10 +24,10 @@ static bool has_contents(const Argument *argument) {
   return argument->kind != ARGUMENT_LOCAL && argument->size;
 }
 
-size_t packing_size(const Draft *draft) {
-  size_t size = head_size(draft->input.argument_count) + sizeof(uint64_t);
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    size += has_contents(&draft->input.arguments[i]) ? draft->input.arguments[i].size : 0;
+size_t packing_size(const Candidate *candidate) {
+  size_t size = head_size(candidate->input.argument_count) + sizeof(uint64_t);
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    size += has_contents(&candidate->input.arguments[i]) ? candidate->input.arguments[i].size : 0;
   return size;
 }
 
@@ -46,8 +46,8 @@ static PackedArgument pack_argument(const Argument *given, const Fill *fill) {
                           .bound = fill->bound};
 }
 
-void packing_write(const Draft *draft, uint8_t *bytes) {
-  const Case *input = &draft->input;
+void packing_write(const Candidate *candidate, uint8_t *bytes) {
+  const Case *input = &candidate->input;
   PackedRange range = {.dimensions = input->range.dimensions};
   for (unsigned axis = 0; axis < 3; axis++) {
     range.global[axis] = (uint32_t)input->range.global[axis];
@@ -56,7 +56,7 @@ void packing_write(const Draft *draft, uint8_t *bytes) {
   }
   uint8_t *next = mempcpy(bytes, &range, sizeof range);
   for (size_t i = 0; i < input->argument_count; i++) {
-    PackedArgument packed = pack_argument(&input->arguments[i], &draft->fills[i]);
+    PackedArgument packed = pack_argument(&input->arguments[i], &candidate->fills[i]);
     next = mempcpy(next, &packed, sizeof packed);
   }
   uint64_t checksum = XXH3_64bits_withSeed(bytes, (size_t)(next - bytes), PACKING_VERSION);
@@ -66,14 +66,14 @@ void packing_write(const Draft *draft, uint8_t *bytes) {
       next = mempcpy(next, input->arguments[i].bytes, input->arguments[i].size);
 }
 
-static void unpack_argument(const PackedArgument *packed, Draft *draft, size_t index) {
-  Argument *given = &draft->input.arguments[index];
+static void unpack_argument(const PackedArgument *packed, Candidate *candidate, size_t index) {
+  Argument *given = &candidate->input.arguments[index];
   given->size = packed->size;
   given->is_alias = packed->alias_of_plus_one;
   given->alias_of = given->is_alias ? packed->alias_of_plus_one - 1 : 0;
   given->sampler = packed->sampler;
   if (given->kind == ARGUMENT_IMAGE) {
-    given->image = (ImageShape){draft_parameter(draft, index)->image_kind,
+    given->image = (ImageShape){candidate_parameter(candidate, index)->image_kind,
                                 {packed->order, packed->type},
                                 packed->width,
                                 packed->height,
@@ -82,12 +82,12 @@ static void unpack_argument(const PackedArgument *packed, Draft *draft, size_t i
     if (image_format_is_known(given->image.format))
       given->scalar = image_channel_scalar(given->image.format);
   }
-  draft->fills[index] = (Fill){packed->seed[0] | (uint64_t)packed->seed[1] << 32,
-                               (uint32_t)size_min(packed->style, FILL_GIVEN), packed->bound};
+  candidate->fills[index] = (Fill){packed->seed[0] | (uint64_t)packed->seed[1] << 32,
+                                   (uint32_t)size_min(packed->style, FILL_GIVEN), packed->bound};
 }
 
 bool packing_read(const Space *space, const uint8_t *bytes, size_t size, Arena *arena,
-                  Draft *draft) {
+                  Candidate *candidate) {
   size_t count = space->signature->parameter_count;
   size_t used = head_size(count) + sizeof(uint64_t);
   if (size < used || scalar_load(SCALAR_ULONG, bytes + head_size(count)) !=
@@ -101,14 +101,14 @@ bool packing_read(const Space *space, const uint8_t *bytes, size_t size, Arena *
     range.local[axis] = packed_range.local[axis];
     memcpy(&range.offset[axis], packed_range.offset[axis], sizeof range.offset[axis]);
   }
-  *draft = draft_empty(space, &range, arena);
+  *candidate = candidate_empty(space, &range, arena);
   for (size_t i = 0; i < count; i++) {
     PackedArgument packed;
     memcpy(&packed, bytes + head_size(i), sizeof packed);
     if (packed.size > LARGEST_ARGUMENT)
       return false;
-    unpack_argument(&packed, draft, i);
-    Argument *given = &draft->input.arguments[i];
+    unpack_argument(&packed, candidate, i);
+    Argument *given = &candidate->input.arguments[i];
     if (!has_contents(given))
       continue;
     size_t present = size_min(given->size, size - used);
@@ -116,5 +116,5 @@ bool packing_read(const Space *space, const uint8_t *bytes, size_t size, Arena *
     used += present;
   }
   Error why;
-  return case_fits_signature(&draft->input, space->signature, &why);
+  return case_fits_signature(&candidate->input, space->signature, &why);
 }

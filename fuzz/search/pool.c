@@ -4,11 +4,11 @@
 
 enum { MOST_BYTES = 512 << 10, FEWEST_ENTRIES = 4, USUAL_BYTES = 8 << 10, USUAL_WORK = 100000 };
 
-PoolEntry pool_entry_create(const Draft *draft, Merit merit) {
+PoolEntry pool_entry_create(const Candidate *candidate, Merit merit) {
   Arena own = {0};
   Arena *arena = ARENA_NEW(&own, Arena);
   *arena = own;
-  return (PoolEntry){draft_copy(draft, arena), merit, arena};
+  return (PoolEntry){candidate_copy(candidate, arena), merit, arena};
 }
 
 void pool_entry_free(PoolEntry *entry) {
@@ -19,13 +19,13 @@ void pool_entry_free(PoolEntry *entry) {
 
 static uint64_t value(const PoolEntry *entry) {
   return (uint64_t)entry->merit.worth * (entry->merit.quality + 4) * USUAL_BYTES * 16 /
-         (case_bytes(&entry->draft.input) + USUAL_BYTES);
+         (case_bytes(&entry->candidate.input) + USUAL_BYTES);
 }
 
 static size_t total_bytes(const Pool *pool) {
   size_t bytes = 0;
   for (size_t i = 0; i < pool->count; i++)
-    bytes += case_bytes(&pool->entries[i].draft.input);
+    bytes += case_bytes(&pool->entries[i].candidate.input);
   return bytes;
 }
 
@@ -40,10 +40,10 @@ static void evict(Pool *pool) {
           (pool->count - least) * sizeof *pool->entries);
 }
 
-void pool_add(Pool *pool, const Draft *draft, Merit merit) {
+void pool_add(Pool *pool, const Candidate *candidate, Merit merit) {
   if (pool->count == POOL_CAPACITY)
     evict(pool);
-  pool->entries[pool->count++] = pool_entry_create(draft, merit);
+  pool->entries[pool->count++] = pool_entry_create(candidate, merit);
   while (pool->count > FEWEST_ENTRIES && total_bytes(pool) > MOST_BYTES)
     evict(pool);
 }

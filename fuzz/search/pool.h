@@ -1,7 +1,7 @@
-// The corpus of a search: drafts that once did something new, kept as parents for mutation.
+// The corpus of a search: candidates that once did something new, kept as parents for mutation.
 #pragma once
 
-#include "fuzz/search/draft.h"
+#include "fuzz/search/candidate.h"
 
 enum { POOL_CAPACITY = 64 };
 
@@ -14,7 +14,7 @@ typedef struct {
 enum { MOST_QUALITY = 64, WAY_WORTH = 32 };
 
 typedef struct {
-  Draft draft;
+  Candidate candidate;
   Merit merit;
   Arena *arena;
 } PoolEntry;
@@ -25,12 +25,12 @@ typedef struct {
   size_t count;
 } Pool;
 
-// A copy of `draft` with memory of its own.
-PoolEntry pool_entry_create(const Draft *draft, Merit merit);
+// A copy of `candidate` with memory of its own.
+PoolEntry pool_entry_create(const Candidate *candidate, Merit merit);
 void pool_entry_free(PoolEntry *entry);
 
 // Adds a copy. In a pool that is full, of entries or of bytes, the least valuable then leave.
-void pool_add(Pool *pool, const Draft *draft, Merit merit);
+void pool_add(Pool *pool, const Candidate *candidate, Merit merit);
 // Prefers the valuable and the quick. The pool is not empty.
 const PoolEntry *pool_choose(const Pool *pool, Random *random);
 // Prefers the latest to have reached new code: the conditions to solve next are there.

@@ -30,7 +30,7 @@ static OracleOptions options_for(Probe *probe, const NDRange *range) {
   size_t usual = size_min(size_max(LEAST_STEPS, 3 * probe->case_steps) +
                               each * size_min(ndrange_work_items(range), 8192),
                           MOST_USUAL_STEPS);
-  options.step_budget = probe->step_budget = size_min(usual << probe->patience, limit);
+  options.step_budget = probe->step_budget = size_min(usual << probe->doublings, limit);
   if (search->sub_group_size && search->kernel->signature.uses_sub_groups) {
     if (probe->asked.dimensions != range->dimensions || !shape_shares_build(&probe->asked, range)) {
       probe->asked = *range;
@@ -50,52 +50,52 @@ static const Expectation *refusal(const char *why, Arena *arena) {
   return expectation;
 }
 
-bool probe_run(Probe *probe, Draft *draft) {
+bool probe_run(Probe *probe, Candidate *candidate) {
   arena_reset(&probe->arena);
-  draft_conform(draft);
+  candidate_conform(candidate);
   probe->trace = (Trace){0};
-  probe->work += WORK_PER_RUN + WORK_PER_BYTE * case_bytes(&draft->input);
+  probe->work += WORK_PER_RUN + WORK_PER_BYTE * case_bytes(&candidate->input);
   Error why;
-  if (!space_admits(draft->space, &draft->input, &why)) {
+  if (!space_admits(candidate->space, &candidate->input, &why)) {
     probe->expectation = refusal(why.message, &probe->arena);
     return false;
   }
-  OracleOptions options = options_for(probe, &draft->input.range);
+  OracleOptions options = options_for(probe, &candidate->input.range);
   const Expectation *expectation = probe->expectation =
-      oracle_run(probe->oracle, &draft->input, &options, &probe->arena, &probe->trace);
+      oracle_run(probe->oracle, &candidate->input, &options, &probe->arena, &probe->trace);
   probe->work += probe->trace.spent;
   probe->undefined += expectation->outcome == OUTCOME_UNDEFINED;
   probe->undecided += expectation->outcome == OUTCOME_UNDECIDED;
   if (expectation->outcome == OUTCOME_UNDEFINED && probe->on_undefined)
-    probe->on_undefined(probe->context, &draft->input.range, &expectation->fault);
+    probe->on_undefined(probe->context, &candidate->input.range, &expectation->fault);
   return expectation->outcome == OUTCOME_DEFINED;
 }
 
-static bool has_free_size(const Draft *draft, size_t argument) {
-  const Argument *given = &draft->input.arguments[argument];
+static bool has_free_size(const Candidate *candidate, size_t argument) {
+  const Argument *given = &candidate->input.arguments[argument];
   return (argument_is_buffer(given) || given->kind == ARGUMENT_LOCAL) && given->size &&
-         !given->is_alias && !draft->space->constraints[argument].elements;
+         !given->is_alias && !candidate->space->constraints[argument].elements;
 }
 
 // The least size from `size` on at which the run stays the same.
-static size_t sufficient_size(const Probe *probe, const Draft *draft, size_t argument,
+static size_t sufficient_size(const Probe *probe, const Candidate *candidate, size_t argument,
                               size_t size) {
-  size_t element = size_max(draft_element_type(draft, argument)->size, 1);
+  size_t element = size_max(candidate_element_type(candidate, argument)->size, 1);
   size = size_max(size, probe->trace.extents[argument].compared);
-  return size_min(size_round_up(size, element), draft->input.arguments[argument].size);
+  return size_min(size_round_up(size, element), candidate->input.arguments[argument].size);
 }
 
 // A buffer that is only read keeps some slack: the driver's build may have code that ours lacks.
-static size_t roomy_size(const Probe *probe, const Draft *draft, size_t argument) {
+static size_t roomy_size(const Probe *probe, const Candidate *candidate, size_t argument) {
   size_t end = probe->trace.extents[argument].end;
-  return sufficient_size(probe, draft, argument,
-                         size_max(end + end / 2, generate_size(draft, argument)));
+  return sufficient_size(probe, candidate, argument,
+                         size_max(end + end / 2, generate_size(candidate, argument)));
 }
 
-void probe_trim(const Probe *probe, Draft *draft) {
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (has_free_size(draft, i))
-      draft->input.arguments[i].size = roomy_size(probe, draft, i);
+void probe_trim(const Probe *probe, Candidate *candidate) {
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (has_free_size(candidate, i))
+      candidate->input.arguments[i].size = roomy_size(probe, candidate, i);
 }
 
 static void *copy_plane(const void *plane, size_t size, Arena *arena) {
@@ -114,17 +114,18 @@ static Output copy_output(Output output, const Case *input, Arena *arena) {
   return output;
 }
 
-void probe_export(const Probe *probe, const Draft *draft, Arena *arena, SearchCase *result) {
-  Case *input = arena_copy(arena, &draft->input, sizeof *input);
-  input->kernel = draft->space->signature->name; // The draft's own copy dies with it.
+void probe_export(const Probe *probe, const Candidate *candidate, Arena *arena,
+                  SearchCase *result) {
+  Case *input = arena_copy(arena, &candidate->input, sizeof *input);
+  input->kernel = candidate->space->signature->name; // The candidate's own copy dies with it.
   input->arguments = arena_copy(arena, input->arguments, input->argument_count * sizeof(Argument));
   for (size_t i = 0; i < input->argument_count; i++) {
     Argument *argument = &input->arguments[i];
     const Extent *extent = &probe->trace.extents[i];
-    if (has_free_size(draft, i))
+    if (has_free_size(candidate, i))
       argument->size = extent->written && argument->kind == ARGUMENT_GLOBAL
-                           ? sufficient_size(probe, draft, i, extent->end)
-                           : roomy_size(probe, draft, i);
+                           ? sufficient_size(probe, candidate, i, extent->end)
+                           : roomy_size(probe, candidate, i);
     argument->bytes = copy_plane(argument->bytes, argument->size, arena);
   }
   Expectation *expectation = arena_copy(arena, probe->expectation, sizeof *expectation);

@@ -1,15 +1,15 @@
-// Runs drafts on the oracle, and keeps count of what that costs.
+// Runs candidates on the oracle, and keeps count of what that costs.
 #pragma once
 
-#include "fuzz/search/draft.h"
+#include "fuzz/search/candidate.h"
 
 typedef struct {
   const SearchOptions *options;
   Oracle *oracle;
   // The step budget follows from what one work-item needs at least, and from what a case has needed
-  // to reach some code. It is then doubled `patience` times.
+  // to reach some code. It is then doubled `doublings` times.
   uint64_t item_steps, case_steps;
-  unsigned patience;
+  unsigned doublings;
 
   // Of the latest run, until the next.
   const Expectation *expectation;
@@ -28,18 +28,18 @@ typedef struct {
   void *context;
 } Probe;
 
-enum { PROBE_MOST_PATIENCE = 9 };
+enum { PROBE_MOST_DOUBLINGS = 9 };
 
 // `options` must outlive the probe.
 Probe probe_create(const SearchOptions *options);
 void probe_free(Probe *probe);
 
-// Makes the draft keep to its space, and tells whether it is defined. One that no device would take
-// has a FAULT_MEMORY_BUDGET, and no trace.
-bool probe_run(Probe *probe, Draft *draft);
+// Makes the candidate keep to its space, and tells whether it is defined. One that no device would
+// take has a FAULT_MEMORY_BUDGET, and no trace.
+bool probe_run(Probe *probe, Candidate *candidate);
 
 // After a defined run: copies the case and its expectation to `arena`. Buffers that were written
 // end with their last access, so that a driver's store past it lands in the guard zone.
-void probe_export(const Probe *probe, const Draft *draft, Arena *arena, SearchCase *result);
+void probe_export(const Probe *probe, const Candidate *candidate, Arena *arena, SearchCase *result);
 // After a defined run: drops most of what the kernel did not reach.
-void probe_trim(const Probe *probe, Draft *draft);
+void probe_trim(const Probe *probe, Candidate *candidate);

@@ -9,96 +9,98 @@
 #include <math.h>
 
 enum {
-  MOST_REMEDIES = 10,
+  MOST_FIXES = 10,
   MOST_GROWTHS = 24,
   MOST_WORK = 50 * 1000 * 1000, // Besides a few step budgets.
   USUAL_ROOM = 128 << 10,
   ROOM_PER_WORK_ITEM = 256,
-  WILD_BITS = 13, // No size or stride in a case of the usual size has as many.
+  HUGE_BITS = 13, // No size or stride in a case of the usual size has as many.
 };
 
 typedef struct {
-  Draft *draft;
+  Candidate *candidate;
   const Fault *fault;
   Freedom freedom;
   size_t room;
   unsigned growths;
   Random *random;
   ArgumentSet suspects;
-} Patient;
+} Repairer;
 
 // ---- Arguments
 
-static bool may_change(const Draft *draft, size_t argument) {
-  const Constraint *constraint = &draft->space->constraints[argument];
-  return draft_scalars(draft, argument).count && (!constraint->value_count || constraint->is_range);
+static bool may_change(const Candidate *candidate, size_t argument) {
+  const Constraint *constraint = &candidate->space->constraints[argument];
+  return candidate_scalars(candidate, argument).count &&
+         (!constraint->value_count || constraint->is_range);
 }
 
 // The oracle names what flows into the faulting operand. What decided that the work-item got there
 // is as often to blame.
-static ArgumentSet find_suspects(const Patient *patient) {
-  const Draft *draft = patient->draft;
+static ArgumentSet find_suspects(const Repairer *repairer) {
+  const Candidate *candidate = repairer->candidate;
   ArgumentSet named = 0;
   ArgumentSet deciding = 0;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    const Argument *given = &draft->input.arguments[i];
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    const Argument *given = &candidate->input.arguments[i];
     size_t owner = given->is_alias ? given->alias_of : i;
-    if (!may_change(draft, owner))
+    if (!may_change(candidate, owner))
       continue;
-    if (patient->fault->inputs & argument_set_of(i))
+    if (repairer->fault->inputs & argument_set_of(i))
       named |= argument_set_of(owner);
-    if (draft_parameter(draft, i)->roles & (ROLE_INDEX | ROLE_LOOP_BOUND | ROLE_BRANCH))
+    if (candidate_parameter(candidate, i)->roles & (ROLE_INDEX | ROLE_LOOP_BOUND | ROLE_BRANCH))
       deciding |= argument_set_of(owner);
   }
-  return named && random_chance(patient->random, 75) ? named : named | deciding;
+  return named && random_chance(repairer->random, 75) ? named : named | deciding;
 }
 
-static bool is_suspect(const Patient *patient, size_t argument) {
-  return patient->suspects & argument_set_of(argument) && may_change(patient->draft, argument);
+static bool is_suspect(const Repairer *repairer, size_t argument) {
+  return repairer->suspects & argument_set_of(argument) &&
+         may_change(repairer->candidate, argument);
 }
 
-static bool is_value(const Patient *patient, size_t argument) {
-  return patient->draft->input.arguments[argument].kind == ARGUMENT_VALUE;
+static bool is_value(const Repairer *repairer, size_t argument) {
+  return repairer->candidate->input.arguments[argument].kind == ARGUMENT_VALUE;
 }
 
 // About log2 of a scalar. A negative size or index is as bad as a huge one.
-static unsigned scalar_wildness(const Patient *patient, const Scalars *scalars, size_t index) {
+static unsigned scalar_magnitude(const Repairer *repairer, const Scalars *scalars, size_t index) {
   long double number = scalars_number(scalars, index);
-  bool may_be_negative =
-      patient->fault->kind == FAULT_SIGNED_OVERFLOW || patient->fault->kind == FAULT_UNKNOWN_BRANCH;
+  bool may_be_negative = repairer->fault->kind == FAULT_SIGNED_OVERFLOW ||
+                         repairer->fault->kind == FAULT_UNKNOWN_BRANCH;
   if (!(fabsl(number) < 0x1p62L))
     return 64;
-  return bit_length((uint64_t)fabsl(number)) + (number < 0 && !may_be_negative ? WILD_BITS : 0);
+  return bit_length((uint64_t)fabsl(number)) + (number < 0 && !may_be_negative ? HUGE_BITS : 0);
 }
 
-static unsigned wildness(const Patient *patient, size_t argument) {
+static unsigned magnitude(const Repairer *repairer, size_t argument) {
   enum { SAMPLES = 96 };
-  Scalars scalars = draft_scalars(patient->draft, argument);
+  Scalars scalars = candidate_scalars(repairer->candidate, argument);
   unsigned most = 0;
   for (size_t i = 0; i < scalars.count; i += i < SAMPLES / 2 ? 1 : scalars.count / SAMPLES + 1)
-    most = (unsigned)size_max(most, scalar_wildness(patient, &scalars, i));
+    most = (unsigned)size_max(most, scalar_magnitude(repairer, &scalars, i));
   return most;
 }
 
-static void shrink_argument(Patient *patient, size_t argument) {
+static void shrink_argument(Repairer *repairer, size_t argument) {
   static const FillStyle styles[] = {FILL_COUNTS, FILL_COUNTS, FILL_POSITIVE, FILL_RUNS};
-  Random *random = patient->random;
-  Draft *draft = patient->draft;
-  unsigned most = wildness(patient, argument);
-  if (!is_value(patient, argument)) {
-    bool is_data = !parameter_is_structural(draft_parameter(draft, argument));
+  Random *random = repairer->random;
+  Candidate *candidate = repairer->candidate;
+  unsigned most = magnitude(repairer, argument);
+  if (!is_value(repairer, argument)) {
+    bool is_data = !parameter_is_structural(candidate_parameter(candidate, argument));
     Fill fill = {.seed = random_bits(random), .bound = 1U << size_min(most / 2, is_data ? 15 : 5)};
     fill.style = is_data && random_chance(random, 50) ? FILL_WHOLE : RANDOM_ITEM(random, styles);
-    draft_fill(draft, argument, fill);
+    candidate_fill(candidate, argument, fill);
     return;
   }
-  Scalars scalars = draft_scalars(draft, argument);
+  Scalars scalars = candidate_scalars(candidate, argument);
   for (size_t i = 0; i < scalars.count; i++) {
-    unsigned bits = scalar_wildness(patient, &scalars, i);
-    if (bits >= WILD_BITS)
+    unsigned bits = scalar_magnitude(repairer, &scalars, i);
+    if (bits >= HUGE_BITS)
       scalars_set(
           &scalars, i,
-          generate_scalar(draft, argument, scalars_type(&scalars, i), TEMPER_MODEST, random));
+          generate_scalar(candidate, argument, scalars_type(&scalars, i), VALUES_MODEST, random));
     else if (2 * bits > most)
       scalars_set_number(&scalars, i,
                          floorl(scalars_number(&scalars, i) / (2 << random_below(random, bits))) +
@@ -107,73 +109,74 @@ static void shrink_argument(Patient *patient, size_t argument) {
 }
 
 // The wildest suspect is the likeliest culprit. Others as wild would often be next.
-static bool shrink(Patient *patient) {
+static bool shrink(Repairer *repairer) {
   size_t chosen = 0;
   uint64_t total = 0;
-  bool all_wild = random_chance(patient->random, 50);
+  bool all_huge = random_chance(repairer->random, 50);
   bool changed = false;
-  for (size_t i = 0; i < patient->draft->input.argument_count; i++) {
-    uint64_t bits = is_suspect(patient, i) ? wildness(patient, i) : 0;
-    if (all_wild && bits >= WILD_BITS) {
-      shrink_argument(patient, i);
+  for (size_t i = 0; i < repairer->candidate->input.argument_count; i++) {
+    uint64_t bits = is_suspect(repairer, i) ? magnitude(repairer, i) : 0;
+    if (all_huge && bits >= HUGE_BITS) {
+      shrink_argument(repairer, i);
       changed = true;
-    } else if (random_prefers(patient->random, bits * bits * bits, &total)) {
+    } else if (random_prefers(repairer->random, bits * bits * bits, &total)) {
       chosen = i;
     }
   }
   if (total && !changed)
-    shrink_argument(patient, chosen);
+    shrink_argument(repairer, chosen);
   return changed || total;
 }
 
 typedef enum { AMONG_ALL, AMONG_VALUES, AMONG_BUFFERS } Among;
 
-static bool pick_suspect(Patient *patient, Among among, size_t *argument) {
+static bool pick_suspect(Repairer *repairer, Among among, size_t *argument) {
   uint64_t total = 0;
-  for (size_t i = 0; i < patient->draft->input.argument_count; i++)
-    if (is_suspect(patient, i) &&
-        (among == AMONG_ALL || is_value(patient, i) == (among == AMONG_VALUES)) &&
-        random_prefers(patient->random, 1, &total))
+  for (size_t i = 0; i < repairer->candidate->input.argument_count; i++)
+    if (is_suspect(repairer, i) &&
+        (among == AMONG_ALL || is_value(repairer, i) == (among == AMONG_VALUES)) &&
+        random_prefers(repairer->random, 1, &total))
       *argument = i;
   return total;
 }
 
-static bool redraw_one(Patient *patient) {
+static bool redraw_one(Repairer *repairer) {
   size_t argument = 0;
-  if (!pick_suspect(patient, AMONG_ALL, &argument))
+  if (!pick_suspect(repairer, AMONG_ALL, &argument))
     return false;
-  generate_contents(patient->draft, argument, TEMPER_MODEST, patient->random);
+  generate_contents(repairer->candidate, argument, VALUES_MODEST, repairer->random);
   return true;
 }
 
-static bool redraw_all(Patient *patient) {
-  for (size_t i = 0; i < patient->draft->input.argument_count; i++)
-    if (is_suspect(patient, i))
-      generate_contents(patient->draft, i, TEMPER_MODEST, patient->random);
-  return patient->suspects;
+static bool redraw_all(Repairer *repairer) {
+  for (size_t i = 0; i < repairer->candidate->input.argument_count; i++)
+    if (is_suspect(repairer, i))
+      generate_contents(repairer->candidate, i, VALUES_MODEST, repairer->random);
+  return repairer->suspects;
 }
 
 // Gives one scalar of a suspect value, or sometimes of each, a new number.
-static bool renumber(Patient *patient, long double (*change)(Patient *patient, long double old)) {
+static bool renumber(Repairer *repairer,
+                     long double (*change)(Repairer *repairer, long double old)) {
   size_t chosen = 0;
-  if (!pick_suspect(patient, AMONG_VALUES, &chosen))
+  if (!pick_suspect(repairer, AMONG_VALUES, &chosen))
     return false;
-  bool each = random_chance(patient->random, 25);
-  for (size_t i = 0; i < patient->draft->input.argument_count; i++) {
-    if (i != chosen && !(each && is_suspect(patient, i) && is_value(patient, i)))
+  bool each = random_chance(repairer->random, 25);
+  for (size_t i = 0; i < repairer->candidate->input.argument_count; i++) {
+    if (i != chosen && !(each && is_suspect(repairer, i) && is_value(repairer, i)))
       continue;
-    Scalars scalars = draft_scalars(patient->draft, i);
-    size_t index = random_below(patient->random, scalars.count);
-    scalars_set_number(&scalars, index, change(patient, scalars_number(&scalars, index)));
+    Scalars scalars = candidate_scalars(repairer->candidate, i);
+    size_t index = random_below(repairer->random, scalars.count);
+    scalars_set_number(&scalars, index, change(repairer, scalars_number(&scalars, index)));
   }
   return true;
 }
 
-static long double size_of_range(Patient *patient, long double old) {
+static long double size_of_range(Repairer *repairer, long double old) {
   (void)old;
-  const NDRange *range = &patient->draft->input.range;
-  unsigned axis = (unsigned)random_below(patient->random, range->dimensions);
-  switch (random_below(patient->random, 8)) {
+  const NDRange *range = &repairer->candidate->input.range;
+  unsigned axis = (unsigned)random_below(repairer->random, range->dimensions);
+  switch (random_below(repairer->random, 8)) {
   case 0: return ndrange_work_items(range);
   case 1:
   case 2: return shape_local(range, axis);
@@ -181,200 +184,202 @@ static long double size_of_range(Patient *patient, long double old) {
   }
 }
 
-static long double larger(Patient *patient, long double old) {
-  return old >= 1 && old < 1 << WILD_BITS ? old * random_between(patient->random, 2, 8) : 1;
+static long double larger(Repairer *repairer, long double old) {
+  return old >= 1 && old < 1 << HUGE_BITS ? old * random_between(repairer->random, 2, 8) : 1;
 }
 
-static long double aligned(Patient *patient, long double old) {
-  long double unit = 4 << random_below(patient->random, 3);
-  return old >= 0 && old < 1 << WILD_BITS ? ceill(old / unit) * unit : unit;
+static long double aligned(Repairer *repairer, long double old) {
+  long double unit = 4 << random_below(repairer->random, 3);
+  return old >= 0 && old < 1 << HUGE_BITS ? ceill(old / unit) * unit : unit;
 }
 
-static bool tie_to_range(Patient *patient) {
-  return renumber(patient, size_of_range);
+static bool tie_to_range(Repairer *repairer) {
+  return renumber(repairer, size_of_range);
 }
 
-static bool enlarge(Patient *patient) {
-  return renumber(patient, larger);
+static bool enlarge(Repairer *repairer) {
+  return renumber(repairer, larger);
 }
 
-static bool align(Patient *patient) {
-  return renumber(patient, aligned);
+static bool align(Repairer *repairer) {
+  return renumber(repairer, aligned);
 }
 
 // Indices that are distinct, or in order.
-static bool arrange_indices(Patient *patient) {
+static bool arrange_indices(Repairer *repairer) {
   static const FillStyle styles[] = {FILL_RAMP, FILL_RAMP, FILL_SHUFFLED, FILL_SORTED};
   size_t argument = 0;
-  if (!pick_suspect(patient, AMONG_BUFFERS, &argument))
+  if (!pick_suspect(repairer, AMONG_BUFFERS, &argument))
     return false;
-  Fill fill = {.seed = random_bits(patient->random), .bound = 1};
-  fill.style = RANDOM_ITEM(patient->random, styles);
-  draft_fill(patient->draft, argument, fill);
+  Fill fill = {.seed = random_bits(repairer->random), .bound = 1};
+  fill.style = RANDOM_ITEM(repairer->random, styles);
+  candidate_fill(repairer->candidate, argument, fill);
   return true;
 }
 
 // Small whole numbers keep sums and products exact, and so keep comparisons decided.
-static bool make_whole(Patient *patient) {
+static bool make_whole(Repairer *repairer) {
   static const FillStyle styles[] = {FILL_COUNTS, FILL_WHOLE, FILL_RAMP, FILL_SAME};
-  for (size_t i = 0; i < patient->draft->input.argument_count; i++) {
-    if (!is_suspect(patient, i) || parameter_is_structural(draft_parameter(patient->draft, i)))
+  for (size_t i = 0; i < repairer->candidate->input.argument_count; i++) {
+    if (!is_suspect(repairer, i) ||
+        parameter_is_structural(candidate_parameter(repairer->candidate, i)))
       continue;
-    Fill fill = {.seed = random_bits(patient->random), .bound = 16};
-    fill.style = RANDOM_ITEM(patient->random, styles);
-    draft_fill(patient->draft, i, fill);
+    Fill fill = {.seed = random_bits(repairer->random), .bound = 16};
+    fill.style = RANDOM_ITEM(repairer->random, styles);
+    candidate_fill(repairer->candidate, i, fill);
   }
-  return patient->suspects;
+  return repairer->suspects;
 }
 
 // ---- Buffers and images
 
-static bool grow_to(Patient *patient, size_t room) {
-  const Fault *fault = patient->fault;
-  Draft *draft = patient->draft;
+static bool grow_to(Repairer *repairer, size_t room) {
+  const Fault *fault = repairer->fault;
+  Candidate *candidate = repairer->candidate;
   if (fault->kind != FAULT_OUT_OF_BOUNDS || fault->argument < 0 || fault->first_byte < 0)
     return false;
-  const Argument *arguments = draft->input.arguments;
+  const Argument *arguments = candidate->input.arguments;
   size_t argument = (size_t)fault->argument;
   if (arguments[argument].is_alias)
     argument = arguments[argument].alias_of;
   size_t end = (size_t)fault->end_byte;
   if (arguments[argument].kind == ARGUMENT_IMAGE || end <= arguments[argument].size ||
-      end > size_min(room, draft_size_limit(draft, argument)))
+      end > size_min(room, candidate_size_limit(candidate, argument)))
     return false;
   // A loop shows one more element each time, and the next buffer is likely to be as short.
   bool is_local = arguments[argument].kind == ARGUMENT_LOCAL;
-  size_t size = size_max(end, size_min(end * (is_local || !patient->growths ? 2 : 4), room));
-  draft_resize(draft, argument, size);
-  for (size_t i = 0; patient->growths >= 2 && !is_local && i < draft->input.argument_count; i++)
+  size_t size = size_max(end, size_min(end * (is_local || !repairer->growths ? 2 : 4), room));
+  candidate_resize(candidate, argument, size);
+  for (size_t i = 0; repairer->growths >= 2 && !is_local && i < candidate->input.argument_count;
+       i++)
     if (argument_is_buffer(&arguments[i]) && arguments[i].bytes && arguments[i].size < end)
-      draft_resize(draft, i, size_min(end, USUAL_ROOM));
-  patient->growths++;
+      candidate_resize(candidate, i, size_min(end, USUAL_ROOM));
+  repairer->growths++;
   return true;
 }
 
-static bool grow_far(Patient *patient) {
-  if (!grow_to(patient, 16 * patient->room))
+static bool grow_far(Repairer *repairer) {
+  if (!grow_to(repairer, 16 * repairer->room))
     return false;
-  patient->room *= 16;
+  repairer->room *= 16;
   return true;
 }
 
-static bool grow_image(Patient *patient) {
-  Draft *draft = patient->draft;
-  int argument = patient->fault->argument;
-  if (argument < 0 || draft->input.arguments[argument].kind != ARGUMENT_IMAGE)
+static bool grow_image(Repairer *repairer) {
+  Candidate *candidate = repairer->candidate;
+  int argument = repairer->fault->argument;
+  if (argument < 0 || candidate->input.arguments[argument].kind != ARGUMENT_IMAGE)
     return false;
-  ImageShape shape = draft->input.arguments[argument].image;
+  ImageShape shape = candidate->input.arguments[argument].image;
   size_t *sides[] = {&shape.width, &shape.height, &shape.depth, &shape.layers};
   for (size_t i = 0; i < COUNT_OF(sides); i++)
-    *sides[i] = *sides[i] * random_between(patient->random, 1, 4) + 4;
-  draft_reshape_image(draft, (size_t)argument, shape);
+    *sides[i] = *sides[i] * random_between(repairer->random, 1, 4) + 4;
+  candidate_reshape_image(candidate, (size_t)argument, shape);
   return true;
 }
 
-static bool redraw_images(Patient *patient) {
-  Draft *draft = patient->draft;
+static bool redraw_images(Repairer *repairer) {
+  Candidate *candidate = repairer->candidate;
   bool changed = false;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    ArgumentKind kind = draft->input.arguments[i].kind;
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    ArgumentKind kind = candidate->input.arguments[i].kind;
     if (kind == ARGUMENT_IMAGE)
-      generate_image(draft, i, TEMPER_MODEST, patient->random);
+      generate_image(candidate, i, VALUES_MODEST, repairer->random);
     else if (kind == ARGUMENT_SAMPLER)
-      generate_contents(draft, i, TEMPER_MODEST, patient->random);
+      generate_contents(candidate, i, VALUES_MODEST, repairer->random);
     changed |= kind == ARGUMENT_IMAGE;
   }
   return changed;
 }
 
-static bool unshare(Patient *patient) {
-  return draft_restore_buffers(patient->draft);
+static bool unshare(Repairer *repairer) {
+  return candidate_restore_buffers(repairer->candidate);
 }
 
 // ---- Shapes
 
-static bool move_to(Patient *patient, NDRange range) {
-  const NDRange *old = &patient->draft->input.range;
-  shape_conform(patient->draft->space, &range);
+static bool move_to(Repairer *repairer, NDRange range) {
+  const NDRange *old = &repairer->candidate->input.range;
+  shape_conform(repairer->candidate->space, &range);
   if (shape_equal(old, &range) ||
-      (patient->freedom == FREEDOM_SAME_BUILD && !shape_shares_build(old, &range)) ||
-      (patient->freedom != FREEDOM_ONE_WORK_ITEM && ndrange_work_items(&range) == 1 &&
+      (repairer->freedom == FREEDOM_SAME_BUILD && !shape_shares_build(old, &range)) ||
+      (repairer->freedom != FREEDOM_ONE_WORK_ITEM && ndrange_work_items(&range) == 1 &&
        (shape_group_size(old) > 1 || !old->local[0])))
     return false;
-  generate_for_range(patient->draft, &range, patient->random);
+  generate_for_range(repairer->candidate, &range, repairer->random);
   return true;
 }
 
 // Work-items that differ only along an axis that the kernel ignores do the same stores.
-static bool flatten(Patient *patient) {
-  NDRange range = patient->draft->input.range;
-  unsigned used = (unsigned)size_max(patient->draft->space->signature->dimensions_used, 1);
+static bool flatten(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
+  unsigned used = (unsigned)size_max(repairer->candidate->space->signature->dimensions_used, 1);
   for (unsigned axis = used; axis < 3; axis++)
     range.global[axis] = range.local[axis] = 1;
-  return ndrange_work_items(&range) < ndrange_work_items(&patient->draft->input.range) &&
-         move_to(patient, range);
+  return ndrange_work_items(&range) < ndrange_work_items(&repairer->candidate->input.range) &&
+         move_to(repairer, range);
 }
 
-static bool fewer_groups(Patient *patient) {
-  NDRange range = patient->draft->input.range;
-  bool only_one = random_chance(patient->random, 50);
+static bool fewer_groups(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
+  bool only_one = random_chance(repairer->random, 50);
   for (unsigned axis = 0; axis < 3; axis++) {
     size_t groups = only_one ? 1 : (shape_groups(&range, axis) + 1) / 2;
     range.global[axis] = groups * shape_local(&range, axis);
   }
-  return move_to(patient, range);
+  return move_to(repairer, range);
 }
 
-static bool smaller_group(Patient *patient) {
-  NDRange range = patient->draft->input.range;
+static bool smaller_group(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
   uint64_t total = 0;
   unsigned chosen = 0;
   for (unsigned axis = 0; axis < range.dimensions; axis++)
-    if (random_prefers(patient->random, bit_length(shape_local(&range, axis) - 1), &total))
+    if (random_prefers(repairer->random, bit_length(shape_local(&range, axis) - 1), &total))
       chosen = axis;
   size_t groups = size_min(shape_groups(&range, chosen), 4);
   size_t local = shape_local(&range, chosen);
   local =
-      size_max(local >> random_between(patient->random, 1, size_max(bit_length(local) / 2, 1)), 1);
+      size_max(local >> random_between(repairer->random, 1, size_max(bit_length(local) / 2, 1)), 1);
   range.local[chosen] = local;
   range.global[chosen] = groups * local;
-  return total && shape_group_size(&range) > 1 && move_to(patient, range);
+  return total && shape_group_size(&range) > 1 && move_to(repairer, range);
 }
 
-static bool usual_group(Patient *patient) {
-  NDRange range = patient->draft->input.range;
-  shape_choose_usual_group(patient->draft->space, &range, patient->random);
-  return move_to(patient, range);
+static bool usual_group(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
+  shape_choose_usual_group(repairer->candidate->space, &range, repairer->random);
+  return move_to(repairer, range);
 }
 
-static bool groups_of_one(Patient *patient) {
-  NDRange range = patient->draft->input.range;
+static bool groups_of_one(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
   range.local[0] = range.local[1] = range.local[2] = 1;
-  shape_choose_groups(patient->draft->space, &range, 16, patient->random);
-  return move_to(patient, range);
+  shape_choose_groups(repairer->candidate->space, &range, 16, repairer->random);
+  return move_to(repairer, range);
 }
 
-static bool one_work_item(Patient *patient) {
-  NDRange range = patient->draft->input.range;
+static bool one_work_item(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
   for (unsigned axis = 0; axis < 3; axis++)
     range.global[axis] = range.local[axis] = 1;
-  return move_to(patient, range);
+  return move_to(repairer, range);
 }
 
-static bool smaller_offset(Patient *patient) {
-  NDRange range = patient->draft->input.range;
-  bool none = patient->freedom != FREEDOM_SAME_BUILD && random_chance(patient->random, 70);
+static bool smaller_offset(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
+  bool none = repairer->freedom != FREEDOM_SAME_BUILD && random_chance(repairer->random, 70);
   for (unsigned axis = 0; axis < 3; axis++)
     range.offset[axis] = none ? 0 : size_min(range.offset[axis], 1);
-  return move_to(patient, range);
+  return move_to(repairer, range);
 }
 
 // A stencil with no test for its border is launched on the interior.
-static bool larger_offset(Patient *patient) {
-  NDRange range = patient->draft->input.range;
+static bool larger_offset(Repairer *repairer) {
+  NDRange range = repairer->candidate->input.range;
   for (unsigned axis = 0; axis < range.dimensions; axis++)
-    range.offset[axis] = 2 * range.offset[axis] + random_between(patient->random, 1, 8);
-  return patient->fault->inputs & ARGUMENT_SET_RANGE && move_to(patient, range);
+    range.offset[axis] = 2 * range.offset[axis] + random_between(repairer->random, 1, 8);
+  return repairer->fault->inputs & ARGUMENT_SET_RANGE && move_to(repairer, range);
 }
 
 // ---- The choice
@@ -392,10 +397,10 @@ typedef enum {
   MISALIGNED,
   BAD_IMAGE,
   OTHER,
-  SYMPTOM_COUNT
-} Symptom;
+  FAULT_CLASS_COUNT
+} FaultClass;
 
-static Symptom symptom_of(const Fault *fault) {
+static FaultClass classify_fault(const Fault *fault) {
   switch (fault->kind) {
   case FAULT_OUT_OF_BOUNDS:
     return fault->first_byte < 0 ? BEFORE_START : fault->argument < 0 ? PAST_ARRAY : TOO_FAR;
@@ -417,9 +422,9 @@ static Symptom symptom_of(const Fault *fault) {
 
 // clang-format off
 static const struct {
-  bool (*apply)(Patient *patient);
-  uint8_t weights[SYMPTOM_COUNT];
-} remedies[] = {
+  bool (*apply)(Repairer *repairer);
+  uint8_t weights[FAULT_CLASS_COUNT];
+} fixes[] = {
     //                 far  before array race barrier overflow unset inexact long align image other
     {shrink,          { 60,   30,   30,    6,    4,     90,      6,    10,    60,   2,   10,   10}},
     {redraw_one,      {  8,   15,   10,   10,   10,      8,     15,    20,    15,  10,    8,   15}},
@@ -444,35 +449,35 @@ static const struct {
 };
 // clang-format on
 
-static bool treat(Patient *patient) {
-  Symptom symptom = symptom_of(patient->fault);
-  patient->suspects = find_suspects(patient);
-  bool tried[COUNT_OF(remedies)] = {false};
+static bool apply_a_fix(Repairer *repairer) {
+  FaultClass class = classify_fault(repairer->fault);
+  repairer->suspects = find_suspects(repairer);
+  bool tried[COUNT_OF(fixes)] = {false};
   for (;;) {
     uint64_t total = 0;
     size_t chosen = 0;
-    for (size_t i = 0; i < COUNT_OF(remedies); i++)
-      if (!tried[i] && random_prefers(patient->random, remedies[i].weights[symptom], &total))
+    for (size_t i = 0; i < COUNT_OF(fixes); i++)
+      if (!tried[i] && random_prefers(repairer->random, fixes[i].weights[class], &total))
         chosen = i;
-    if (!total || remedies[chosen].apply(patient))
+    if (!total || fixes[chosen].apply(repairer))
       return total;
     tried[chosen] = true;
   }
 }
 
-bool repair(Probe *probe, Draft *draft, Freedom freedom, size_t room, Random *random) {
+bool repair(Probe *probe, Candidate *candidate, Freedom freedom, size_t room, Random *random) {
   if (!room)
-    room = size_max(USUAL_ROOM, ROOM_PER_WORK_ITEM * ndrange_work_items(&draft->input.range));
-  Patient patient = {.draft = draft, .freedom = freedom, .room = room, .random = random};
+    room = size_max(USUAL_ROOM, ROOM_PER_WORK_ITEM * ndrange_work_items(&candidate->input.range));
+  Repairer repairer = {.candidate = candidate, .freedom = freedom, .room = room, .random = random};
   uint64_t most_work = probe->work + MOST_WORK;
-  unsigned treatments = 0;
-  while (!probe_run(probe, draft)) {
-    patient.fault = &probe->expectation->fault;
+  unsigned applied = 0;
+  while (!probe_run(probe, candidate)) {
+    repairer.fault = &probe->expectation->fault;
     if (probe->work > most_work + 3 * probe->step_budget)
       return false;
-    if (patient.growths < MOST_GROWTHS && grow_to(&patient, patient.room))
+    if (repairer.growths < MOST_GROWTHS && grow_to(&repairer, repairer.room))
       continue;
-    if (treatments++ == MOST_REMEDIES || !treat(&patient))
+    if (applied++ == MOST_FIXES || !apply_a_fix(&repairer))
       return false;
   }
   return true;

@@ -1,4 +1,4 @@
-// Makes a draft defined, from what the oracle says is wrong with it.
+// Makes a candidate defined, from what the oracle says is wrong with it.
 #pragma once
 
 #include "fuzz/search/probe.h"
@@ -10,7 +10,7 @@ typedef enum {
   FREEDOM_ONE_WORK_ITEM,
 } Freedom;
 
-// Runs the draft, and changes it until it is defined or the effort is spent. Either way the probe
-// holds the run of the draft as it is left. Buffers grow to `room` bytes before anything else is
-// changed instead; 0 is a size that keeps cases quick.
-bool repair(Probe *probe, Draft *draft, Freedom freedom, size_t room, Random *random);
+// Runs the candidate, and changes it until it is defined or the effort is spent. Either way the
+// probe holds the run of the candidate as it is left. Buffers grow to `room` bytes before anything
+// else is changed instead; 0 is a size that keeps cases quick.
+bool repair(Probe *probe, Candidate *candidate, Freedom freedom, size_t room, Random *random);

@@ -1,6 +1,6 @@
 // The search goes in rounds, one for each local size, since PoCL compiles again for each. A round
 // opens by finding any defined case near a planned shape, and then varies cases within that shape.
-// Each attempt proposes a draft, repairs it, and keeps it unless it is a repeat or too dull.
+// Each attempt proposes a candidate, repairs it, and keeps it unless it is a repeat or too dull.
 // The state changes only by whole attempts, and never by the clock.
 #include "fuzz/search/adopt.h"
 #include "fuzz/search/attempt.h"
@@ -19,7 +19,7 @@ enum {
   EARLY_ATTEMPTS = 1500,
   MOST_REJECTIONS = 12, // In a row; then a dull case will do.
   MOST_CASE_STEPS = 10 * 1000 * 1000,
-  ADOPTED_PATIENCE = 2,
+  ADOPTED_DOUBLINGS = 2,
 };
 static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
 
@@ -79,7 +79,7 @@ static bool skips_every_loop(const Probe *probe) {
 }
 
 // 1 for a case that a driver would pass by doing nothing.
-static uint32_t quality_of(const Probe *probe, const Draft *draft, bool is_finite) {
+static uint32_t quality_of(const Probe *probe, const Candidate *candidate, bool is_finite) {
   const Expectation *expectation = probe->expectation;
   if (!expectation->changed)
     return 1;
@@ -87,14 +87,14 @@ static uint32_t quality_of(const Probe *probe, const Draft *draft, bool is_finit
   size_t quality = MOST_QUALITY * (written - expectation->elements[SHARPNESS_UNCHECKED]) / written;
   if (!is_finite || expectation->caveats & CAVEAT_DIVISION || skips_every_loop(probe))
     quality /= 4;
-  if (ndrange_work_items(&draft->input.range) == 1)
+  if (ndrange_work_items(&candidate->input.range) == 1)
     quality /= 2;
   return (uint32_t)size_max(quality, 2);
 }
 
 // A case with unchecked elements passes while they stay a small share of all, or no larger a share
 // than this kernel has had so far.
-static bool is_too_blurred(const Progress *progress, const Expectation *expectation) {
+static bool has_too_many_unchecked(const Progress *progress, const Expectation *expectation) {
   double unchecked = (double)expectation->elements[SHARPNESS_UNCHECKED];
   double written = (double)written_elements(expectation);
   return (double)progress->unchecked + unchecked > 0.02 * ((double)progress->written + written) &&
@@ -115,7 +115,7 @@ static bool should_reject(Search *search, uint32_t quality) {
     return progress->rejections < 5ULL * MOST_REJECTIONS;
   if (progress->rejections >= MOST_REJECTIONS)
     return false;
-  return is_too_blurred(progress, search->probe.expectation) ||
+  return has_too_many_unchecked(progress, search->probe.expectation) ||
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
 }
 
@@ -130,7 +130,7 @@ static bool can_do_better(const Search *search) {
       if (search->probe.trace.branches[i].taken[way] && !(search->branches[i] >> way & 1))
         return false;
   return search->progress.rejections < MOST_REJECTIONS &&
-         is_too_blurred(&search->progress, expectation);
+         has_too_many_unchecked(&search->progress, expectation);
 }
 
 // Records what the case covered, and gives the worth of what is new in that.
@@ -153,7 +153,7 @@ static uint32_t cover(Search *search, const Coverage *coverage) {
 }
 
 static void remember(Search *search, Attempt *attempt, Merit merit) {
-  Draft *draft = &attempt->draft;
+  Candidate *candidate = &attempt->candidate;
   PoolEntry *base = &search->base;
   // The base drifts, but not towards dull or slow cases.
   bool replaces_base =
@@ -162,25 +162,25 @@ static void remember(Search *search, Attempt *attempt, Merit merit) {
        random_chance(&search->progress.random,
                      merit.work <= base->merit.work + base->merit.work / 8 ? 12 : 1) &&
        merit.work <= 4 * base->merit.work);
-  probe_trim(&search->probe, draft);
+  probe_trim(&search->probe, candidate);
   if (merit.worth)
-    pool_add(&search->pool, draft, merit);
+    pool_add(&search->pool, candidate, merit);
   if (replaces_base && !is_too_empty(search, merit.quality)) {
     pool_entry_free(base);
-    *base = pool_entry_create(draft, merit);
+    *base = pool_entry_create(candidate, merit);
   }
 }
 
 static void learn_speed(Progress *progress, const NDRange *range, uint64_t steps) {
   uint64_t each = steps / ndrange_work_items(range) + 1;
   progress->item_steps = progress->item_steps ? size_min(progress->item_steps, each) : each;
-  progress->patience = 0;
+  progress->doublings = 0;
 }
 
-static Merit measure(Search *search, const Draft *draft, const Coverage *coverage) {
+static Merit measure(Search *search, const Candidate *candidate, const Coverage *coverage) {
   return (Merit){.worth = cover(search, coverage),
-                 .quality = quality_of(&search->probe, draft, coverage->is_finite),
-                 .work = search->probe.trace.spent + 2 * case_bytes(&draft->input)};
+                 .quality = quality_of(&search->probe, candidate, coverage->is_finite),
+                 .work = search->probe.trace.spent + 2 * case_bytes(&candidate->input)};
 }
 
 static void note_size(const NDRange *range, size_t *items, size_t *group) {
@@ -193,24 +193,24 @@ static void note_size(const NDRange *range, size_t *items, size_t *group) {
 static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   const Expectation *expectation = search->probe.expectation;
-  const Draft *draft = &attempt->draft;
+  const Candidate *candidate = &attempt->candidate;
   *result = (SearchCase){.number = progress->defined++,
                          .undefined = (unsigned)progress->new_undefined,
                          .undecided = (unsigned)progress->new_undecided,
                          .is_novel = merit.worth};
-  probe_export(&search->probe, draft, arena, result);
+  probe_export(&search->probe, candidate, arena, result);
   if (merit.worth)
     progress->last_novel = result->number;
   if (merit.worth >= WAY_WORTH && attempt->kind != ATTEMPT_HEAVY)
     progress->case_steps = size_max(progress->case_steps, size_min(merit.work, MOST_CASE_STEPS));
   if (merit.quality > 1)
-    learn_speed(progress, &draft->input.range, search->probe.trace.spent);
+    learn_speed(progress, &candidate->input.range, search->probe.trace.spent);
   progress->best_quality = size_max(progress->best_quality, merit.quality);
   progress->written += written_elements(expectation);
   progress->unchecked += expectation->elements[SHARPNESS_UNCHECKED];
   if (written_elements(expectation))
-    note_size(&draft->input.range, &progress->defined_items, &progress->defined_group);
-  Case shape = {.range = draft->input.range};
+    note_size(&candidate->input.range, &progress->defined_items, &progress->defined_group);
+  Case shape = {.range = candidate->input.range};
   progress->shape_bits += feature_set_add(&progress->shapes, (Feature)case_hash(&shape));
   remember(search, attempt, merit);
 }
@@ -218,7 +218,7 @@ static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, Se
 static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *result) {
   enum { SEED_WORTH = 64 };
   Progress *progress = &search->progress;
-  uint64_t hash = case_hash(&attempt->draft.input);
+  uint64_t hash = case_hash(&attempt->candidate.input);
   uint32_t *recent = &progress->recent[(hash >> 32) % COUNT_OF(progress->recent)];
   if (*recent == (uint32_t)hash)
     return false;
@@ -226,8 +226,8 @@ static bool accept(Search *search, Attempt *attempt, Arena *arena, SearchCase *r
     progress->rejections++;
     return false;
   }
-  Coverage coverage = coverage_collect(&search->probe, &attempt->draft, &search->scratch);
-  Merit merit = measure(search, &attempt->draft, &coverage);
+  Coverage coverage = coverage_collect(&search->probe, &attempt->candidate, &search->scratch);
+  Merit merit = measure(search, &attempt->candidate, &coverage);
   merit.worth += attempt->kind == ATTEMPT_SEED ? SEED_WORTH : 0;
   if (!merit.worth && !search->options.blind && should_reject(search, merit.quality)) {
     progress->rejections++;
@@ -317,7 +317,7 @@ static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
     note_obstacle(progress, fault);
     // Some kernels take long whatever they are given.
     if (fault->kind == FAULT_STEP_BUDGET && progress->best_quality <= 1)
-      progress->patience = size_min(progress->patience + 1, PROBE_MOST_PATIENCE);
+      progress->doublings = size_min(progress->doublings + 1, PROBE_MOST_DOUBLINGS);
   }
   return false;
 }
@@ -326,26 +326,26 @@ bool search_adopt(Search *search, const uint8_t *packed, size_t size, Arena *are
                   SearchCase *result, Coverage *coverage) {
   arena_reset(&search->scratch);
   Attempt attempt = {0};
-  if (!packing_read(&search->space, packed, size, &search->scratch, &attempt.draft))
+  if (!packing_read(&search->space, packed, size, &search->scratch, &attempt.candidate))
     return false;
   search->probe.item_steps = search->progress.item_steps;
   search->probe.case_steps = search->progress.case_steps;
-  search->probe.patience = ADOPTED_PATIENCE;
-  bool is_defined = probe_run(&search->probe, &attempt.draft);
+  search->probe.doublings = ADOPTED_DOUBLINGS;
+  bool is_defined = probe_run(&search->probe, &attempt.candidate);
   account(search, attempt.kind);
   if (!is_defined)
     return false;
-  *coverage = coverage_collect(&search->probe, &attempt.draft, arena);
-  keep(search, &attempt, measure(search, &attempt.draft, coverage), arena, result);
+  *coverage = coverage_collect(&search->probe, &attempt.candidate, arena);
+  keep(search, &attempt, measure(search, &attempt.candidate, coverage), arena, result);
   return true;
 }
 
 const uint8_t *search_corpus_packed(const Search *search, size_t index, Arena *arena,
                                     size_t *size) {
-  const Draft *draft = &search->pool.entries[index].draft;
-  *size = packing_size(draft);
+  const Candidate *candidate = &search->pool.entries[index].candidate;
+  *size = packing_size(candidate);
   uint8_t *bytes = arena_reserve(arena, *size);
-  packing_write(draft, bytes);
+  packing_write(candidate, bytes);
   return bytes;
 }
 
@@ -362,7 +362,7 @@ static bool round_is_over(const Search *search) {
   if (!search->base.arena)
     return progress->round_attempts >= MOST_OPENING_ATTEMPTS;
   size_t pass = size_min(progress->round / SHAPE_PLAN_LENGTH, COUNT_OF(passes) - 1);
-  size_t usual_groups = shape_group_size(&search->base.draft.input.range) / USUAL_WORK_ITEMS;
+  size_t usual_groups = shape_group_size(&search->base.candidate.input.range) / USUAL_WORK_ITEMS;
   size_t cases = size_max(passes[pass].cases / size_max(2 * usual_groups, 1), 2);
   return progress->round_cases >= cases || progress->failures >= STALLED ||
          progress->round_work >= passes[pass].million_steps * 1000000ULL;
@@ -371,8 +371,9 @@ static bool round_is_over(const Search *search) {
 static void next_round(Search *search) {
   Progress *progress = &search->progress;
   if (search->base.arena)
-    progress->narrow_rounds =
-        ndrange_work_items(&search->base.draft.input.range) == 1 ? progress->narrow_rounds + 1 : 0;
+    progress->narrow_rounds = ndrange_work_items(&search->base.candidate.input.range) == 1
+                                  ? progress->narrow_rounds + 1
+                                  : 0;
   pool_entry_free(&search->base);
   progress->round++;
   progress->round_attempts = progress->round_cases = progress->round_work = 0;
@@ -462,11 +463,11 @@ size_t search_corpus_size(const Search *search) {
 }
 
 const Case *search_corpus_case(const Search *search, size_t index) {
-  return &search->pool.entries[index].draft.input;
+  return &search->pool.entries[index].candidate.input;
 }
 
 bool search_corpus_is_notable(const Search *search, size_t index) {
   enum { SMALL_BYTES = 1024 };
   const PoolEntry *entry = &search->pool.entries[index];
-  return entry->merit.worth >= WAY_WORTH || case_bytes(&entry->draft.input) <= SMALL_BYTES;
+  return entry->merit.worth >= WAY_WORTH || case_bytes(&entry->candidate.input) <= SMALL_BYTES;
 }

@@ -51,10 +51,11 @@ static const Comparison *find_sample(const Trace *trace, const Goal *goal) {
   return found;
 }
 
-static bool pick_input(const Draft *draft, ArgumentSet inputs, Random *random, size_t *argument) {
+static bool pick_input(const Candidate *candidate, ArgumentSet inputs, Random *random,
+                       size_t *argument) {
   uint64_t total = 0;
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    if (inputs & argument_set_of(i) && draft_scalars(draft, i).count &&
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    if (inputs & argument_set_of(i) && candidate_scalars(candidate, i).count &&
         random_prefers(random, 1, &total))
       *argument = i;
   return total;
@@ -76,17 +77,17 @@ static bool holds_operand(const Scalars *scalars, size_t index, Scalar compared,
   return !((scalars_get(scalars, index) ^ operand) & scalar_mask(scalar) & scalar_mask(compared));
 }
 
-static bool substitute(Draft *draft, const Goal *goal, bool left, Random *random) {
+static bool substitute(Candidate *candidate, const Goal *goal, bool left, Random *random) {
   const Comparison *comparison = &goal->comparison;
   Scalar compared = comparison->scalar;
   size_t argument = 0;
-  if (!pick_input(draft, left ? comparison->left_inputs : comparison->right_inputs, random,
+  if (!pick_input(candidate, left ? comparison->left_inputs : comparison->right_inputs, random,
                   &argument))
     return false;
   int direction = ((int)goal->order - ORDER_EQUAL) * (left ? 1 : -1);
   uint64_t operand = left ? comparison->left : comparison->right;
   uint64_t wanted = step(compared, left ? comparison->right : comparison->left, direction);
-  Scalars scalars = draft_scalars(draft, argument);
+  Scalars scalars = candidate_scalars(candidate, argument);
   // In a buffer of repeats, change all, some or the first.
   unsigned percent = random_chance(random, 50) ? 100 : random_chance(random, 50) ? 30 : 0;
   bool found = false;
@@ -110,15 +111,15 @@ typedef struct {
   size_t first, end;
 } Unknown;
 
-static bool choose_unknown(const Probe *probe, const Draft *draft, const Goal *goal, Random *random,
-                           Unknown *unknown) {
+static bool choose_unknown(const Probe *probe, const Candidate *candidate, const Goal *goal,
+                           Random *random, Unknown *unknown) {
   size_t argument = 0;
-  if (!pick_input(draft, goal->comparison.left_inputs | goal->comparison.right_inputs, random,
+  if (!pick_input(candidate, goal->comparison.left_inputs | goal->comparison.right_inputs, random,
                   &argument))
     return false;
-  Scalars scalars = draft_scalars(draft, argument);
+  Scalars scalars = candidate_scalars(candidate, argument);
   *unknown = (Unknown){scalars, 0, scalars.count};
-  bool is_value = draft->input.arguments[argument].kind == ARGUMENT_VALUE;
+  bool is_value = candidate->input.arguments[argument].kind == ARGUMENT_VALUE;
   if (!is_value && scalars.type->field_count == 1 && random_chance(random, 30))
     return true;
   // The samples come from the first work-items, which read near the start of what is read.
@@ -140,10 +141,10 @@ typedef struct {
   Comparison operands;
 } Point;
 
-static bool measure(Probe *probe, Draft *draft, const Goal *goal, const Unknown *unknown,
+static bool measure(Probe *probe, Candidate *candidate, const Goal *goal, const Unknown *unknown,
                     Point *point) {
   assign(unknown, point->bits);
-  (void)probe_run(probe, draft); // A run that faults later has still made the comparison.
+  (void)probe_run(probe, candidate); // A run that faults later has still made the comparison.
   const Comparison *sample = find_sample(&probe->trace, goal);
   if (sample)
     point->operands = *sample;
@@ -181,14 +182,14 @@ static bool extrapolate_real(const Goal *goal, Scalar scalar, const Point *old, 
   return isfinite(root);
 }
 
-static bool extrapolate(Probe *probe, Draft *draft, const Goal *goal, Random *random) {
+static bool extrapolate(Probe *probe, Candidate *candidate, const Goal *goal, Random *random) {
   Unknown unknown;
-  if (!choose_unknown(probe, draft, goal, random, &unknown))
+  if (!choose_unknown(probe, candidate, goal, random, &unknown))
     return false;
   Scalar scalar = scalars_type(&unknown.scalars, unknown.first);
   bool are_integers = !scalar_is_float(scalar) && !scalar_is_float(goal->comparison.scalar);
   Point old = {scalars_get(&unknown.scalars, unknown.first), goal->comparison};
-  if (unknown.end - unknown.first > 1 && !measure(probe, draft, goal, &unknown, &old))
+  if (unknown.end - unknown.first > 1 && !measure(probe, candidate, goal, &unknown, &old))
     return true;
   Point new = {.bits = number_to_bits(scalar, number_from_bits(scalar, old.bits) + 1)};
   if (are_integers && random_chance(random, 30)) { // The scalar is under an xor, a mask or a shift.
@@ -197,7 +198,7 @@ static bool extrapolate(Probe *probe, Draft *draft, const Goal *goal, Random *ra
     new.bits = old.bits ^ (old.operands.left ^ old.operands.right) << shift;
   }
   bool modular = are_integers && goal->order == ORDER_EQUAL && random_chance(random, 60);
-  for (unsigned i = 0; i < MOST_SECANTS && measure(probe, draft, goal, &unknown, &new); i++) {
+  for (unsigned i = 0; i < MOST_SECANTS && measure(probe, candidate, goal, &unknown, &new); i++) {
     uint64_t bits = 0;
     if (comparison_order(&new.operands) == goal->order ||
         !((modular && extrapolate_modular(goal, &old, &new, &bits)) ||
@@ -210,13 +211,13 @@ static bool extrapolate(Probe *probe, Draft *draft, const Goal *goal, Random *ra
   return true;
 }
 
-bool solve(Probe *probe, Draft *draft, const FeatureSet *seen, Random *random) {
+bool solve(Probe *probe, Candidate *candidate, const FeatureSet *seen, Random *random) {
   Goal goal = {0};
   if (!choose_goal(&probe->trace, seen, random, &goal))
     return false;
   bool left = random_chance(random, 50);
   if (random_chance(random, 75) &&
-      (substitute(draft, &goal, left, random) || substitute(draft, &goal, !left, random)))
+      (substitute(candidate, &goal, left, random) || substitute(candidate, &goal, !left, random)))
     return true;
-  return extrapolate(probe, draft, &goal, random);
+  return extrapolate(probe, candidate, &goal, random);
 }

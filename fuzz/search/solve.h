@@ -3,6 +3,7 @@
 
 #include "fuzz/search/coverage.h"
 
-// The probe holds a run of `draft`. Changes the draft, with a few more runs if need be. False if no
-// comparison depends on the arguments. Afterwards the draft may be undefined, and is not yet run.
-bool solve(Probe *probe, Draft *draft, const FeatureSet *seen, Random *random);
+// The probe holds a run of `candidate`. Changes the candidate, with a few more runs if need be.
+// False if no comparison depends on the arguments. Afterwards the candidate may be undefined, and
+// is not yet run.
+bool solve(Probe *probe, Candidate *candidate, const FeatureSet *seen, Random *random);

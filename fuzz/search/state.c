@@ -1,5 +1,5 @@
-// A saved search: a head, the progress, the coverage arrays, and then each draft after its merit
-// and size. The round's base is the last draft.
+// A saved search: a head, the progress, the coverage arrays, and then each candidate after its
+// merit and size. The round's base is the last candidate.
 #include "fuzz/search/state.h"
 
 #include "fuzz/search/packing.h"
@@ -36,7 +36,7 @@ const void *search_save(const Search *search, Arena *arena, size_t *size) {
                search->base.arena != NULL};
   *size = sizeof head + sizeof search->progress + head.branch_count + head.line_count;
   for (size_t i = 0; i < head.pool_count + head.has_base; i++)
-    *size += sizeof(EntryHead) + packing_size(&entry_at(search, i)->draft);
+    *size += sizeof(EntryHead) + packing_size(&entry_at(search, i)->candidate);
   uint8_t *bytes = arena_reserve(arena, *size);
   uint8_t *next = mempcpy(bytes, &head, sizeof head);
   next = mempcpy(next, &search->progress, sizeof search->progress);
@@ -44,9 +44,9 @@ const void *search_save(const Search *search, Arena *arena, size_t *size) {
   next = mempcpy(next, search->lines, head.line_count);
   for (size_t i = 0; i < head.pool_count + head.has_base; i++) {
     const PoolEntry *entry = entry_at(search, i);
-    EntryHead entry_head = {entry->merit, packing_size(&entry->draft)};
+    EntryHead entry_head = {entry->merit, packing_size(&entry->candidate)};
     next = mempcpy(next, &entry_head, sizeof entry_head);
-    packing_write(&entry->draft, next);
+    packing_write(&entry->candidate, next);
     next += entry_head.size;
   }
   scalar_store(SCALAR_ULONG, bytes, checksum(bytes, *size));
@@ -63,7 +63,7 @@ static bool read_entries(Search *search, const uint8_t *next, const uint8_t *end
     next += sizeof head;
     entries[i].merit = head.merit;
     if (head.size > (size_t)(end - next) ||
-        !packing_read(&search->space, next, head.size, &search->scratch, &entries[i].draft))
+        !packing_read(&search->space, next, head.size, &search->scratch, &entries[i].candidate))
       return false;
     next += head.size;
   }
@@ -95,9 +95,9 @@ bool search_restore(Search *search, const void *saved, size_t size, Error *error
     search->branches_covered += (size_t)__builtin_popcount(search->branches[i]);
   for (size_t i = 0; i < head.pool_count; i++)
     search->pool.entries[search->pool.count++] =
-        pool_entry_create(&entries[i].draft, entries[i].merit);
+        pool_entry_create(&entries[i].candidate, entries[i].merit);
   if (head.has_base)
     search->base =
-        pool_entry_create(&entries[head.pool_count].draft, entries[head.pool_count].merit);
+        pool_entry_create(&entries[head.pool_count].candidate, entries[head.pool_count].merit);
   return true;
 }

@@ -11,14 +11,14 @@ typedef struct {
   char text[496];
 } Obstacle;
 
-// Everything that changes, but for the drafts and the coverage arrays. It is saved as it lies in
-// memory: a change here needs a new STATE_VERSION.
+// Everything that changes, but for the candidates and the coverage arrays. It is saved as it lies
+// in memory: a change here needs a new STATE_VERSION.
 typedef struct {
   Random random;
   uint64_t attempts, defined, undefined, undecided, last_novel;
   uint64_t work, heavy_work, solving_work;
   uint64_t seeds_taken, turn;
-  uint64_t patience, item_steps, case_steps; // As in Probe.
+  uint64_t doublings, item_steps, case_steps; // As in Probe.
   uint64_t narrow_rounds; // The latest rounds in a row whose best case had one work-item.
 
   // The rounds so far, and the present one's attempts, cases and work.

@@ -80,7 +80,7 @@ void seeds_add_bundled(Seeds *seeds, Arena *arena) {
     bool is_valid = case_file_parse(seed->name, seed->text, NULL, arena, &file, &error);
     assert(is_valid);
     GivenTest *test = ARENA_NEW(arena, GivenTest);
-    test->draft = file.input;
+    test->partial = file.input;
     LIST_PUSH(arena, seeds->files, (Given){.path = seed->name, .tests = test, .test_count = 1});
   }
 }
@@ -98,7 +98,7 @@ void seeds_select(const Seeds *seeds, SearchOptions *options, Arena *arena) {
       const GivenTest *test = &given->tests[j];
       Case input;
       Error why;
-      if (test->draft.kernel && strcmp(test->draft.kernel, signature->name) == 0 &&
+      if (test->partial.kernel && strcmp(test->partial.kernel, signature->name) == 0 &&
           given_case(test, signature, arena, &input, &why)) {
         bool is_own = given->source.size && is_same_text(&given->source, options->source);
         LIST_PUSH(arena, lists[is_own], arena_copy(arena, &input, sizeof input));

@@ -94,7 +94,7 @@ static bool vary(const VariantSupply *variants, size_t index, size_t round, Aren
                             ? find_case(variants, &base, kernel, &supplied->seeds, round, arena)
                             : NULL;
     if (input) {
-      tests[base.witness_count].draft = *input;
+      tests[base.witness_count].partial = *input;
       witnesses[base.witness_count++] = (Witness){kernel, input};
     }
   }

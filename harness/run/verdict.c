@@ -270,7 +270,7 @@ static const char *dump_outputs(const Hearing *hearing, Trying *trying, const Ac
 
 static Verdict judge_test(Hearing *hearing, Trying *trying) {
   const Judge *judge = hearing->judge;
-  const Case *draft = &trying->test->draft;
+  const Case *draft = &trying->test->partial;
   Error error;
   if (!(trying->kernel = program_find_kernel(hearing->compilation.program, draft->kernel)))
     return bad_input(

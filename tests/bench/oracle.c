@@ -38,7 +38,7 @@ static double time_oracle(const char *path, Arena *arena, NDRange *range) {
   Program *program = program_compile(&given.source, profile_reference(), "", &error);
   require(program, &error);
   require(!program->rejection || error_set(&error, "%s", program->rejection), &error);
-  const Kernel *kernel = program_find_kernel(program, given.tests->draft.kernel);
+  const Kernel *kernel = program_find_kernel(program, given.tests->partial.kernel);
   require(given_case(given.tests, &kernel->signature, arena, &input, &error), &error);
   *range = input.range;
   Oracle *oracle = oracle_create(kernel);

@@ -212,9 +212,9 @@ static bool check_test(Check *check, const Program *program) {
   static const char *const paths[] = {
       [SIMD_PORTABLE] = "portable", [SIMD_AVX2] = "AVX2", [SIMD_AVX512] = "AVX-512"};
   const GivenTest *test = check->test;
-  const Kernel *kernel = program_find_kernel(program, test->draft.kernel);
+  const Kernel *kernel = program_find_kernel(program, test->partial.kernel);
   if (!kernel)
-    return error_set(&check->error, "there is no kernel %s", test->draft.kernel);
+    return error_set(&check->error, "there is no kernel %s", test->partial.kernel);
   if (!given_case(test, &kernel->signature, check->arena, &check->input, &check->error) ||
       !make_aliases(check))
     return false;

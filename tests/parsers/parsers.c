@@ -77,7 +77,7 @@ static void check_round_trip(const Case *input, Arena *arena) {
 
 static bool make_case(Input *input, const GivenTest *test) {
   Arena *arena = &input->arena;
-  Kernel kernel = kernel_with(test->draft.argument_count, arena);
+  Kernel kernel = kernel_with(test->partial.argument_count, arena);
   Case made;
   if (!given_case(test, &kernel.signature, arena, &made, &input->error))
     return false;
@@ -223,9 +223,9 @@ static bool read_afl_input(Input *input) {
   NDRange range = {.dimensions = (unsigned)next_number(&text)};
   for (size_t i = 0; i < 9; i++)
     (size_t *[]){range.global, range.local, range.offset}[i / 3][i % 3] = next_number(&text);
-  Draft draft = draft_empty(&space, &range, &input->arena), read;
-  for (size_t i = 0; i < draft.input.argument_count; i++) {
-    Argument *argument = &draft.input.arguments[i];
+  Candidate candidate = candidate_empty(&space, &range, &input->arena), read;
+  for (size_t i = 0; i < candidate.input.argument_count; i++) {
+    Argument *argument = &candidate.input.arguments[i];
     ImageShape *image = &argument->image;
     argument->size = next_number(&text) % MOST_BYTES;
     argument->bytes = arena_alloc(&input->arena, argument->size);
@@ -241,13 +241,13 @@ static bool read_afl_input(Input *input) {
       *(size_t *[]){&image->width, &image->height, &image->depth, &image->layers}[axis] =
           next_number(&text);
   }
-  size_t size = packing_size(&draft);
+  size_t size = packing_size(&candidate);
   uint8_t *packed = arena_alloc(&input->arena, size);
-  packing_write(&draft, packed);
+  packing_write(&candidate, packed);
   size -= size_min(size, next_number(&text));
   if (!packing_read(&space, arena_copy(&input->arena, packed, size), size, &input->arena, &read))
     return error_set(&input->error, "it is no input for this kernel");
-  draft_conform(&read);
+  candidate_conform(&read);
   if (!space_admits(&space, &read.input, &input->error))
     return false;
   check_round_trip(&read.input, &input->arena);

@@ -1,6 +1,6 @@
 // What the search gets to: conditions that chance does not meet, contracts that nothing states, and
 // the inputs that break drivers. Each is tried with several seeds.
-#include "tests/search/subject.h"
+#include "tests/search/searched.h"
 
 enum { SEEDS = 3 };
 
@@ -22,7 +22,7 @@ static void comparisons_are_solved(void **state) {
       "word == 41 * 1013 && wide == 1009 * 1019 && words[0] == 1021 * 1031",
   };
   for (size_t i = 0; i < COUNT_OF(conditions); i++) {
-    Subject *subject = subject_open(
+    SearchedKernel *searched = searched_open(
         state,
         arena_printf(&((Fixture *)*state)->arena,
                      "kernel void k(global int *out, global int *hit, global const uint *words,\n"
@@ -32,17 +32,17 @@ static void comparisons_are_solved(void **state) {
                      "  if (%s) hit[id] = 1;\n"
                      "}\n",
                      conditions[i]));
-    for (subject->options.seed = 1; subject->options.seed <= SEEDS; subject->options.seed++) {
-      subject_restart(subject);
-      while (!COUNT_CASES(subject, expectation->output_count == 3 &&
-                                       expectation->outputs[1].written &&
-                                       expectation->changed > ndrange_work_items(range))) {
-        if (subject->cases.count > 3000)
+    for (searched->options.seed = 1; searched->options.seed <= SEEDS; searched->options.seed++) {
+      searched_restart(searched);
+      while (!COUNT_CASES(searched, expectation->output_count == 3 &&
+                                        expectation->outputs[1].written &&
+                                        expectation->changed > ndrange_work_items(range))) {
+        if (searched->cases.count > 3000)
           fail_with("never reached: %s", conditions[i]);
-        subject_take(subject, 100);
+        searched_take(searched, 100);
       }
     }
-    subject_close(subject);
+    searched_close(searched);
   }
 }
 
@@ -85,58 +85,59 @@ static void contracts_are_found_with_many_work_items(void **state) {
       "  out[get_global_id(0) * layout->stride + more.stride] = layout->bias + more.flag; }",
   };
   for (size_t i = 0; i < COUNT_OF(kernels); i++) {
-    Subject *subject = subject_open(state, kernels[i]);
-    for (subject->options.seed = 1; subject->options.seed <= SEEDS; subject->options.seed++) {
-      subject_restart(subject);
-      subject_take(subject, 60);
+    SearchedKernel *searched = searched_open(state, kernels[i]);
+    for (searched->options.seed = 1; searched->options.seed <= SEEDS; searched->options.seed++) {
+      searched_restart(searched);
+      searched_take(searched, 60);
       size_t useful =
-          COUNT_CASES(subject, expectation->changed > 1 && ndrange_work_items(range) > 1);
+          COUNT_CASES(searched, expectation->changed > 1 && ndrange_work_items(range) > 1);
       if (useful < 30)
         fail_with("only %zu of 60 cases are useful for\n%s", useful, kernels[i]);
     }
-    subject_close(subject);
+    searched_close(searched);
   }
 }
 
 static void the_first_cases_have_every_kind_of_shape(void **state) {
-  Subject *subject = subject_open(
+  SearchedKernel *searched = searched_open(
       state, "kernel void k(global uint *count, global int *out) { atomic_inc(count); }");
-  for (subject->options.seed = 1; subject->options.seed <= SEEDS; subject->options.seed++) {
-    subject_restart(subject);
-    subject_take(subject, 30);
+  for (searched->options.seed = 1; searched->options.seed <= SEEDS; searched->options.seed++) {
+    searched_restart(searched);
+    searched_take(searched, 30);
     for (unsigned dimensions = 1; dimensions <= 3; dimensions++)
-      assert_true(COUNT_CASES(subject, range->dimensions == dimensions));
-    assert_true(COUNT_CASES(subject, range->offset[0]));
-    assert_true(COUNT_CASES(subject, !range->local[0]));
-    assert_true(COUNT_CASES(subject, range->local[0] > 1 && range->local[0] % 2));
-    assert_true(COUNT_CASES(subject, range->local[0] == profile_reference()->max_group_size));
-    assert_int_equal(COUNT_CASES(subject, ndrange_work_items(range) == 1), 0);
+      assert_true(COUNT_CASES(searched, range->dimensions == dimensions));
+    assert_true(COUNT_CASES(searched, range->offset[0]));
+    assert_true(COUNT_CASES(searched, !range->local[0]));
+    assert_true(COUNT_CASES(searched, range->local[0] > 1 && range->local[0] % 2));
+    assert_true(COUNT_CASES(searched, range->local[0] == profile_reference()->max_group_size));
+    assert_int_equal(COUNT_CASES(searched, ndrange_work_items(range) == 1), 0);
   }
-  subject_close(subject);
+  searched_close(searched);
 }
 
 static void one_work_item_is_found_where_nothing_else_is_defined(void **state) {
-  Subject *subject = subject_open(state, "kernel void k(global int *sum, int n) { *sum += n; }");
-  subject_take(subject, 30);
-  assert_int_equal(COUNT_CASES(subject, ndrange_work_items(range) == 1), 30);
-  subject_close(subject);
+  SearchedKernel *searched =
+      searched_open(state, "kernel void k(global int *sum, int n) { *sum += n; }");
+  searched_take(searched, 30);
+  assert_int_equal(COUNT_CASES(searched, ndrange_work_items(range) == 1), 30);
+  searched_close(searched);
 }
 
 static void sharp_cases_are_preferred(void **state) {
-  Subject *subject =
-      subject_open(state, "kernel void k(global float *out, global const float *in) {\n"
-                          "  float x = in[get_global_id(0)];\n"
-                          "  out[get_global_id(0)] = x > 0.25f ? native_sin(x) : x;\n"
-                          "}\n");
-  subject_take(subject, 1000);
+  SearchedKernel *searched =
+      searched_open(state, "kernel void k(global float *out, global const float *in) {\n"
+                           "  float x = in[get_global_id(0)];\n"
+                           "  out[get_global_id(0)] = x > 0.25f ? native_sin(x) : x;\n"
+                           "}\n");
+  searched_take(searched, 1000);
   size_t exact = 0;
   size_t unchecked = 0;
-  for (size_t i = 0; i < subject->cases.count; i++) {
-    exact += subject->cases.items[i].expectation->elements[SHARPNESS_EXACT];
-    unchecked += subject->cases.items[i].expectation->elements[SHARPNESS_UNCHECKED];
+  for (size_t i = 0; i < searched->cases.count; i++) {
+    exact += searched->cases.items[i].expectation->elements[SHARPNESS_EXACT];
+    unchecked += searched->cases.items[i].expectation->elements[SHARPNESS_UNCHECKED];
   }
   assert_true(unchecked > 0 && exact > 5 * unchecked);
-  subject_close(subject);
+  searched_close(searched);
 }
 
 static bool has_scalar(const Case *input, size_t argument, uint64_t bits) {
@@ -147,41 +148,43 @@ static bool has_scalar(const Case *input, size_t argument, uint64_t bits) {
 }
 
 static void what_breaks_drivers_is_tried(void **state) {
-  Subject *subject = subject_open(state, "kernel void k(global float *out, global const float *in, "
-                                         "global float *restrict own, int n) {\n"
-                                         "  float sum = in[get_global_id(0)];\n"
-                                         "  for (int i = 0; i < n; i++) sum += own[i % 4];\n"
-                                         "  out[get_global_id(0)] = sum;\n"
-                                         "}\n");
-  subject_take(subject, 2000);
-  assert_true(COUNT_CASES(subject, has_scalar(input, 1, 0x80000000)));
-  assert_true(COUNT_CASES(subject, has_scalar(input, 1, 0x7f800000)));
-  assert_true(COUNT_CASES(subject, has_scalar(input, 1, 1)));
+  SearchedKernel *searched =
+      searched_open(state, "kernel void k(global float *out, global const float *in, "
+                           "global float *restrict own, int n) {\n"
+                           "  float sum = in[get_global_id(0)];\n"
+                           "  for (int i = 0; i < n; i++) sum += own[i % 4];\n"
+                           "  out[get_global_id(0)] = sum;\n"
+                           "}\n");
+  searched_take(searched, 2000);
+  assert_true(COUNT_CASES(searched, has_scalar(input, 1, 0x80000000)));
+  assert_true(COUNT_CASES(searched, has_scalar(input, 1, 0x7f800000)));
+  assert_true(COUNT_CASES(searched, has_scalar(input, 1, 1)));
   assert_true(COUNT_CASES(
-      subject, case_scalar(input, 2, 0) > 0x4b000000 && case_scalar(input, 2, 0) < 0x4c000000 &&
-                   case_scalar(input, 2, 2) == (case_scalar(input, 2, 0) | 0x80000000)));
-  assert_true(COUNT_CASES(subject, (int32_t)case_scalar(input, 3, 0) > 2000));
-  assert_true(COUNT_CASES(subject, input->arguments[1].is_alias));
-  assert_int_equal(COUNT_CASES(subject, input->arguments[2].is_alias), 0);
-  subject_close(subject);
+      searched, case_scalar(input, 2, 0) > 0x4b000000 && case_scalar(input, 2, 0) < 0x4c000000 &&
+                    case_scalar(input, 2, 2) == (case_scalar(input, 2, 0) | 0x80000000)));
+  assert_true(COUNT_CASES(searched, (int32_t)case_scalar(input, 3, 0) > 2000));
+  assert_true(COUNT_CASES(searched, input->arguments[1].is_alias));
+  assert_int_equal(COUNT_CASES(searched, input->arguments[2].is_alias), 0);
+  searched_close(searched);
 }
 
 // A driver may define macros that the oracle does not know of.
 static void constants_of_dropped_code_are_tried(void **state) {
-  Subject *subject =
-      subject_open(state, "kernel void k(global uint *out, global const uint *in, ulong key) {\n"
-                          "  out[get_global_id(0)] = in[get_global_id(0)];\n"
-                          "#ifdef VENDOR\n"
-                          "  if (key == 0xfeedfacecafebeef || in[3] == in[1] + 70001) out[0]++;\n"
-                          "#endif\n"
-                          "}\n");
-  for (subject->options.seed = 1; subject->options.seed <= SEEDS; subject->options.seed++) {
-    subject_restart(subject);
-    subject_take(subject, 5000);
-    assert_true(COUNT_CASES(subject, case_scalar(input, 2, 0) == 0xfeedfacecafebeef));
-    assert_true(COUNT_CASES(subject, case_scalar(input, 1, 3) == case_scalar(input, 1, 1) + 70001));
+  SearchedKernel *searched =
+      searched_open(state, "kernel void k(global uint *out, global const uint *in, ulong key) {\n"
+                           "  out[get_global_id(0)] = in[get_global_id(0)];\n"
+                           "#ifdef VENDOR\n"
+                           "  if (key == 0xfeedfacecafebeef || in[3] == in[1] + 70001) out[0]++;\n"
+                           "#endif\n"
+                           "}\n");
+  for (searched->options.seed = 1; searched->options.seed <= SEEDS; searched->options.seed++) {
+    searched_restart(searched);
+    searched_take(searched, 5000);
+    assert_true(COUNT_CASES(searched, case_scalar(input, 2, 0) == 0xfeedfacecafebeef));
+    assert_true(
+        COUNT_CASES(searched, case_scalar(input, 1, 3) == case_scalar(input, 1, 1) + 70001));
   }
-  subject_close(subject);
+  searched_close(searched);
 }
 
 int main(void) {

@@ -81,13 +81,13 @@ static bool write_synced(const char *path, const void *bytes, size_t size) {
 
 bool file_write(const char *path, const void *bytes, size_t size, Error *error) {
   Arena arena = {0};
-  char *draft = arena_printf(&arena, "%s/.draft-%d", path_folder(&arena, path), gettid());
-  bool ok = write_synced(draft, bytes, size) && !rename(draft, path);
+  char *temporary = arena_printf(&arena, "%s/.draft-%d", path_folder(&arena, path), gettid());
+  bool ok = write_synced(temporary, bytes, size) && !rename(temporary, path);
   if (ok) {
     sync_folder_of(path);
   } else {
     error_set(error, "cannot write %s: %m", path);
-    unlink(draft);
+    unlink(temporary);
   }
   arena_free(&arena);
   return ok;

@@ -38,7 +38,7 @@ static FirstKernel first_kernel(const char *at) {
 const char *advice_add(const Source *source, const char *rejection, Arena *arena) {
   static const char define[] =
       "if the host program defines it, add --build-options -DNAME=VALUE or --prelude FILE";
-  static const char *const cures[][2] = {
+  static const char *const fixes[][2] = {
       {"file not found", "put the file beside the source, or add --build-options -IFOLDER"},
       {"undeclared", define},
       {"unknown type name", define}};
@@ -53,8 +53,8 @@ const char *advice_add(const Source *source, const char *rejection, Arena *arena
                         "%s (an #if hides it: add --build-options -DNAME for the macro that the "
                         "host program defines)",
                         rejection);
-  for (size_t i = 0; i < COUNT_OF(cures); i++)
-    if (strstr(rejection, cures[i][0]))
-      return arena_printf(arena, "%s (%s)", rejection, cures[i][1]);
+  for (size_t i = 0; i < COUNT_OF(fixes); i++)
+    if (strstr(rejection, fixes[i][0]))
+      return arena_printf(arena, "%s (%s)", rejection, fixes[i][1]);
   return rejection;
 }

@@ -54,7 +54,7 @@ static bool read_case(const char *text, const SourceOptions *options, Arena *are
     return false;
   GivenTest *test = ARENA_NEW(arena, GivenTest);
   *test = (GivenTest){.name = file.input.kernel,
-                      .draft = file.input,
+                      .partial = file.input,
                       .expected = file.expected,
                       .expected_count = file.expected_count};
   given->tests = test;
@@ -158,7 +158,7 @@ static void settle_kind(const Parameter *parameter, Argument *argument) {
 
 bool given_case(const GivenTest *test, const Signature *signature, Arena *arena, Case *input,
                 Error *error) {
-  *input = test->draft;
+  *input = test->partial;
   if (input->argument_count != signature->parameter_count)
     return case_fits_signature(input, signature, error);
   input->arguments = ARENA_ARRAY(arena, Argument, input->argument_count);
@@ -166,7 +166,7 @@ bool given_case(const GivenTest *test, const Signature *signature, Arena *arena,
   for (size_t i = 0; i < input->argument_count; i++) {
     const Parameter *parameter = &signature->parameters[i];
     if (!test->sim_arguments) {
-      input->arguments[i] = test->draft.arguments[i];
+      input->arguments[i] = test->partial.arguments[i];
       settle_kind(parameter, &input->arguments[i]);
     } else if (!sim_argument(test, i, parameter, &total, arena, &input->arguments[i], error)) {
       return false;

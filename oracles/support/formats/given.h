@@ -24,7 +24,7 @@ typedef struct SimArgument SimArgument;
 
 typedef struct {
   const char *name;
-  Case draft; // Its kernel and range are final. For its arguments, call given_case().
+  Case partial; // Its kernel and range are final. For its arguments, call given_case().
   const SimArgument *sim_arguments;
   const Expected *expected;
   size_t expected_count;

@@ -165,7 +165,7 @@ static bool set_file_key(Parser *parser, const char *key, const char *value) {
 
 static bool set_key(Parser *parser, const char *key, char *value) {
   GivenTest *test = &parser->section->test;
-  NDRange *range = &test->draft.range;
+  NDRange *range = &test->partial.range;
   if (!strcmp(key, "dimensions"))
     return parse_small(value, 1, &range->dimensions, parser->error);
   if (!strcmp(key, "global_size"))
@@ -179,7 +179,7 @@ static bool set_key(Parser *parser, const char *key, char *value) {
   if (!strcmp(key, "name"))
     test->name = value;
   else if (!strcmp(key, "kernel_name"))
-    test->draft.kernel = strcasecmp(value, "null") ? value : NULL;
+    test->partial.kernel = strcasecmp(value, "null") ? value : NULL;
   else if (parser->section == &parser->config)
     return set_file_key(parser, key, value);
   else if (!strcmp(key, "arg_in") || !strcmp(key, "arg_out"))
@@ -230,22 +230,22 @@ static bool parse_line(Parser *parser) {
 static bool finish_test(Parser *parser, const Section *section, size_t number, GivenTest *test) {
   *test = section->test;
   parser->line = section->line;
-  Case *draft = &test->draft;
-  if (!draft->kernel)
+  Case *partial = &test->partial;
+  if (!partial->kernel)
     return error_set(parser->error, "the test has no kernel_name");
   if (!test->name)
-    test->name = arena_printf(parser->arena, "%s #%zu", draft->kernel, number);
-  for (unsigned d = draft->range.dimensions; d < 3; d++) {
-    draft->range.global[d] = draft->range.local[d] = 1;
-    draft->range.offset[d] = 0;
+    test->name = arena_printf(parser->arena, "%s #%zu", partial->kernel, number);
+  for (unsigned d = partial->range.dimensions; d < 3; d++) {
+    partial->range.global[d] = partial->range.local[d] = 1;
+    partial->range.offset[d] = 0;
   }
-  draft->argument_count = section->slots.count;
-  draft->arguments = ARENA_ARRAY(parser->arena, Argument, draft->argument_count);
-  for (size_t i = 0; i < draft->argument_count; i++) {
+  partial->argument_count = section->slots.count;
+  partial->arguments = ARENA_ARRAY(parser->arena, Argument, partial->argument_count);
+  for (size_t i = 0; i < partial->argument_count; i++) {
     const Slot *slot = &section->slots.items[i];
     if (!slot->is_input && !slot->is_output)
       return error_set(parser->error, "the test has no arg_in or arg_out for argument %zu", i);
-    draft->arguments[i] = slot->argument;
+    partial->arguments[i] = slot->argument;
   }
   test->expected = section->expected.items;
   test->expected_count = section->expected.count;
@@ -306,7 +306,7 @@ bool piglit_read(const char *text, const SourceOptions *options, Arena *arena, G
                    .cursor = header ? arena_string(arena, header, length) : NULL,
                    .next_line = 1,
                    .total.limits = options ? &options->limits : NULL,
-                   .config.test.draft.range = {1, {1, 1, 1}, {1, 1, 1}, {0}},
+                   .config.test.partial.range = {1, {1, 1, 1}, {1, 1, 1}, {0}},
                    .error = error};
   for (const char *at = text; header && at < header; at++)
     parser.next_line += *at == '\n';

@@ -72,7 +72,7 @@ bool sim_read(const char *text, const SourceOptions *options, Arena *arena, Give
       return error_set(error, "%s:%u: %s", given->path, number, error->message);
   const char **words = parts.opening.items;
   GivenTest *test = ARENA_NEW(arena, GivenTest);
-  NDRange *range = &test->draft.range;
+  NDRange *range = &test->partial.range;
   bool ok = parts.opening.count == 8;
   for (unsigned d = 0; ok && d < 3; d++)
     ok = number_parse_size(words[2 + d], &range->global[d]) &&
@@ -83,8 +83,8 @@ bool sim_read(const char *text, const SourceOptions *options, Arena *arena, Give
                      "global sizes and three local sizes",
                      given->path);
   range->dimensions = 3;
-  test->name = test->draft.kernel = words[1];
-  test->draft.argument_count = parts.arguments.count;
+  test->name = test->partial.kernel = words[1];
+  test->partial.argument_count = parts.arguments.count;
   test->sim_arguments = parts.arguments.items;
   given->tests = test;
   given->test_count = 1;

@@ -1,5 +1,5 @@
-// The storage of a draft's arguments. Nothing here is random.
-#include "fuzz/search/draft.h"
+// The storage of a candidate's arguments. Nothing here is random.
+#include "fuzz/search/candidate.h"
 
 #include "fuzz/search/shape.h"
 
@@ -12,56 +12,58 @@ enum {
   MOST_LAYERS = 256,
 };
 
-Draft draft_empty(const Space *space, const NDRange *range, Arena *arena) {
+Candidate candidate_empty(const Space *space, const NDRange *range, Arena *arena) {
   size_t count = space->signature->parameter_count;
-  Draft draft = {space,
-                 arena,
-                 {space->signature->name, *range, ARENA_ARRAY(arena, Argument, count), count},
-                 ARENA_ARRAY(arena, Fill, count)};
+  Candidate candidate = {
+      space,
+      arena,
+      {space->signature->name, *range, ARENA_ARRAY(arena, Argument, count), count},
+      ARENA_ARRAY(arena, Fill, count)};
   for (size_t i = 0; i < count; i++) {
-    const Parameter *parameter = draft_parameter(&draft, i);
+    const Parameter *parameter = candidate_parameter(&candidate, i);
     const Type *type = parameter->type;
-    Argument *argument = &draft.input.arguments[i];
+    Argument *argument = &candidate.input.arguments[i];
     argument->kind = parameter->kind;
     argument->scalar = type && type->field_count == 1 ? type->fields[0].scalar : SCALAR_UCHAR;
     if (type && parameter->kind == ARGUMENT_VALUE) {
       argument->size = type->size;
       argument->bytes = arena_alloc(arena, type->size);
     }
-    draft.fills[i] = (Fill){.style = FILL_GIVEN, .bound = 1};
+    candidate.fills[i] = (Fill){.style = FILL_GIVEN, .bound = 1};
   }
-  return draft;
+  return candidate;
 }
 
-Draft draft_from_case(const Space *space, const Case *input, Arena *arena) {
-  Draft draft = draft_empty(space, &input->range, arena);
-  draft.input.arguments = case_copy(input, arena)->arguments;
+Candidate candidate_from_case(const Space *space, const Case *input, Arena *arena) {
+  Candidate candidate = candidate_empty(space, &input->range, arena);
+  candidate.input.arguments = case_copy(input, arena)->arguments;
   for (size_t i = 0; i < input->argument_count; i++) {
-    Argument *given = &draft.input.arguments[i];
+    Argument *given = &candidate.input.arguments[i];
     if (given->is_alias || given->kind == ARGUMENT_SAMPLER)
       given->size = 0;
     if (!given->size)
       given->bytes = NULL;
   }
-  return draft;
+  return candidate;
 }
 
-Draft draft_copy(const Draft *draft, Arena *arena) {
-  return (Draft){draft->space, arena, *case_copy(&draft->input, arena),
-                 arena_copy(arena, draft->fills, draft->input.argument_count * sizeof(Fill))};
+Candidate candidate_copy(const Candidate *candidate, Arena *arena) {
+  return (Candidate){
+      candidate->space, arena, *case_copy(&candidate->input, arena),
+      arena_copy(arena, candidate->fills, candidate->input.argument_count * sizeof(Fill))};
 }
 
-const Type *draft_element_type(const Draft *draft, size_t argument) {
-  const Argument *given = &draft->input.arguments[argument];
+const Type *candidate_element_type(const Candidate *candidate, size_t argument) {
+  const Argument *given = &candidate->input.arguments[argument];
   return given->kind == ARGUMENT_IMAGE ? type_of_scalar(image_channel_scalar(given->image.format))
-                                       : draft_parameter(draft, argument)->type;
+                                       : candidate_parameter(candidate, argument)->type;
 }
 
-Scalars draft_scalars(const Draft *draft, size_t argument) {
-  const Argument *given = &draft->input.arguments[argument];
+Scalars candidate_scalars(const Candidate *candidate, size_t argument) {
+  const Argument *given = &candidate->input.arguments[argument];
   if (!given->bytes || !given->size)
     return (Scalars){0};
-  Scalars scalars = {.bytes = given->bytes, .type = draft_element_type(draft, argument)};
+  Scalars scalars = {.bytes = given->bytes, .type = candidate_element_type(candidate, argument)};
   for (size_t i = 0; i < scalars.type->field_count; i++)
     scalars.per_element += scalars.type->fields[i].count;
   scalars.count = scalars.per_element ? given->size / scalars.type->size * scalars.per_element : 0;
@@ -122,11 +124,11 @@ void scalars_set_number(const Scalars *scalars, size_t index, long double number
   scalars_set(scalars, index, number_to_bits(scalars_type(scalars, index), number));
 }
 
-static void fill_from(Draft *draft, size_t argument, size_t first_element) {
-  Scalars scalars = draft_scalars(draft, argument);
-  const Fill *fill = &draft->fills[argument];
+static void fill_from(Candidate *candidate, size_t argument, size_t first_element) {
+  Scalars scalars = candidate_scalars(candidate, argument);
+  const Fill *fill = &candidate->fills[argument];
   size_t index = first_element * scalars.per_element;
-  const Dictionary *dictionary = &draft->space->dictionary;
+  const Dictionary *dictionary = &candidate->space->dictionary;
   if (index < scalars.count && is_plain(&scalars)) {
     Scalar scalar = scalars.type->fields[0].scalar;
     fill_run(fill, dictionary, scalar, index, scalars.count - index,
@@ -142,43 +144,43 @@ static void fill_from(Draft *draft, size_t argument, size_t first_element) {
     }
 }
 
-void draft_fill(Draft *draft, size_t argument, Fill fill) {
-  draft->fills[argument] = fill;
-  fill_from(draft, argument, 0);
+void candidate_fill(Candidate *candidate, size_t argument, Fill fill) {
+  candidate->fills[argument] = fill;
+  fill_from(candidate, argument, 0);
 }
 
-size_t draft_size_limit(const Draft *draft, size_t argument) {
+size_t candidate_size_limit(const Candidate *candidate, size_t argument) {
   enum { LOCAL_ALIGNMENT = 128 }; // What a driver may lose on each local argument.
-  const Argument *arguments = draft->input.arguments;
-  size_t pinned = draft->space->constraints[argument].elements;
+  const Argument *arguments = candidate->input.arguments;
+  size_t pinned = candidate->space->constraints[argument].elements;
   if (pinned)
-    return pinned * draft_element_type(draft, argument)->size;
+    return pinned * candidate_element_type(candidate, argument)->size;
   if (arguments[argument].kind == ARGUMENT_CONSTANT)
-    return size_min(draft->space->constant_bytes, LARGEST_BUFFER);
+    return size_min(candidate->space->constant_bytes, LARGEST_BUFFER);
   if (arguments[argument].kind != ARGUMENT_LOCAL)
     return LARGEST_BUFFER;
-  size_t room = size_min(draft->space->local_bytes, LARGEST_BUFFER);
-  for (size_t i = 0; i < draft->input.argument_count; i++)
+  size_t room = size_min(candidate->space->local_bytes, LARGEST_BUFFER);
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
     if (arguments[i].kind == ARGUMENT_LOCAL && i != argument)
       room -= size_min(room, arguments[i].size + LOCAL_ALIGNMENT);
   return room;
 }
 
-void draft_resize(Draft *draft, size_t argument, size_t size) {
-  Argument *given = &draft->input.arguments[argument];
-  size_t element = size_max(draft_element_type(draft, argument)->size, 1);
-  size_t limit = draft_size_limit(draft, argument);
-  size_t wanted = draft->space->constraints[argument].elements ? limit : size_min(size, limit);
+void candidate_resize(Candidate *candidate, size_t argument, size_t size) {
+  Argument *given = &candidate->input.arguments[argument];
+  size_t element = size_max(candidate_element_type(candidate, argument)->size, 1);
+  size_t limit = candidate_size_limit(candidate, argument);
+  size_t wanted = candidate->space->constraints[argument].elements ? limit : size_min(size, limit);
   size_t old_size = given->size;
   given->size = size_max(size_min((wanted + element - 1) / element, limit / element), 1) * element;
   if (given->kind == ARGUMENT_LOCAL || given->size <= old_size)
     return;
-  uint8_t *bytes = arena_alloc(draft->arena, given->size);
+  uint8_t *bytes = arena_alloc(candidate->arena, given->size);
   if (given->bytes)
     memcpy(bytes, given->bytes, old_size);
   given->bytes = bytes;
-  if (draft->fills[argument].style != FILL_GIVEN)
-    fill_from(draft, argument, old_size / element);
+  if (candidate->fills[argument].style != FILL_GIVEN)
+    fill_from(candidate, argument, old_size / element);
   else
     for (size_t i = old_size; old_size && i < given->size; i++)
       bytes[i] = bytes[i - old_size];
@@ -188,8 +190,8 @@ static size_t side(bool exists, size_t wanted, size_t limit) {
   return exists ? size_max(size_min(wanted, limit), 1) : 1;
 }
 
-void draft_reshape_image(Draft *draft, size_t argument, ImageShape shape) {
-  ImageKind kind = shape.kind = draft_parameter(draft, argument)->image_kind;
+void candidate_reshape_image(Candidate *candidate, size_t argument, ImageShape shape) {
+  ImageKind kind = shape.kind = candidate_parameter(candidate, argument)->image_kind;
   shape.width = side(true, shape.width, LONGEST_IMAGE_SIDE);
   shape.height = side(image_axis_count(kind) > 1, shape.height, LONGEST_IMAGE_SIDE);
   shape.depth = side(kind == IMAGE_3D, size_max(shape.depth, 2), LONGEST_IMAGE_SIDE);
@@ -199,36 +201,36 @@ void draft_reshape_image(Draft *draft, size_t argument, ImageShape shape) {
     size_t *planes = kind == IMAGE_3D ? &shape.depth : &shape.layers;
     *(*planes > *longest ? planes : longest) /= 2;
   }
-  Argument *given = &draft->input.arguments[argument];
+  Argument *given = &candidate->input.arguments[argument];
   given->image = shape;
   given->scalar = image_channel_scalar(shape.format);
   given->size = image_size(&shape);
-  given->bytes = arena_alloc(draft->arena, given->size);
-  if (draft->fills[argument].style == FILL_GIVEN)
-    draft->fills[argument] = (Fill){given->size, FILL_POSITIVE, UINT8_MAX};
-  fill_from(draft, argument, 0);
+  given->bytes = arena_alloc(candidate->arena, given->size);
+  if (candidate->fills[argument].style == FILL_GIVEN)
+    candidate->fills[argument] = (Fill){given->size, FILL_POSITIVE, UINT8_MAX};
+  fill_from(candidate, argument, 0);
 }
 
-static void separate(Draft *draft, size_t argument) {
-  Argument *alias = &draft->input.arguments[argument];
-  const Argument *original = &draft->input.arguments[alias->alias_of];
-  draft->fills[argument] = draft->fills[alias->alias_of];
+static void separate(Candidate *candidate, size_t argument) {
+  Argument *alias = &candidate->input.arguments[argument];
+  const Argument *original = &candidate->input.arguments[alias->alias_of];
+  candidate->fills[argument] = candidate->fills[alias->alias_of];
   *alias = (Argument){.kind = alias->kind, .scalar = alias->scalar, .size = original->size};
   if (original->size)
-    alias->bytes = arena_copy(draft->arena, original->bytes, original->size);
-  draft_resize(draft, argument, alias->size);
+    alias->bytes = arena_copy(candidate->arena, original->bytes, original->size);
+  candidate_resize(candidate, argument, alias->size);
 }
 
-bool draft_restore_buffers(Draft *draft) {
+bool candidate_restore_buffers(Candidate *candidate) {
   bool changed = false;
-  for (size_t i = 0; i < draft->input.argument_count; i++) {
-    const Argument *given = &draft->input.arguments[i];
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    const Argument *given = &candidate->input.arguments[i];
     if (!argument_is_buffer(given) || given->bytes)
       continue;
     if (given->is_alias)
-      separate(draft, i);
+      separate(candidate, i);
     else
-      draft_resize(draft, i, 1);
+      candidate_resize(candidate, i, 1);
     changed = true;
   }
   return changed;
@@ -247,16 +249,16 @@ static void keep_within(const Scalars *scalars, size_t index, long double low, l
                          : low + floorl(fraction * (high - low + 1)));
 }
 
-static void apply_pins(Draft *draft, size_t argument) {
-  const Constraint *constraint = &draft->space->constraints[argument];
-  Argument *given = &draft->input.arguments[argument];
+static void apply_pins(Candidate *candidate, size_t argument) {
+  const Constraint *constraint = &candidate->space->constraints[argument];
+  Argument *given = &candidate->input.arguments[argument];
   if (!constraint->elements && !constraint->value_count)
     return;
   if (given->is_alias)
-    separate(draft, argument);
+    separate(candidate, argument);
   if (constraint->elements || !given->size)
-    draft_resize(draft, argument, given->size);
-  Scalars scalars = draft_scalars(draft, argument);
+    candidate_resize(candidate, argument, given->size);
+  Scalars scalars = candidate_scalars(candidate, argument);
   for (size_t i = 0; constraint->value_count && i < scalars.count; i++) {
     if (constraint->is_range)
       keep_within(&scalars, i, constraint->values[0], constraint->values[1]);
@@ -265,8 +267,8 @@ static void apply_pins(Draft *draft, size_t argument) {
   }
 }
 
-void draft_conform(Draft *draft) {
-  shape_conform(draft->space, &draft->input.range);
-  for (size_t i = 0; i < draft->input.argument_count; i++)
-    apply_pins(draft, i);
+void candidate_conform(Candidate *candidate) {
+  shape_conform(candidate->space, &candidate->input.range);
+  for (size_t i = 0; i < candidate->input.argument_count; i++)
+    apply_pins(candidate, i);
 }
