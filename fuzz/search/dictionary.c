@@ -1,11 +1,11 @@
-// A scan for number and character literals that knows only comments, strings and names.
+// Collects the number and character constants of a source from its tokens.
 #include "fuzz/search/dictionary.h"
+
+#include "oracles/support/base/tokenizer.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_CONSTANTS = 1024, LARGEST_COMMON = 16 };
 
@@ -34,57 +34,27 @@ static void mention(Scan *scan, Constant constant, bool after_minus, Arena *aren
   scan->previous = constant;
 }
 
-static const char *read_number(const char *text, Constant *constant) {
+static Constant read_number(const char *text) {
   char *integer_end = NULL;
   char *real_end = NULL;
   uint64_t integer = strtoull(text, &integer_end, 0);
   double real = strtod(text, &real_end);
-  if (real_end > integer_end)
-    *constant = (Constant){real < 0x1p63 ? (uint64_t)real : 0, real};
-  else
-    *constant = (Constant){integer, (double)integer};
-  return real_end > integer_end ? real_end : integer_end;
-}
-
-static bool is_name_character(char character) {
-  return isalnum((unsigned char)character) || character == '_';
-}
-
-// Past the comment, string, name or line mark at `text`; otherwise past one character.
-static const char *skip(const char *text) {
-  if (strncmp(text, "//", 2) == 0 || strncmp(text, "#line", 5) == 0)
-    return strchrnul(text, '\n');
-  if (strncmp(text, "/*", 2) == 0) {
-    const char *end = strstr(text + 2, "*/");
-    return end ? end + 2 : strchr(text, '\0');
-  }
-  if (*text == '"') {
-    text += 1 + strcspn(text + 1, "\"\n");
-    return *text ? text + 1 : text;
-  }
-  if (!is_name_character(*text))
-    return text + 1;
-  while (is_name_character(*text))
-    text++;
-  return text;
+  return real_end > integer_end ? (Constant){real < 0x1p63 ? (uint64_t)real : 0, real}
+                                : (Constant){integer, (double)integer};
 }
 
 static Scan scan_text(const char *text, Arena *arena) {
   Scan found = {0};
   bool after_minus = false;
-  while (*text) {
-    char first = *text;
-    if (isdigit((unsigned char)first) || (first == '.' && isdigit((unsigned char)text[1]))) {
-      Constant constant;
-      text = read_number(text, &constant);
-      mention(&found, constant, after_minus, arena);
-    } else if (first == '\'' && text[1] && text[2] == '\'') {
-      mention(&found, (Constant){(unsigned char)text[1], (unsigned char)text[1]}, false, arena);
-      text += 3;
-    } else {
-      text = skip(text);
-    }
-    after_minus = first == '-' || (after_minus && first == ' ');
+  for (PpToken token = pp_first(text); token.kind != PP_END; token = pp_next(token)) {
+    const char *at = token.start;
+    if (token.kind == PP_NUMBER && !pp_is_directive(token, "line"))
+      mention(&found, read_number(at), after_minus, arena);
+    else if (token.kind == PP_CHARACTER && token.end == at + 3 && at[2] == '\'')
+      mention(&found, (Constant){(unsigned char)at[1], (unsigned char)at[1]}, false, arena);
+    else if (token.kind == PP_CHARACTER && at[1] == '\\' && isdigit((unsigned char)at[2]))
+      mention(&found, read_number(at + 2), false, arena); // Such as '\0'.
+    after_minus = pp_is(token, "-");
   }
   return found;
 }

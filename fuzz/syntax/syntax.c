@@ -1,10 +1,10 @@
-// A lexer, a recursive descent over statements alone, and a printer. Tokens keep whether a space
-// came before them, so that printing needs to know nothing about expressions.
+// Parses C text into statements, and prints it again with changes. The parser is a recursive
+// descent that does not look inside expressions. Each token keeps whether a space came before it,
+// so the printer needs no grammar either.
 #include "fuzz/syntax/syntax.h"
 
 #include "oracles/support/base/text.h"
-
-#include <ctype.h>
+#include "oracles/support/base/tokenizer.h"
 
 enum { DEEPEST = 500 };
 
@@ -16,99 +16,35 @@ bool token_is_among(const Token *token, const char *choices) {
   return false;
 }
 
-static bool is_word_part(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
+static TokenKind kind_of(PpToken token) {
+  return token.directive               ? TOKEN_DIRECTIVE
+         : token.kind == PP_IDENTIFIER ? TOKEN_WORD
+         : token.kind == PP_PUNCTUATOR ? TOKEN_SIGN
+                                       : TOKEN_LITERAL;
 }
 
-static size_t comment_length(const char *at) {
-  if (!strncmp(at, "//", 2))
-    return strcspn(at, "\n");
-  if (strncmp(at, "/*", 2))
-    return 0;
-  const char *end = strstr(at + 2, "*/");
-  return end ? (size_t)(end + 2 - at) : strlen(at);
-}
-
-static size_t token_length(const char *at, TokenKind *kind) {
-  static const char *const long_signs[] = {"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
-                                           "<=",  ">=",  "==",  "!=", "&&", "||", "+=", "-=",
-                                           "*=",  "/=",  "%=",  "&=", "|=", "^=", "##"};
-  size_t length = 1;
-  *kind = TOKEN_LITERAL;
-  if (*at == '"' || *at == '\'') {
-    while (at[length] && at[length] != '\n' && at[length] != *at)
-      length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-    return length + (at[length] == *at);
-  }
-  if (isdigit((unsigned char)at[*at == '.'])) {
-    while (is_word_part(at[length]) || at[length] == '.' ||
-           ((at[length] == '+' || at[length] == '-') && strchr("eEpP", at[length - 1])))
-      length++;
-    return length;
-  }
-  *kind = is_word_part(*at) ? TOKEN_WORD : TOKEN_SIGN;
-  while (*kind == TOKEN_WORD && is_word_part(at[length]))
-    length++;
-  for (size_t i = 0; *kind == TOKEN_SIGN && i < COUNT_OF(long_signs); i++)
-    if (!strncmp(at, long_signs[i], strlen(long_signs[i])))
-      return strlen(long_signs[i]);
-  return length;
-}
-
-static const char *without_splices(const char *text, Arena *arena) {
-  char *joined = arena_alloc(arena, strlen(text) + 1), *out = joined;
-  for (; *text; text++)
-    if (text[0] == '\\' && text[1] == '\n')
-      text++;
-    else
-      *out++ = *text;
-  return joined;
-}
-
-// A directive is one token, whose text grows until its line ends. The texts lie end to end in one
-// block, so that the last can grow in place.
-static void lex(const char *at, Arena *arena, Syntax *syntax) {
+// Makes the tokens, and links each opening bracket to its end. A whole directive becomes one token:
+// the spellings lie end to end in one block, so that the last can grow in place.
+static void lex(const char *text, Arena *arena, Syntax *syntax) {
   LIST(Token) tokens = {0};
-  char *spelt = arena_alloc(arena, 2 * strlen(at) + 1);
-  bool is_spaced = false, begins_line = true, in_directive = false;
-  for (size_t length = 0; *at; at += length) {
-    if ((length = comment_length(at)) || isspace((unsigned char)*at)) {
-      begins_line |= *at == '\n';
-      in_directive &= *at != '\n';
-      is_spaced = true;
-      length += !length;
-      continue;
-    }
-    Token token = {.is_spaced = is_spaced};
-    length = token_length(at, &token.kind);
-    if (!in_directive)
-      token.text = ++spelt;
-    else if (is_spaced)
-      *spelt++ = ' ';
-    spelt = mempcpy(spelt, at, length);
-    if (!in_directive) {
-      if ((in_directive = begins_line && *at == '#'))
-        token.kind = TOKEN_DIRECTIVE;
-      LIST_PUSH(arena, tokens, token);
-    }
-    is_spaced = begins_line = false;
-  }
-  LIST_PUSH(arena, tokens, (Token){"", TOKEN_SIGN, false, 0});
   LIST(size_t) open = {0};
-  size_t count = 0;
-  for (size_t i = 0; i < tokens.count; i++) {
-    Token token = tokens.items[i];
-    if (token.kind == TOKEN_DIRECTIVE && !strncmp(token.text, "#line ", 6))
+  char *spelt = arena_alloc(arena, 2 * strlen(text) + 2);
+  for (PpToken next = pp_first(text); next.kind != PP_END; next = pp_next(next)) {
+    if (next.kind == PP_NEWLINE || pp_is_directive(next, "line"))
       continue;
-    token.next = count + 1;
-    if (token_is_among(&token, " ( [ { "))
-      LIST_PUSH(arena, open, count);
-    else if (token_is_among(&token, " ) ] } ") && open.count)
-      tokens.items[open.items[--open.count]].next = count + 1;
-    tokens.items[count++] = token;
+    if (next.begins_line || !next.directive)
+      LIST_PUSH(arena, tokens, (Token){++spelt, kind_of(next), next.is_spaced, tokens.count + 1});
+    else if (next.is_spaced)
+      *spelt++ = ' ';
+    spelt += pp_copy(next, spelt);
+    if (kind_of(next) == TOKEN_SIGN && strchr("([{", *next.start))
+      LIST_PUSH(arena, open, tokens.count - 1);
+    else if (kind_of(next) == TOKEN_SIGN && strchr(")]}", *next.start) && open.count)
+      tokens.items[open.items[--open.count]].next = tokens.count;
   }
+  syntax->token_count = tokens.count;
+  LIST_PUSH(arena, tokens, (Token){"", TOKEN_SIGN, false, tokens.count + 1});
   syntax->tokens = tokens.items;
-  syntax->token_count = count - 1;
 }
 
 size_t syntax_find(const Syntax *syntax, Stretch stretch, const char *choices) {
@@ -187,7 +123,7 @@ static size_t parse_statement(Parser *parser, Statement *parent, Stretch rest) {
 
 Syntax syntax_parse(const char *text, Arena *arena) {
   Syntax syntax = {0};
-  lex(without_splices(text, arena), arena, &syntax);
+  lex(text, arena, &syntax);
   Statement *file = ARENA_NEW(arena, Statement);
   *file = (Statement){STATEMENT_BLOCK, .tokens = {0, syntax.token_count}};
   LIST_PUSH(arena, syntax.statements, file);
@@ -198,7 +134,7 @@ Syntax syntax_parse(const char *text, Arena *arena) {
 // Two pieces that meet where something was cut must not run into one token.
 static bool would_fuse(char left, char right) {
   static const char signs[] = "+-*/%&|^<>=!.#";
-  return (is_word_part(left) && is_word_part(right)) ||
+  return (pp_is_identifier_character(left) && pp_is_identifier_character(right)) ||
          (left && strchr(signs, left) && strchr(signs, right));
 }
 

@@ -3,8 +3,7 @@
 #include "harness/execute/macros.h"
 
 #include "oracles/support/base/text.h"
-
-#include <ctype.h>
+#include "oracles/support/base/tokenizer.h"
 
 enum { MOST_NAMES = 200 };
 
@@ -28,30 +27,16 @@ static void add_once(Strings *names, const char *name, Arena *arena) {
     if (!strcmp(names->items[i], name))
       return;
   if (names->count < MOST_NAMES)
-    LIST_PUSH(arena, *names, arena_printf(arena, "%s", name));
+    LIST_PUSH(arena, *names, name);
 }
 
 Strings macros_reserved_in(const Source *source, Arena *arena) {
   Strings names = {0};
-  bool in_condition = false;
-  for (const char *at = source->text; *at;) {
-    if (!isalnum((unsigned char)*at) && *at != '_') {
-      if (*at == '#')
-        in_condition |= starts_with_any(at + 1 + strspn(at + 1, " \t"),
-                                        (const char *const[]){"if", "elif", NULL});
-      else if (*at == '\n' && at > source->text && at[-1] != '\\')
-        in_condition = false;
-      at++;
-      continue;
-    }
-    char name[128];
-    size_t length = 0;
-    for (; isalnum((unsigned char)*at) || *at == '_'; at++)
-      if (length < sizeof name - 1)
-        name[length++] = *at;
-    name[length] = '\0';
-    if (is_reserved(name, in_condition))
-      add_once(&names, name, arena);
+  for (PpToken token = pp_first(source->text); token.kind != PP_END; token = pp_next(token)) {
+    bool in_condition = token.directive &&
+                        starts_with_any(token.directive, (const char *const[]){"if", "elif", NULL});
+    if (token.kind == PP_IDENTIFIER && is_reserved(token.start, in_condition))
+      add_once(&names, arena_string(arena, token.start, (size_t)(token.end - token.start)), arena);
   }
   return names;
 }

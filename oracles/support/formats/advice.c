@@ -1,38 +1,34 @@
-// Advice never changes a verdict, so a guess from the message's words is enough.
+// Guesses what a rejected source lacks, from the words of the compiler's message and from where its
+// first kernel stands. Advice never changes a verdict, so a guess is enough.
 #include "oracles/support/formats/advice.h"
 
-#include <ctype.h>
-#include <stdbool.h>
+#include "oracles/support/base/tokenizer.h"
+
 #include <string.h>
 
-static bool begins_kernel(const char *at) {
-  if (strncmp(at, "kernel", 6) || !isspace((unsigned char)at[6]))
-    return false;
-  at += 6 + strspn(at + 6, " \t\n");
-  return !strncmp(at, "void", 4) || !strncmp(at, "__attribute", 11);
+// Whether the token is the keyword that begins a kernel, or a string that holds it.
+static bool begins_kernel(PpToken token) {
+  const char *word = memmem(token.start, (size_t)(token.end - token.start), "kernel", 6);
+  size_t blanks = word ? strspn(word + 6, " \t\n") : 0;
+  return blanks &&
+         (!strncmp(word + 6 + blanks, "void", 4) || !strncmp(word + 6 + blanks, "__attribute", 11));
 }
 
 typedef enum { KERNEL_NONE, KERNEL_PLAIN, KERNEL_WRAPPED } FirstKernel;
 
 // A wrapped one stands in quotes, or in the brackets of a macro.
-static FirstKernel first_kernel(const char *at) {
+static FirstKernel first_kernel(const char *text) {
   int brackets = 0;
-  bool in_quotes = false;
-  for (; *at && !begins_kernel(at); at++) {
-    if (!in_quotes && (*at == '#' || !strncmp(at, "//", 2)))
-      at = strchr(at, '\n');
-    else if (!in_quotes && !strncmp(at, "/*", 2))
-      at = strstr(at, "*/");
-    else if (at[0] == '\\' && at[1])
-      at++;
-    else if (*at == '"')
-      in_quotes = !in_quotes;
-    else if (!in_quotes)
-      brackets += (*at == '(') - (*at == ')');
-    if (!at)
-      return KERNEL_NONE;
+  bool in_quotes = false; // That span lines, as in a raw string of C++.
+  for (PpToken token = pp_first(text); token.kind != PP_END; token = pp_next(token)) {
+    if (token.directive && token.kind != PP_IDENTIFIER) // A macro may define the kernel.
+      continue;
+    if (begins_kernel(token))
+      return token.kind == PP_STRING || in_quotes || brackets > 0 ? KERNEL_WRAPPED : KERNEL_PLAIN;
+    in_quotes ^= token.kind == PP_STRING && (pp_is(token, "\"") || token.end[-1] != '"');
+    brackets += pp_is(token, "(") - pp_is(token, ")");
   }
-  return !*at ? KERNEL_NONE : in_quotes || brackets > 0 ? KERNEL_WRAPPED : KERNEL_PLAIN;
+  return KERNEL_NONE;
 }
 
 const char *advice_add(const Source *source, const char *rejection, Arena *arena) {

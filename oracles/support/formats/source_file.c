@@ -1,11 +1,13 @@
-// Includes are resolved as text, without preprocessing: which #if holds differs from one device to
-// the next, so every include that can be found is put in place, inside whatever #if surrounds it.
+// Loads a source and the files that it includes as one text, and finds positions in that text. It
+// does not preprocess: which #if holds differs from one device to the next, so every include that
+// can be found is put in place, inside whatever #if surrounds it.
 #include "oracles/support/formats/source_file.h"
 
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/map.h"
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
+#include "oracles/support/base/tokenizer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -48,51 +50,10 @@ static void mark(Loader *loader, const File *file, unsigned line) {
   loader->has_marks = true;
 }
 
-// Skips white space and comments within a line.
-static const char *skip_blank(const char *at) {
-  for (const char *end = NULL;; at = end + 2) {
-    at += strspn(at, " \t\f\v");
-    if (strncmp(at, "/*", 2))
-      return at;
-    for (end = at + 2; strncmp(end, "*/", 2); end++)
-      if (!*end || *end == '\n')
-        return at;
-  }
-}
-
-// What follows `word` at `at`, or NULL.
-static const char *after_word(const char *at, const char *word) {
-  size_t length = strlen(word);
-  if (!at || strncmp(at, word, length) || isalnum((unsigned char)at[length]) || at[length] == '_')
-    return NULL;
-  return skip_blank(at + length);
-}
-
-static const char *directive(const char *line, const char *name) {
-  line = skip_blank(line);
-  return *line == '#' ? after_word(skip_blank(line + 1), name) : NULL;
-}
-
-// The start of the next line that no backslash or comment joins to this one.
-static const char *next_logical_line(const char *at) {
-  char quote = 0;
-  bool in_line_comment = false;
-  for (; *at && *at != '\n'; at++) {
-    if (*at == '\\' && (at[1] == '\n' || (quote && at[1]))) {
-      at++;
-    } else if (quote || in_line_comment) {
-      if (*at == quote)
-        quote = '\0';
-    } else if (*at == '"' || *at == '\'') {
-      quote = *at;
-    } else if (*at == '/' && at[1] == '*') {
-      const char *end = strstr(at + 2, "*/");
-      at = end ? end + 1 : at + strlen(at) - 1;
-    } else {
-      in_line_comment = *at == '/' && at[1] == '/';
-    }
-  }
-  return at + (*at == '\n');
+// The token after the name of the directive that `first` begins, if that is `name`. Or an empty
+// one.
+static PpToken operand_of(PpToken first, const char *name) {
+  return pp_is_directive(first, name) ? pp_next(pp_next(first)) : pp_first("");
 }
 
 static unsigned count_lines(const char *from, const char *to) {
@@ -103,8 +64,9 @@ static unsigned count_lines(const char *from, const char *to) {
 }
 
 // The name in #include "name" or <name>, or NULL.
-static char *included_name(const char *operand, Arena *arena) {
-  if (!operand || (*operand != '"' && *operand != '<'))
+static char *included_name(PpToken first, Arena *arena) {
+  const char *operand = operand_of(first, "include").start;
+  if (*operand != '"' && *operand != '<')
     return NULL;
   size_t length = strcspn(operand + 1, *operand == '"' ? "\"\n" : ">\n");
   char *name = arena_string(arena, operand + 1, length);
@@ -165,8 +127,9 @@ static bool include(Loader *loader, const File *parent, const char *path, const 
   return expand(loader, &file);
 }
 
-static bool ends_a_branch(const char *line) {
-  return directive(line, "else") || directive(line, "elif") || directive(line, "endif");
+static bool ends_a_branch(PpToken first) {
+  return pp_is_directive(first, "else") || pp_is_directive(first, "elif") ||
+         pp_is_directive(first, "endif");
 }
 
 static void copy_line(Loader *loader, const char *line, const char *end) {
@@ -180,16 +143,17 @@ static bool expand(Loader *loader, File *file) {
   unsigned number = 1;
   loader->bytes_read += strlen(file->text);
   for (const char *line = file->text, *end = NULL; *line; line = end) {
-    end = next_logical_line(line);
+    PpToken first = pp_first(line);
+    end = pp_next_line(line);
     number += count_lines(line, end - 1) + 1;
-    const char *name = included_name(directive(line, "include"), loader->arena);
+    const char *name = included_name(first, loader->arena);
     const char *path = name ? find_include(loader, file, name) : NULL;
     if (path) {
       if (!include(loader, file, path, name))
         return false;
       file->has_included = true;
       mark(loader, file, number);
-    } else if (file->parent && !is_guarded && after_word(directive(line, "pragma"), "once")) {
+    } else if (file->parent && !is_guarded && pp_is(operand_of(first, "pragma"), "once")) {
       unsigned long long key = XXH3_64bits(file->text, strlen(file->text));
       fprintf(loader->out, "#ifndef ONCE_%016llX\n#define ONCE_%016llX\n", key, key);
       is_guarded = true;
@@ -197,7 +161,7 @@ static bool expand(Loader *loader, File *file) {
     } else {
       copy_line(loader, line, end);
       // Marks in a branch that is not taken are skipped with it.
-      if (file->has_included && ends_a_branch(line))
+      if (file->has_included && ends_a_branch(first))
         mark(loader, file, number);
     }
     if (size_max(loader->bytes_read, (size_t)ftell(loader->out)) >
@@ -276,20 +240,22 @@ static const char *find_line(const Source *source, Position position, bool *is_m
   const char *unmarked = NULL, *name = NULL;
   unsigned long number = 1;
   *is_marked = false;
-  for (const char *line = source->text; *line;) {
-    const char *operand = directive(line, "line");
-    if (operand && isdigit((unsigned char)*operand)) {
-      char *rest = NULL;
-      number = strtoul(operand, &rest, 10);
-      name = *skip_blank(rest) == '"' ? skip_blank(rest) + 1 : name;
+  for (const char *line = source->text, *scanned = line; *line;) {
+    size_t length = strcspn(line, "\n");
+    // This runs for each line of a kernel, so only lines with a # are tokenized, and none twice.
+    bool may_be_mark = line >= scanned && memchr(line, '#', length);
+    scanned = may_be_mark ? pp_next_line(line) : scanned;
+    PpToken operand = may_be_mark ? operand_of(pp_first(line), "line") : (PpToken){0};
+    if (operand.kind == PP_NUMBER) {
+      number = strtoul(operand.start, NULL, 10);
+      name = pp_next(operand).kind == PP_STRING ? pp_next(operand).start + 1 : name;
       *is_marked |= name && mark_names(name, position.file);
     } else if (number++ == position.line) {
       if (name && mark_names(name, position.file))
         return line;
       unmarked = name || unmarked ? unmarked : line;
     }
-    line += strcspn(line, "\n");
-    line += *line == '\n';
+    line += length + (line[length] == '\n');
   }
   return *is_marked ? NULL : unmarked;
 }
