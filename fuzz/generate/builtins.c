@@ -1,4 +1,5 @@
-// Calls of built-ins, drawn from the oracle's table: a function that it learns is generated too.
+// Generates calls of built-in functions. It chooses from the oracle's table, so a function that is
+// added there is generated too.
 #include "fuzz/generate/state.h"
 
 #include "oracles/semantics/builtins/table.h"
@@ -23,7 +24,8 @@ static const struct {
 };
 // The specification bounds these loosely or not at all.
 static const char vague[] = " nan lgamma lgamma_r tgamma rootn ";
-// Besides those with a reference function, or that work on whole vectors of floats.
+// Functions whose result is not exact. So are those with a reference function, and those that work
+// on whole vectors of floats.
 static const char inexact[] = " mad mix smoothstep sqrt ";
 
 static bool is_listed(Generator *generator, const char *names, const Builtin *builtin) {
@@ -89,7 +91,7 @@ static const char *operand(Generator *generator, char domain, Promise wanted, un
   }
 }
 
-// Up to its last operand that is no pointer.
+// The text of a call, up to its last operand that is no pointer.
 static const char *open_call(Generator *generator, const BuiltinCall *call, Promise wanted,
                              unsigned depth) {
   const char *letters = "...", *text = TEXT(generator, "%s(", call->builtin->name);

@@ -1,6 +1,7 @@
-// Branches, loops and jumps. Each region is either converged, so that it may hold barriers and only
-// uniform conditions lead into or out of it, or free for work-items to go their own ways. No jump
-// enters a region: OpenCL C leaves irreducible control flow to the implementation.
+// Generates branches, loops and jumps. A region of code is either converged or not. A converged one
+// may hold barriers, so only uniform conditions lead into or out of it. In any other, work-items
+// may go their own ways. No jump enters a region, because OpenCL C leaves irreducible control flow
+// to the implementation.
 #include "fuzz/generate/state.h"
 
 enum { MOST_TRIPS = 128 };
@@ -43,8 +44,8 @@ bool control_if(Generator *generator) {
   return true;
 }
 
-// No compiler can tell that these are false. The search may make the last two true, and the oracle
-// then judges that case like any other.
+// A condition that guards dead code: false, though no compiler can tell. The search may make the
+// last two true, and the oracle then judges that case like any other.
 static const char *never(Generator *generator) {
   switch (below(generator, 4)) {
   case 0: return PICK(generator, "get_num_groups(0) > 0x1000000", "get_work_dim() > 3");
@@ -263,7 +264,7 @@ static bool loop_of(Generator *generator, unsigned bits, bool is_uniform, bool i
   if (is_uniform && chance(generator, 35)) {
     loop.bound = TEXT(generator, "%u", between(generator, loop.limit / 2, loop.limit));
   } else {
-    // The body may change what the bound reads, but not what it promises.
+    // The loop still ends if its body changes a variable of the bound, which keeps to its few bits.
     loop.bound =
         expression(generator, promise_small(TYPE_UINT, bits, is_uniform), below(generator, 2));
     if (!is_uniform && chance(generator, 40))

@@ -1,5 +1,6 @@
-// Each production makes an expression that keeps a promise, by asking its operands for stronger
-// ones. It gives NULL where it cannot.
+// Generates expressions. The caller asks for a type, a range of values, and perhaps a uniform or an
+// exact value: a Promise. Each production meets that by asking enough of its operands, or returns
+// NULL if it cannot.
 #include "fuzz/generate/state.h"
 
 typedef const char *Form(Generator *generator, Promise wanted, unsigned depth);
@@ -68,7 +69,8 @@ static const char *fused_product(Generator *generator, Promise wanted, unsigned 
               operands[2]);
 }
 
-// The oracle sees a signed scalar overflow, so the search can find inputs that have none.
+// Signed scalar arithmetic that may overflow. The oracle sees if it does, so the search can find
+// inputs for which it does not.
 static const char *unguarded(Generator *generator, Promise wanted, unsigned depth) {
   (void)depth;
   if (wanted.type.width > 1 || wraps(wanted) || !promise_is_full(wanted))
@@ -132,7 +134,7 @@ static const char *comparison(Generator *generator, Promise operand, unsigned de
   operand.is_exact = true;
   bool is_small = operand.bits <= 4 && !type_is_float(operand.type);
   const char *left = expression(generator, operand, depth), *right;
-  // Against an end of the range, the outcome would be known.
+  // Compare small values with neither end of their range, or the outcome would be known.
   if (chance(generator, 60))
     right = expression(generator, operand, depth / 2);
   else if (is_small && operand.bits > 1)

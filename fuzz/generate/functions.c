@@ -1,5 +1,6 @@
-// Kernels, and the helpers that they call. A helper is written where it is first called, to suit
-// what is in scope there. A call is a statement of its own, since it may have side effects.
+// Generates kernels, and the helper functions that they call. A helper is written at its first
+// call, with parameters that suit what is in scope there. A call is a statement of its own, since
+// it may have side effects.
 #include "fuzz/generate/state.h"
 
 enum { DEEPEST_CALL = 2, GROUP_BITS = 16 };
@@ -32,7 +33,7 @@ static const char *linear(Generator *generator, const char *id, const char *size
   const char *text = NULL;
   for (unsigned axis = generator->dimensions; axis--;) {
     const char *own = TEXT(generator, "%s(%u)", id, axis);
-    if (strstr(id, "global") && (generator->dimensions > 1 || generator->taste >> 63))
+    if (strstr(id, "global") && (generator->dimensions > 1 || generator->weight_bias >> 63))
       own = TEXT(generator, "%s - get_global_offset(%u)", own, axis);
     text = text ? TEXT(generator, "(%s) * %s(%u) + %s", text, size, axis, own) : own;
   }
@@ -89,7 +90,8 @@ static void write_rest(Generator *generator) {
   LIST_PUSH(arena, generator->file, "}");
 }
 
-// The sink is the first place, but it is declared last, so that its value can come from the others.
+// Declares the sink: the variable that takes in values which nothing else reads. It is the first
+// place, but is declared last, so that its value can come from the others.
 static void declare_sink(Generator *generator, Promise holds) {
   Function *function = generator->function;
   function->places.items[0] = function->places.items[1];

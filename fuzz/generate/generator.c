@@ -1,5 +1,6 @@
-// A program is a few kernels that share nothing, since a driver's time goes mostly to starting a
-// build. Each has its own features, and its own taste among their productions.
+// Puts a generated program together. It has several independent kernels, since most of a driver's
+// time goes to starting a build. Each kernel has its own features, and its own weights for their
+// productions.
 #include "fuzz/generate/generator.h"
 
 #include "fuzz/generate/state.h"
@@ -8,7 +9,7 @@
 #include <inttypes.h>
 
 static void choose_style(Generator *generator) {
-  generator->taste = random_bits(&generator->random);
+  generator->weight_bias = random_bits(&generator->random);
   // Where the control flow is under attack, arithmetic would only add to the time of a build.
   generator->depth =
       has(generator, FEATURE_BARRIERS) ? between(generator, 1, 2) : between(generator, 2, 4);

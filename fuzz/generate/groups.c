@@ -1,5 +1,6 @@
-// What work-items do together. A tile is an array with a slot for each work-item of the group, in
-// local or global memory. All tiles are shared at once, or none is.
+// Generates what the work-items of a group do together: barriers, exchanges, reductions and
+// atomics. They exchange values through *tiles*: arrays in local or global memory, with a slot for
+// each work-item. At any point, either all tiles are shared (see state.h) or none is.
 #include "fuzz/generate/state.h"
 
 static void barrier(Generator *generator) {
@@ -96,7 +97,8 @@ static const char *combine(Generator *generator, ValueType type, const char *lef
   return TEXT(generator, "%s %s %s", left, scalar_is_signed(type.scalar) ? "^" : "+", right);
 }
 
-// Each begins with a barrier, and works for a group of any size.
+// A reduction or a scan over a tile. Each form begins with a barrier, and works for a group of any
+// size.
 bool group_reduction(Generator *generator) {
   Place tile;
   if (generator->function->trips > 16 || !choose_tile(generator, NULL, &tile))
@@ -152,7 +154,8 @@ bool group_async_copy(Generator *generator) {
   return true;
 }
 
-// One commutative operation on a cell has one result, as long as nothing uses what it returns.
+// Atomics on one cell. Their order does not matter, since they are all the same commutative
+// operation and nothing uses what they return.
 bool group_atomic(Generator *generator) {
   if (!parameters_have_room(generator))
     return false;

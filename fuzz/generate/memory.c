@@ -1,5 +1,5 @@
-// Buffers, arrays, constant tables, pointers and images. A work-item writes only its own part of
-// a buffer, and no buffer is both shared and written.
+// Generates uses of buffers, arrays, constant tables, pointers and images. To avoid races, a
+// work-item writes only its own part of a buffer, and a buffer that several read is never written.
 #include "fuzz/generate/state.h"
 
 static const char *literals(Generator *generator, Promise holds, unsigned count) {

@@ -1,4 +1,5 @@
-// What is in scope, how it is read, and how every value comes to show in some output.
+// Tracks the *places* that are in scope, such as variables and buffer elements, and generates reads
+// of them. It also makes every computed value reach some output, so that a wrong one shows.
 #include "fuzz/generate/state.h"
 
 #include <stdarg.h>
@@ -90,7 +91,7 @@ static unsigned is_plain_integer(const Generator *generator, const Place *place,
          (place->holds.is_uniform || !*(const bool *)context);
 }
 
-// Indices read no array, so that they end.
+// An integer for use in an index. It reads no array, so that indices do not nest without end.
 static const char *plain_integer(Generator *generator, unsigned bits, bool is_uniform) {
   const Place *place = choose(generator, is_plain_integer, &is_uniform);
   return adapt(generator, place->text, place->holds, promise_small(TYPE_UINT, bits, is_uniform));
@@ -147,7 +148,7 @@ const char *place_read(Generator *generator, Promise wanted) {
   Place *place = choose(generator, suits_reading, &wanted);
   place->is_used = true;
   generator->stale[1] = place->text;
-  // A read of a part, or of a few bits, leaves most of it unseen.
+  // Count the place as read only if all of it is: a wrong value could hide in the rest.
   if (!place->length && type_equal(place->holds.type, wanted.type) &&
       wanted.bits >= place->holds.bits)
     place->is_unread = false;

@@ -1,5 +1,5 @@
-// Structs and unions: with padding, nested, and in every address space. Their members become
-// ordinary places.
+// Generates structs and unions: with padding, nested, and in every address space. Their members
+// become places, which other code reads and writes like any variable.
 #include "fuzz/generate/state.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
-// The inside of the generator. Code is written from the top down, and kept defined by what is known
-// of each value and each point in the code, not by wrappers:
+// What the files of the generator share. Code is written from the top down. It stays defined with
+// no safe-arithmetic wrappers, because the generator tracks these facts about values and program
+// points:
 //
 //   bits       An integer is in [-2^bits, 2^bits), or [0, 2^bits) if unsigned. A sum asks its
 //              operands for one bit less, so signed arithmetic does not overflow.
@@ -89,7 +90,7 @@ typedef struct {
   Random random;
   Arena *arena;
   FeatureSet features;
-  uint64_t taste; // Skews the weights of all productions.
+  uint64_t weight_bias; // Skews the weights of all productions.
   unsigned number, names;
   unsigned depth;      // Of expressions.
   unsigned dimensions; // That the ids cover.
@@ -125,7 +126,7 @@ static inline unsigned between(Generator *generator, unsigned low, unsigned high
 // Whether a production replaces the one chosen so far. `row` is its place in its table.
 static inline bool prefers(Generator *generator, Feature feature, unsigned weight, size_t row,
                            uint64_t *total) {
-  unsigned skewed = weight << (generator->taste >> 2 * (row % 32) & 3) / 2 * 2;
+  unsigned skewed = weight << (generator->weight_bias >> 2 * (row % 32) & 3) / 2 * 2;
   return random_prefers(&generator->random, has(generator, feature) ? skewed : 0, total);
 }
 

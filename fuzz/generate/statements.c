@@ -1,4 +1,5 @@
-// Scopes, plain statements, and the table of every kind of statement.
+// Generates blocks, declarations and assignments, and chooses each next statement from the table of
+// all kinds.
 #include "fuzz/generate/state.h"
 
 enum { DEEPEST = 5 };
@@ -85,7 +86,7 @@ bool statement_assign(Generator *generator) {
                 expression(generator, holds, below(generator, generator->depth + 1)));
   }
   generator->stale[0] = NULL;
-  // What is written after its last read has yet to show.
+  // The new value has not been read, so it must still be made to reach an output.
   for (size_t i = 0; i < function->places.count; i++)
     if (function->places.items[i].text == place.text && place.space && !*place.space)
       function->places.items[i].is_unread = true;

@@ -1,6 +1,8 @@
-// A program must follow from its seed alone, so steering cannot learn from a campaign. Instead the
-// seeds come in runs, and a seed replays the choices of those before it in its run: each kernel
-// takes the candidate mix with the greatest share of triples of features that are not yet tried.
+// Chooses the features of each generated kernel, preferring combinations that have not been tried.
+// The choice depends only on the seed, so that `gen --seed N` always prints the same program. To
+// know what has been tried, seeds come in runs, and a seed replays the choices of those before it
+// in its run. Of a few random mixes, each kernel takes the one with the greatest share of new
+// triples of features.
 #include "fuzz/generate/swarm.h"
 
 #include "fuzz/generate/generator.h"

@@ -1,4 +1,5 @@
-// Types, their literals, and the ways from a value of one type to a value of another.
+// Chooses the types of a generated kernel, and writes their literals and the conversions between
+// them.
 #include "fuzz/generate/state.h"
 
 #include <ctype.h>
@@ -165,7 +166,7 @@ static const char *convert(Generator *generator, const char *text, Promise given
   // Only saturation gives a NaN, or a float out of range, a defined result. Most kernels do
   // without, or a driver that gets this wrong would fail wherever there are floats.
   if (type_is_float(given.type) && !type_is_float(to) &&
-      (!saturates || generator->taste >> 60 & 7)) {
+      (!saturates || generator->weight_bias >> 60 & 7)) {
     Scalar scalar = given.type.scalar;
     const char *most = scalar_size(to.scalar) == 1 ? "127.0" : "2000.0";
     const char *least = scalar_is_signed(to.scalar) ? TEXT(generator, "-%s", most) : "0.0";

@@ -1,5 +1,5 @@
-// For a fuzzer that makes the candidates itself, and leaves the accounts and the corpus to a
-// search. Candidates come and go as packing.h packs them.
+// Lets another fuzzer, such as AFL++, make the candidates, while a search checks them and keeps the
+// statistics and the corpus. Candidates are passed as the bytes of packing.h.
 #pragma once
 
 #include "fuzz/search/coverage.h"

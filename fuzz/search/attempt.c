@@ -1,6 +1,8 @@
-// A round opens with seeds, fresh candidates or adapted parents, and gives up more of its planned
-// shape the longer that takes. Once it has a case, candidates are variations of that one and of the
-// pool.
+// Chooses the next candidate of a search, and makes it defined.
+//
+// Until a round has a case, it is *opening*: candidates are seeds, newly generated, or taken from
+// the pool. The longer that goes on, the further they may depart from the round's planned shape.
+// Once the round has a case, candidates are mutations of that case and of the pool.
 #include "fuzz/search/attempt.h"
 
 #include "fuzz/search/generate.h"
@@ -17,7 +19,7 @@ enum {
   WORK_PER_TRY = 15 * 1000 * 1000,
 };
 
-// When an opening has taken this many tries, it may:
+// After this many tries without a case, a round may give up more of its planned shape.
 enum { CHANGE_GROUP_AFTER = 3, ONE_WORK_ITEM_AFTER = 7, REUSE_SHAPE_AFTER = 11 };
 
 static bool take_seed(Search *search, Attempt *attempt) {
@@ -50,12 +52,13 @@ static NDRange plan_shape(Search *search, uint64_t tries) {
   Progress *progress = &search->progress;
   Random *random = &progress->random;
   NDRange range = shape_choose(&search->space, progress->round, random);
-  // In the wrong group a kernel may well be defined, and compute nothing that can be checked.
+  // With the wrong group size, a kernel may be defined and yet compute nothing that can be checked.
+  // So after such cases, try a size that it may have been written for.
   if (tries >= CHANGE_GROUP_AFTER && progress->rejections && random_chance(random, 60))
     shape_choose_usual_group(&search->space, &range, random);
   size_t each = size_max(progress->item_steps, 1);
   shape_limit(&search->space, &range, USUAL_STEPS / each, MOST_PLANNED_STEPS / each);
-  // Where nothing wider has been defined for long, that is tried less and less.
+  // If round after round was defined for one work-item only, spend fewer and fewer on wider shapes.
   if (!tries && random_below(random, progress->narrow_rounds) >= 3)
     shape_limit(&search->space, &range, 1, 1);
   return range;
@@ -92,7 +95,8 @@ static Attempt propose_opening(Search *search) {
   return attempt;
 }
 
-// Solving is frequent while it may still pay, and never takes most of the work.
+// Whether to solve a comparison now. That is frequent while the search still finds new coverage,
+// and never takes most of the work.
 static bool is_time_to_solve(Progress *progress) {
   bool is_fresh = progress->defined < 2 * progress->last_novel + 500;
   return progress->solving_work * (is_fresh ? 2 : 16) <= progress->work &&
@@ -115,7 +119,8 @@ static Attempt propose_variation(Search *search) {
     mutate_gently(candidate, random);
     return attempt;
   }
-  // Until a case is worth checking, its descendants are unlikely to be.
+  // Sometimes start afresh, and often if the base case tests nothing, since its mutations are
+  // unlikely to.
   if (random_chance(random, search->base.merit.quality > 1 ? 6 : 50)) {
     ValueMode mode = random_chance(random, 50) ? VALUES_ANY : VALUES_MODEST;
     *candidate =

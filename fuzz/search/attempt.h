@@ -1,4 +1,4 @@
-// One attempt at a case: where its candidate comes from, and the effort to make that defined.
+// One attempt at a case, in two steps: propose a candidate, and then try to make it defined.
 #pragma once
 
 #include "fuzz/search/repair.h"

@@ -1,4 +1,4 @@
-// The storage of a candidate's arguments. Nothing here is random.
+// Allocates, reads, writes and resizes a candidate's arguments. Nothing here is random.
 #include "fuzz/search/candidate.h"
 
 #include "fuzz/search/shape.h"
@@ -236,7 +236,8 @@ bool candidate_restore_buffers(Candidate *candidate) {
   return changed;
 }
 
-// A number outside the range is mapped into it by its bits, so that variety is kept.
+// Keeps a scalar within a pinned range. A number outside is mapped into it by its bits, since
+// clamping would give only the two ends.
 static void keep_within(const Scalars *scalars, size_t index, long double low, long double high) {
   long double number = scalars_number(scalars, index);
   if (number >= low && number <= high)

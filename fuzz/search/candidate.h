@@ -1,4 +1,5 @@
-// A case under construction: it remembers how each buffer was filled, so that it can grow.
+// A candidate is a case that the search is still changing, and that may not be defined yet. It also
+// remembers how each buffer was filled, so that a buffer can grow in the same style.
 #pragma once
 
 #include "fuzz/search/space.h"

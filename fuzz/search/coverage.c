@@ -1,5 +1,6 @@
-// Besides the ways of branches: trip counts, divergence, how compared operands were ordered, the
-// classes of the stored values, and the kind of shape. Each is something that drivers treat apart.
+// Turns the oracle's trace of a case into features. They are the directions that branches took,
+// loops' trip counts, divergence, how compared operands were ordered, the classes of the stored
+// values, and the kind of shape. Drivers tend to have a separate code path for each of these.
 #include "fuzz/search/coverage.h"
 
 #include "fuzz/search/shape.h"

@@ -1,5 +1,5 @@
-// The numbers that a kernel's source mentions. Code that the preprocessor drops counts too: a
-// driver may be built with other macros than the oracle.
+// Lists the numbers that a kernel's source mentions, so that the search can try them as inputs.
+// Code that the preprocessor drops counts too: a driver may define other macros than the oracle.
 #pragma once
 
 #include "oracles/support/base/arena.h"

@@ -1,5 +1,6 @@
-// Most integer arguments of real kernels are sizes, strides and offsets, related to the NDRange or
-// to each other. So those relations are what is drawn, rather than numbers.
+// Generates the values and the buffer sizes of a new candidate. In real kernels most integer
+// arguments are sizes, strides and offsets, which must agree with the NDRange or with each other.
+// So it picks such a relation more often than a plain number.
 #include "fuzz/search/generate.h"
 
 #include "fuzz/search/shape.h"
@@ -132,7 +133,7 @@ static size_t choose_side(const NDRange *range, unsigned axis, ValueMode mode, R
 void generate_image(Candidate *candidate, size_t argument, ValueMode mode, Random *random) {
   const FormatList *list = &candidate->space->formats[argument];
   const NDRange *range = &candidate->input.range;
-  // With no format on offer, the devices' refusal of this one will say so.
+  // If no device offers a format, use this one, so that the reason for refusing the case names it.
   ImageShape shape = {.format = {CL_RGBA, CL_FLOAT}};
   if (list->count)
     shape.format = list->formats[random_below(random, list->count)];
@@ -176,7 +177,8 @@ Candidate generate_candidate(const Space *space, const NDRange *range, ValueMode
   return candidate;
 }
 
-// What `size` is in the new range, if it was a size of the old one.
+// Keeps an argument tied to the range: if `size` was a size of the old range, the same size of the
+// new one.
 static uint64_t follow(uint64_t size, const NDRange *old, const NDRange *new) {
   for (unsigned axis = 0; axis < old->dimensions; axis++)
     if (size == old->global[axis] + old->offset[axis])

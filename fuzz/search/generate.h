@@ -1,9 +1,11 @@
-// Arguments from nothing, by what the kernel does with each: a size gets other values than data.
+// Makes a candidate's arguments from nothing. The values depend on what the kernel does with each
+// argument: one that serves as a size gets other values than one that is data.
 #pragma once
 
 #include "fuzz/search/candidate.h"
 
-// Modest values are those that a host program would pass: a first guess, and the cure for a fault.
+// Modest values are those that a host program would pass. They are the first guess, and what repair
+// falls back on.
 typedef enum { VALUES_MODEST, VALUES_ANY } ValueMode;
 
 Candidate generate_candidate(const Space *space, const NDRange *range, ValueMode mode,

@@ -1,5 +1,6 @@
-// A mutator is a function and a line in the table at the end. It returns false if the candidate has
-// nothing for it to change. It need not keep the case defined: repair comes after it.
+// Makes new candidates by changing existing ones. To add a mutator, write a function and give it a
+// line in the table at the end. It returns false if the candidate has nothing for it to change. It
+// need not keep the case defined, since repair comes after it.
 #include "fuzz/search/mutate.h"
 
 #include "fuzz/search/generate.h"
@@ -27,7 +28,8 @@ static bool is_image_or_sampler(const Candidate *candidate, size_t argument) {
   return !candidate_parameter(candidate, argument)->type;
 }
 
-// A global buffer that no alias refers to, and that no qualifier or pin keeps to itself.
+// Whether it may become an alias of another buffer: it is global, has no alias yet, and no
+// qualifier or pin forbids it.
 static bool is_shareable(const Candidate *candidate, size_t argument) {
   const Argument *arguments = candidate->input.arguments;
   const Constraint *constraint = &candidate->space->constraints[argument];
@@ -47,7 +49,8 @@ static bool pick(const Candidate *candidate, Filter *filter, Random *random, siz
   return total;
 }
 
-// Kernels single out the first elements, and those whose index is in their source.
+// Chooses a scalar to change. It favours the first elements and those whose index is in the source,
+// since kernels often treat those specially.
 static size_t pick_index(const Candidate *candidate, const Scalars *scalars, Random *random) {
   switch (random_below(random, 4)) {
   case 0: return random_below(random, size_min(scalars->count, 4));
@@ -77,7 +80,8 @@ static bool renew_argument(Candidate *candidate, Random *random) {
   return true;
 }
 
-// All buffers in one style: signed zeros and cancellation need both operands to take part.
+// Fills all data arguments in one style, since signed zeros and cancellation show only if both
+// operands have them.
 static bool share_style(Candidate *candidate, Random *random) {
   Fill fill = fill_choose(random, false, false, 0);
   bool changed = false;
@@ -252,7 +256,7 @@ static bool sort_stretch(Candidate *candidate, Random *random) {
 
 static bool change_groups(Candidate *candidate, Random *random) {
   NDRange range = candidate->input.range;
-  // A case has one work-item for a reason.
+  // Mostly leave a single work-item alone: repair chose it because more were undefined.
   if (!range.local[0] || (ndrange_work_items(&range) == 1 && random_chance(random, 90)))
     return false;
   shape_choose_groups(candidate->space, &range, USUAL_WORK_ITEMS, random);
@@ -273,8 +277,8 @@ static bool change_image(Candidate *candidate, Random *random) {
   return true;
 }
 
-// The oracle does not see two struct types laid over the same bytes, and a compiler may assume that
-// it does not happen.
+// Whether two parameters may share a buffer. Two different struct types may not: a compiler may
+// assume that they do not alias, and the oracle would not notice.
 static bool may_overlay(const Candidate *candidate, size_t first, size_t second) {
   const Type *one = candidate_parameter(candidate, first)->type,
              *other = candidate_parameter(candidate, second)->type;
@@ -300,8 +304,8 @@ static bool pass_twice(Candidate *candidate, Random *random) {
   return true;
 }
 
-// Kernels take NULL for a buffer that is optional. Few do, so it is rare even where little else
-// applies.
+// Passes NULL for a buffer, in case it is optional. Few are, so this is rare even where no other
+// mutator applies.
 static bool pass_null(Candidate *candidate, Random *random) {
   size_t argument = 0;
   if (!random_chance(random, 15) || !pick(candidate, is_shareable, random, &argument))
@@ -393,7 +397,8 @@ void mutate_in_turn(Candidate *candidate, uint64_t turn, Random *random) {
   for (size_t i = 0; i < candidate->input.argument_count; i++) {
     if (!is_input(candidate, i) || parameter_is_structural(candidate_parameter(candidate, i)))
       continue;
-    // An edge in a count would often keep the kernel from its data.
+    // Mostly skip a value that decides a branch: an edge value there often makes the kernel skip
+    // its data.
     if (is_value(candidate, i) && candidate_parameter(candidate, i)->roles & ROLE_BRANCH &&
         random_chance(random, 65))
       continue;

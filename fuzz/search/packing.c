@@ -1,4 +1,5 @@
-// The head is little-endian 32-bit words: the range, the words of each argument, and a checksum.
+// Writes a candidate as bytes, and reads it back. The contents come after a header of little-endian
+// 32-bit words: the range, the words that describe each argument, and a checksum.
 #include "fuzz/search/packing.h"
 
 #include <xxhash.h>

@@ -1,4 +1,4 @@
-// The syntax of a pin. What its numbers mean depends on the parameter's type, so they stay text.
+// Parses the text of --pin. The numbers stay text until the parameter's type is known (space.c).
 #include "fuzz/search/pin.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
-// The pool is small, so that a campaign can save it whole at every step: a scan does for
-// everything.
+// Keeps a search's corpus, and chooses from it what to mutate. The pool is kept small, so that a
+// campaign can save all of it often. That is also why a linear scan serves for every operation.
 #include "fuzz/search/pool.h"
 
 enum { MOST_BYTES = 512 << 10, FEWEST_ENTRIES = 4, USUAL_BYTES = 8 << 10, USUAL_WORK = 100000 };

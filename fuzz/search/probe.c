@@ -1,4 +1,6 @@
-// Cost is counted in steps and bytes, never in seconds, so that it can steer a repeatable search.
+// Runs a candidate on the oracle within a step budget, and copies a defined one out as a case. The
+// cost of a run is counted in steps and bytes, never in seconds, so that the search can depend on
+// it and still be repeatable.
 #include "fuzz/search/probe.h"
 
 #include "fuzz/search/generate.h"
@@ -85,7 +87,8 @@ static size_t sufficient_size(const Probe *probe, const Candidate *candidate, si
   return size_min(size_round_up(size, element), candidate->input.arguments[argument].size);
 }
 
-// A buffer that is only read keeps some slack: the driver's build may have code that ours lacks.
+// The size to trim a buffer to, with some slack past its last access: the driver's build may have
+// code that ours lacks.
 static size_t roomy_size(const Probe *probe, const Candidate *candidate, size_t argument) {
   size_t end = probe->trace.extents[argument].end;
   return sufficient_size(probe, candidate, argument,
@@ -102,7 +105,8 @@ static void *copy_plane(const void *plane, size_t size, Arena *arena) {
   return plane ? memcpy(arena_reserve(arena, size), plane, size) : NULL;
 }
 
-// A kernel cannot see where a buffer ends, so a prefix of the expectation holds for a prefix of it.
+// Copies the expected output for a buffer that has been trimmed. A kernel cannot see where a buffer
+// ends, so the expectation is simply cut at the same place.
 static Output copy_output(Output output, const Case *input, Arena *arena) {
   const Argument *argument = &input->arguments[output.argument];
   output.size = argument->size;

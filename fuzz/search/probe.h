@@ -6,8 +6,8 @@
 typedef struct {
   const SearchOptions *options;
   Oracle *oracle;
-  // The step budget follows from what one work-item needs at least, and from what a case has needed
-  // to reach some code. It is then doubled `doublings` times.
+  // The step budget is estimated from the fewest steps that a work-item has needed, and the most
+  // that a case needed to reach new code. `doublings` raises it for slow kernels.
   uint64_t item_steps, case_steps;
   unsigned doublings;
 

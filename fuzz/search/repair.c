@@ -1,6 +1,6 @@
-// A remedy is a function that returns false if it does not apply. The table at the end says how
-// likely each is to cure each kind of fault. Remedies aim at the arguments that the fault depends
-// on.
+// Changes an undefined candidate until the oracle finds it defined. Each fix is a function, which
+// returns false if it does not apply. The table at the end says how likely each is to help with
+// each class of fault. Fixes change the *suspects*: the arguments that the fault depends on.
 #include "fuzz/search/repair.h"
 
 #include "fuzz/search/generate.h"
@@ -35,8 +35,8 @@ static bool may_change(const Candidate *candidate, size_t argument) {
          (!constraint->value_count || constraint->is_range);
 }
 
-// The oracle names what flows into the faulting operand. What decided that the work-item got there
-// is as often to blame.
+// The arguments that may have caused the fault. The oracle names those that flow into the faulting
+// operand. Sometimes add those that decide control flow or indices, which are as often to blame.
 static ArgumentSet find_suspects(const Repairer *repairer) {
   const Candidate *candidate = repairer->candidate;
   ArgumentSet named = 0;
@@ -108,7 +108,8 @@ static void shrink_argument(Repairer *repairer, size_t argument) {
   }
 }
 
-// The wildest suspect is the likeliest culprit. Others as wild would often be next.
+// Makes a suspect smaller, preferably the largest. Half the time it shrinks all huge ones, since
+// each would cause the next fault.
 static bool shrink(Repairer *repairer) {
   size_t chosen = 0;
   uint64_t total = 0;
@@ -217,7 +218,8 @@ static bool arrange_indices(Repairer *repairer) {
   return true;
 }
 
-// Small whole numbers keep sums and products exact, and so keep comparisons decided.
+// Fills data with small whole numbers. Their sums and products are exact, so the oracle can decide
+// comparisons of them.
 static bool make_whole(Repairer *repairer) {
   static const FillStyle styles[] = {FILL_COUNTS, FILL_WHOLE, FILL_RAMP, FILL_SAME};
   for (size_t i = 0; i < repairer->candidate->input.argument_count; i++) {
@@ -246,7 +248,8 @@ static bool grow_to(Repairer *repairer, size_t room) {
   if (arguments[argument].kind == ARGUMENT_IMAGE || end <= arguments[argument].size ||
       end > size_min(room, candidate_size_limit(candidate, argument)))
     return false;
-  // A loop shows one more element each time, and the next buffer is likely to be as short.
+  // Grow by more than was asked, and after a few times grow the other buffers too. A loop would
+  // otherwise fault once for each further element, and then on the next buffer.
   bool is_local = arguments[argument].kind == ARGUMENT_LOCAL;
   size_t size = size_max(end, size_min(end * (is_local || !repairer->growths ? 2 : 4), room));
   candidate_resize(candidate, argument, size);
@@ -310,7 +313,8 @@ static bool move_to(Repairer *repairer, NDRange range) {
   return true;
 }
 
-// Work-items that differ only along an axis that the kernel ignores do the same stores.
+// Drops the axes that the kernel ignores. Work-items that differ only along those make the same
+// stores, and so race.
 static bool flatten(Repairer *repairer) {
   NDRange range = repairer->candidate->input.range;
   unsigned used = (unsigned)size_max(repairer->candidate->space->signature->dimensions_used, 1);
@@ -374,7 +378,8 @@ static bool smaller_offset(Repairer *repairer) {
   return move_to(repairer, range);
 }
 
-// A stencil with no test for its border is launched on the interior.
+// Moves the range away from index 0, for a stencil that reads its neighbours with no test for the
+// border.
 static bool larger_offset(Repairer *repairer) {
   NDRange range = repairer->candidate->input.range;
   for (unsigned axis = 0; axis < range.dimensions; axis++)

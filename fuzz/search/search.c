@@ -1,7 +1,11 @@
-// The search goes in rounds, one for each local size, since PoCL compiles again for each. A round
-// opens by finding any defined case near a planned shape, and then varies cases within that shape.
-// Each attempt proposes a candidate, repairs it, and keeps it unless it is a repeat or too dull.
-// The state changes only by whole attempts, and never by the clock.
+// Runs the search for one kernel's cases: decides which candidates to keep, and when to change the
+// local size.
+//
+// The search goes in rounds, one for each local size, because PoCL compiles a kernel again for
+// each. A round first finds any defined case near a planned shape. That is its base, which later
+// attempts vary within the shape. Each attempt proposes a candidate, repairs it, and keeps it
+// unless it is a repeat or tests too little. So that a search can be repeated, its state changes
+// only by whole attempts, and never depends on the clock.
 #include "fuzz/search/adopt.h"
 #include "fuzz/search/attempt.h"
 #include "fuzz/search/packing.h"
@@ -78,7 +82,8 @@ static bool skips_every_loop(const Probe *probe) {
   return has_loop;
 }
 
-// 1 for a case that a driver would pass by doing nothing.
+// How much a driver can get wrong in the case, from 1 to MOST_QUALITY. At 1, a driver would pass by
+// doing nothing.
 static uint32_t quality_of(const Probe *probe, const Candidate *candidate, bool is_finite) {
   const Expectation *expectation = probe->expectation;
   if (!expectation->changed)
@@ -92,8 +97,8 @@ static uint32_t quality_of(const Probe *probe, const Candidate *candidate, bool 
   return (uint32_t)size_max(quality, 2);
 }
 
-// A case with unchecked elements passes while they stay a small share of all, or no larger a share
-// than this kernel has had so far.
+// Whether too few of the case's outputs can be checked. Unchecked elements are fine while they stay
+// a small share of all, or no larger a share than this kernel has had so far.
 static bool has_too_many_unchecked(const Progress *progress, const Expectation *expectation) {
   double unchecked = (double)expectation->elements[SHARPNESS_UNCHECKED];
   double written = (double)written_elements(expectation);
@@ -101,8 +106,8 @@ static bool has_too_many_unchecked(const Progress *progress, const Expectation *
          unchecked * (double)progress->written > (double)progress->unchecked * written;
 }
 
-// A case in which a driver can get nothing wrong does not open a round, unless there is no other
-// kind.
+// Whether the case tests too little to be a round's base. One that changes no output is used only
+// if the kernel seems to have no other kind.
 static bool is_too_empty(const Search *search, uint32_t quality) {
   const Progress *progress = &search->progress;
   return quality == 1 && !search->base.arena && !search->options.blind &&
@@ -119,7 +124,8 @@ static bool should_reject(Search *search, uint32_t quality) {
          (4ULL * quality <= progress->best_quality && random_chance(&progress->random, 80));
 }
 
-// A large and blurred case has to reach new code: a new shape or trip count is to be had sharper.
+// Whether to drop a case with many unchecked elements even if it is novel. It is kept if it reaches
+// new code. A new shape or trip count can be had from a case that checks more.
 static bool can_do_better(const Search *search) {
   enum { MANY = 64 };
   const Expectation *expectation = search->probe.expectation;
@@ -155,7 +161,8 @@ static uint32_t cover(Search *search, const Coverage *coverage) {
 static void remember(Search *search, Attempt *attempt, Merit merit) {
   Candidate *candidate = &attempt->candidate;
   PoolEntry *base = &search->base;
-  // The base drifts, but not towards dull or slow cases.
+  // Replace the base now and then, so that mutations add up, but not by a much slower case or one
+  // that tests less.
   bool replaces_base =
       !base->arena || merit.quality > base->merit.quality ||
       (merit.quality == base->merit.quality && attempt->kind != ATTEMPT_HEAVY &&
@@ -249,8 +256,8 @@ static void describe_obstacle(Obstacle *obstacle, const Fault *fault) {
 static void note_conflict(void *context, const NDRange *range, const Fault *fault) {
   Search *search = context;
   Progress *progress = &search->progress;
-  // Work-items that differ only in an axis which the kernel ignores collide through no fault of
-  // its.
+  // Work-items that differ only along an axis which the kernel ignores are bound to collide. That
+  // comes from our range, and says nothing about the kernel.
   for (size_t axis = size_max(search->options.kernel->signature.dimensions_used, 1); axis < 3;
        axis++)
     if (range->global[axis] > 1)
@@ -263,7 +270,8 @@ static void note_conflict(void *context, const NDRange *range, const Fault *faul
     describe_obstacle(&progress->conflict, fault);
 }
 
-// The table keeps the commonest: a newcomer takes over the rarest entry, and its count.
+// Counts a fault, so that search_failure() can name the commonest. The table is small: a new fault
+// takes over the rarest entry, and its count.
 static void note_obstacle(Progress *progress, const Fault *fault) {
   Obstacle *chosen = progress->obstacles;
   for (Obstacle *next = chosen; next < progress->obstacles + COUNT_OF(progress->obstacles);
@@ -315,7 +323,8 @@ static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
   const Fault *fault = &search->probe.expectation->fault;
   if (!is_defined) {
     note_obstacle(progress, fault);
-    // Some kernels take long whatever they are given.
+    // Raise the step budget until there is a useful case: some kernels take long whatever they are
+    // given.
     if (fault->kind == FAULT_STEP_BUDGET && progress->best_quality <= 1)
       progress->doublings = size_min(progress->doublings + 1, PROBE_MOST_DOUBLINGS);
   }
@@ -351,8 +360,8 @@ const uint8_t *search_corpus_packed(const Search *search, size_t index, Arena *a
 
 // ---- Rounds
 
-// The first pass through the plan sees every kind of shape at once. Later rounds grow until a
-// driver's compilation is a small part of each.
+// Whether to move on to another local size. The first rounds are short, so that every kind of shape
+// is seen early. Later ones grow until a driver's compilation is a small part of each.
 static bool round_is_over(const Search *search) {
   enum { STALLED = 100 };
   static const struct {

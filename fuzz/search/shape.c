@@ -1,4 +1,5 @@
-// A style chooses the local size; groups and offsets are chosen apart from it.
+// Generates NDRanges. The round's style in `plan` gives the local size. The number of groups and
+// the offset are chosen separately, since they can vary without making a driver compile again.
 #include "fuzz/search/shape.h"
 
 #include <string.h>

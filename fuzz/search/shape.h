@@ -1,5 +1,5 @@
-// NDRanges. The search walks through a plan of styles, so that a few rounds see every kind of
-// shape.
+// Chooses the *shape* of a case, which is its NDRange, and keeps it legal. The rounds of a search
+// follow a fixed list of styles of local size, so that a few rounds see every kind of shape.
 #pragma once
 
 #include "fuzz/search/choice.h"
@@ -19,7 +19,7 @@ void shape_limit(const Space *space, NDRange *range, size_t usual, size_t most);
 // Makes any `range` a legal one, that keeps to the pins and to reqd_work_group_size.
 void shape_conform(const Space *space, NDRange *range);
 
-// With the local size left to the driver, these take it to be 1.
+// Where the local size is left to the driver, these take it to be 1.
 size_t shape_local(const NDRange *range, unsigned axis);
 size_t shape_group_size(const NDRange *range);
 size_t shape_groups(const NDRange *range, unsigned axis);

@@ -1,6 +1,8 @@
-// Two methods. If an operand stands in an argument as it is, put the other operand there. Otherwise
-// move one scalar, see how the operands' difference follows, and extrapolate: in the reals for
-// floats and modulo the width for integers, which undoes multiplications by odd constants too.
+// Finds arguments that give a comparison an outcome which chance would miss, as in `x == 0x5eed`.
+// There are two methods. If one operand is found unchanged in an argument, put the other operand
+// there. Otherwise change one scalar, see how the operands' difference follows, and extrapolate.
+// That is done in the reals for floats, and modulo the width for integers, which also undoes
+// multiplications by odd constants.
 #include "fuzz/search/solve.h"
 
 #include <math.h>
@@ -13,7 +15,8 @@ typedef struct {
   Order order;   // That which is wanted.
 } Goal;
 
-// Of the samples of a site, one that has the arguments in it and an order still to show.
+// Chooses what to solve: a traced comparison that depends on the arguments, and an order of its
+// operands, preferably one not yet seen.
 static bool choose_goal(const Trace *trace, const FeatureSet *seen, Random *random, Goal *goal) {
   enum { UNSEEN_WEIGHT = 200 };
   uint64_t total = 0;

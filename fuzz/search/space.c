@@ -1,4 +1,5 @@
-// Folds the devices' limits and the user's pins, once, into the form that generators want.
+// Works out which cases a search may make. It combines the limits of all devices with the user's
+// pins, once, so that generators and mutators need look at neither.
 #include "fuzz/search/space.h"
 
 #include "fuzz/search/values.h"

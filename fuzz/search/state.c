@@ -1,5 +1,6 @@
-// A saved search: a head, the progress, the coverage arrays, and then each candidate after its
-// merit and size. The round's base is the last candidate.
+// Saves a search as bytes and restores it, so that a campaign can resume. The layout is a header,
+// the progress, the coverage arrays, and then each candidate after its merit and size. The round's
+// base case is the last candidate.
 #include "fuzz/search/state.h"
 
 #include "fuzz/search/packing.h"

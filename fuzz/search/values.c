@@ -1,5 +1,6 @@
-// Each fill style is one function from a place in the buffer to a scalar. It draws from a stream of
-// its own for that place, so any part of a buffer can be filled without the rest.
+// Makes the values that go into arguments: edge values, the source's constants, and patterns for
+// whole buffers. Each fill style is a function from a place in the buffer to a scalar. Each place
+// has its own random stream, so any part of a buffer can be filled without the rest.
 #include "fuzz/search/values.h"
 
 #include <math.h>
@@ -105,7 +106,8 @@ uint64_t odd_inverse(uint64_t odd) {
   return inverse;
 }
 
-// What gives the constant after an operation with a neighbour, and perhaps another before that.
+// A value that becomes the constant after one or two operations with its neighbours in the source.
+// For `x * 3 == 21`, that is 7.
 static uint64_t undo_operations(const Dictionary *dictionary, const Mention *mention,
                                 Random *random) {
   uint64_t result = mention->constant.integer;

@@ -1,4 +1,6 @@
-// Two words in a row begin a declaration, and its name is the last word before its value.
+// Recognises declarations, and finds those that a kernel needs. With no type names to go by, it
+// takes two words in a row as the start of a declaration, and the last word before the initialiser
+// as its name.
 #include "fuzz/syntax/declaration.h"
 
 #include <jansson.h>

@@ -1,4 +1,6 @@
-// Printed text has each statement of a block on lines of its own, so lines tell statements apart.
+// Finds the statements that no run reached, which a variant may change freely. The oracle traces
+// lines, not statements. That is enough, because syntax_print() puts each statement of a block on
+// lines of its own.
 #include "fuzz/variants/reach.h"
 
 #include "fuzz/syntax/declaration.h"
@@ -28,7 +30,8 @@ void reach_add(Reach *reach, const Kernel *kernel, const Trace *trace) {
   }
 }
 
-// A switch takes its own cases with it.
+// Whether the statement holds a label or a directive, and so cannot be removed. The case labels of
+// a switch inside it do not count, and nor does #pragma unroll.
 static bool has_entry(const Token *tokens, const Statement *statement, bool is_in_switch) {
   const Token *first = &tokens[statement->tokens.first];
   if (statement->kind == STATEMENT_MARK && !strncmp(first->text, "#pragma unroll", 14))

@@ -1,5 +1,6 @@
-// Edits are made on tokens, with no knowledge of types or macros, so one may be invalid or change
-// the meaning. Each variant is therefore compiled and run on the oracle before it is given out.
+// Makes a variant by editing a program's statements. The edits work on tokens, with no knowledge of
+// types or macros, so one may be invalid or change the meaning. Each variant is therefore compiled
+// and run on the oracle before it is used.
 #include "fuzz/variants/variant.h"
 
 #include "fuzz/generate/generator.h"
@@ -72,7 +73,7 @@ static size_t parameters_of(const Editor *editor, const Statement *function) {
   return open;
 }
 
-// NULL if the statement is in no kernel that has one.
+// The case for the kernel that the statement is in, or NULL.
 static const Witness *witness_of(const Editor *editor, const Statement *statement) {
   while (statement->kind != STATEMENT_FUNCTION)
     statement = statement->parent;
@@ -83,7 +84,8 @@ static const Witness *witness_of(const Editor *editor, const Statement *statemen
   return NULL;
 }
 
-// It writes to one of the kernel's outputs if it can, so that no compiler may drop it.
+// Generated code that is hard to compile and never runs. It writes to one of the kernel's outputs
+// if it can, so that no compiler may drop it.
 static const char *hostile_code(const Editor *editor, const Statement *statement) {
   const Witness *witness = witness_of(editor, statement);
   const char *buffer = NULL;
@@ -147,7 +149,8 @@ static const char *literal_of(const Parameter *parameter, const Argument *argume
   return type->width > 1 ? arena_printf(arena, "(%s%u)(%s)", name, type->width, text) : text;
 }
 
-// The parameter stays, so that cases and pins still fit. The kernel overwrites it at once.
+// Turns arguments into constants, by assigning to them at the top of the kernel. The parameters
+// stay, so that cases and pins still fit.
 static void fix_arguments(Editor *editor, const Statement *function, const Witness *witness) {
   const Signature *signature = &witness->kernel->signature;
   size_t open = parameters_of(editor, function);

@@ -23,7 +23,7 @@ static void encodings_give_the_clean_text(void **state) {
     assert_string_equal(load(*state, "it's \"K\".CL", forms[i], (SourceOptions){0}).text, clean);
 }
 
-static void utf16_is_refused_with_the_cure(void **state) {
+static void utf16_is_refused_with_advice(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_path(fixture, "wide.cl");
   assert_ok(fixture, file_write(path, "\xff\xfek\0e\0", 6, &fixture->error));
@@ -82,7 +82,7 @@ static void includes_that_multiply_are_refused(void **state) {
   assert_contains(fixture->error.message, "with its includes, the source is too large");
 }
 
-static void a_rejection_gets_its_cure(void **state) {
+static void a_rejection_gets_advice(void **state) {
   static const char *const cases[][3] = {
       {"STRINGIFY(\n__kernel void k() {}\n)", "unknown type name", "stringify macro"},
       {"R\"CL(\nkernel void k() {}\n)CL\"", "expected", "stringify macro"},
@@ -100,9 +100,9 @@ static void a_rejection_gets_its_cure(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      FIXTURE_TEST(a_rejection_gets_its_cure),
+      FIXTURE_TEST(a_rejection_gets_advice),
       FIXTURE_TEST(encodings_give_the_clean_text),
-      FIXTURE_TEST(utf16_is_refused_with_the_cure),
+      FIXTURE_TEST(utf16_is_refused_with_advice),
       FIXTURE_TEST(includes_and_the_prelude_keep_their_lines),
       FIXTURE_TEST(a_file_that_includes_itself_is_a_template),
       FIXTURE_TEST(includes_that_multiply_are_refused),

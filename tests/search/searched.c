@@ -1,4 +1,4 @@
-// Everything lives in the fixture's arena, but for the program and the search.
+// Runs searches for the tests. All but the program and the search lives in the fixture's arena.
 #include "tests/search/searched.h"
 
 SearchedKernel *searched_open(void **state, const char *text) {

@@ -1,4 +1,5 @@
-// A kernel from text, with searches of it that run on the oracle alone.
+// The fixture of the search's tests: compiles a kernel from text, and searches it on the oracle
+// alone.
 #pragma once
 
 #include "fuzz/search/search.h"

@@ -1,5 +1,6 @@
-// A chain of chunks that double in size. Under AddressSanitizer the gaps between allocations are
-// poisoned, so an overrun shows as it would with malloc.
+// Allocates by moving a pointer through a chain of chunks that double in size. Under
+// AddressSanitizer the gaps between allocations are poisoned, so an overrun shows as it would with
+// malloc.
 #include "oracles/support/base/arena.h"
 
 #include "oracles/support/base/size.h"

@@ -1,4 +1,4 @@
-// Formats into a copy, so that a caller can wrap the message that is already there.
+// Sets an error's message. It formats into a copy, so that the new message may quote the old one.
 #include "oracles/support/base/error.h"
 
 #include <stdarg.h>

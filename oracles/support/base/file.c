@@ -1,4 +1,5 @@
-// A write goes to a hidden file beside its target, which is synced and then renamed over it.
+// Reads and writes files and folders. So that a crash leaves no half-written file, a write goes to
+// a hidden file beside its target, which is synced and then renamed over it.
 #include "oracles/support/base/file.h"
 
 #include "oracles/support/base/size.h"
@@ -15,7 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// A plain open() of a named pipe waits for ever for a writer. Without one, this finds it empty.
+// Opens a file without blocking. A plain open() of a named pipe with no writer would wait for ever;
+// this finds it empty.
 static FILE *open_to_read(const char *path) {
   enum { MILLISECONDS_FOR_A_WRITER = 2000 };
   int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -60,7 +62,7 @@ char *file_read(const char *path, size_t limit, Arena *arena, size_t *size, Erro
   return text;
 }
 
-// Makes a rename last. Some file systems cannot sync a folder, and need not.
+// Makes a rename survive a power cut. Some file systems cannot sync a folder, and need not.
 static void sync_folder_of(const char *path) {
   Arena arena = {0};
   int folder = open(path_folder(&arena, path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

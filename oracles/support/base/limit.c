@@ -1,4 +1,5 @@
-// A limit is shown in the form in which its flag takes it.
+// Parses the values of the --max- flags, and words the error for input that is past a limit. The
+// error shows the limit as its flag would take it, such as 16M.
 #include "oracles/support/base/limit.h"
 
 #include <ctype.h>

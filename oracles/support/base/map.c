@@ -1,4 +1,4 @@
-// Open addressing with linear probing, never more than half full.
+// The hash table uses open addressing with linear probing, and is never more than half full.
 #include "oracles/support/base/map.h"
 
 static MapEntry *find(const Map *map, uint64_t key) {

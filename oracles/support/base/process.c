@@ -1,6 +1,7 @@
-// Children are tied to us by a lifeline: a pipe whose only writer we hold, and whose reader is set
-// to send SIGKILL to the child's group when that writer closes. Unlike PR_SET_PDEATHSIG, this
-// reaches grandchildren, and does not care which thread started the child.
+// Starts and watches child processes, and makes sure that none outlives us. For that, each child
+// has a *lifeline*: a pipe whose only writer we hold, and whose reader is set to send SIGKILL to
+// the child's group when that writer closes. Unlike PR_SET_PDEATHSIG, this reaches grandchildren,
+// and does not care which thread started the child.
 #include "oracles/support/base/process.h"
 
 #include "oracles/support/base/file.h"
@@ -74,7 +75,8 @@ static char *const *changed_environment(const char *const *changes, Arena *arena
   return (char *const *)variables.items;
 }
 
-// Goes through spare numbers, since one descriptor's source may be another's destination.
+// Plans the child's file descriptors. Each goes through a spare number first, since one
+// descriptor's source may be another's destination.
 static void plan_descriptors(posix_spawn_file_actions_t *actions, const int *descriptors, int count,
                              int lifeline) {
   int spare = count + 1;
@@ -189,6 +191,7 @@ static long stat_field(const char *path, int number) {
 
 static ProcessUsage usage_of(pid_t id);
 
+// Adds the usage of a process's children, so that a driver which waits for one does not look hung.
 // PoCL sleeps while its linker works, or waits for a processor.
 static void add_children(const char *list_path, ProcessUsage *usage) {
   Arena arena = {0};

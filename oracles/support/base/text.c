@@ -1,4 +1,5 @@
-// Jansson decides what is valid UTF-8, since it is the one that must accept the result.
+// Reads users' text files, splits build options, and moves text into and out of JSON. Jansson
+// decides what is valid UTF-8, since it must accept the result.
 #include "oracles/support/base/text.h"
 
 #include "oracles/support/base/file.h"

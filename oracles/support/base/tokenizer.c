@@ -1,5 +1,5 @@
-// A line splice, which is a backslash and a newline, may stand anywhere, even inside a token. So
-// all text is read through peek() and step(), which pass over splices.
+// Scans C text one token at a time. A line splice, which is a backslash and a newline, may stand
+// even inside a token. So all text is read through peek() and step(), which pass over splices.
 #include "oracles/support/base/tokenizer.h"
 
 #include <ctype.h>

@@ -13,7 +13,8 @@ static void write_string(FILE *out, const char *before, const char *text) {
   json_decref(string);
 }
 
-// Many readers of JSON keep only 53 bits of a number.
+// Writes a list of sizes. Huge ones become strings, since many readers of JSON keep only 53 bits of
+// a number.
 static void write_sizes(FILE *out, const char *key, const size_t *sizes, unsigned count) {
   fprintf(out, "  \"%s\": [", key);
   for (unsigned d = 0; d < count; d++)

@@ -1,4 +1,6 @@
-// Sizes are checked before anything is allocated, so that a mistyped count is refused at once.
+// Turns a test's list of values into the bytes of an argument, and finds repeating patterns in such
+// bytes. Sizes are checked before anything is allocated, so that a mistyped count is refused at
+// once.
 #include "oracles/support/formats/contents.h"
 
 #include <strings.h>

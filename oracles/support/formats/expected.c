@@ -1,5 +1,6 @@
-// A tolerance turns an expected scalar into a range, so that both checks are about ranges: does it
-// hold a driver's value, and does it meet the oracle's?
+// Compares the values that a test's author expects with a driver's output, and with what the oracle
+// allows. The tolerance turns each expected scalar into a range. That range must hold the driver's
+// value, and must overlap the oracle's range.
 #include "oracles/support/formats/expected.h"
 
 #include <math.h>

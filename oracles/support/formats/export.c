@@ -1,6 +1,6 @@
-// piglit has one tolerance for a whole buffer, and no way to skip an element. So a buffer is
-// checked only if one tolerance covers all that is allowed, and the export fails if that would hide
-// the bug.
+// Writes a case as a piglit test or an Oclgrind .sim file. piglit has one tolerance for a whole
+// buffer, and no way to skip an element. So a buffer is checked only if one tolerance covers all
+// that is allowed, and the export fails if that would hide the bug.
 #include "oracles/support/formats/export.h"
 
 #include "oracles/support/base/text.h"

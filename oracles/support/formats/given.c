@@ -1,4 +1,6 @@
-// Picks the reader by the file's extension, and does what is the same for all three.
+// Reads a test in any of the three formats, choosing the reader by the file's extension. It also
+// does what the formats share: checking a device against the test's requirements, and fitting the
+// test to its kernel's signature.
 #include "oracles/support/formats/given.h"
 
 #include "oracles/support/base/file.h"
@@ -11,7 +13,7 @@
 #include <ctype.h>
 #include <regex.h>
 
-// As opposed to a source, which may have a test in a comment.
+// Whether the file is only a test, rather than a source that may have a test in a comment.
 static bool is_data(const char *path) {
   return path_has_extension(path, ".json") || path_has_extension(path, ".sim") ||
          path_has_extension(path, ".program_test");
@@ -79,7 +81,8 @@ bool given_read(const char *path, const SourceOptions *options, Arena *arena, Gi
                                                                      error);
 }
 
-// regcomp() takes time and memory exponential in nested repetitions. A name needs few.
+// Whether a test's pattern is safe to compile. regcomp() takes time and memory exponential in
+// nested repetitions, and a pattern for a device's name needs few.
 static bool is_simple(const char *pattern) {
   enum { LONGEST = 256, MOST_REPETITIONS = 6 };
   size_t repetitions = 0;
@@ -179,7 +182,8 @@ static bool is_all_zero(const Argument *argument) {
   return !argument->bytes[0] && !memcmp(argument->bytes, argument->bytes + 1, argument->size - 1);
 }
 
-// Bytes may hold anything, zeros mean the same in every type, and a sign changes no bit.
+// Whether the kernel reads the argument as another type than the test wrote. Plain bytes, zeros and
+// a difference of sign alone are harmless.
 static bool is_misread(const Argument *argument, const Type *type) {
   if (!argument->bytes || !argument->size || !type || type->is_aggregate)
     return false;

@@ -1,4 +1,5 @@
-// A thin, strict layer over strtod and strtoull: the whole word must be read, and must fit.
+// Parses and prints scalars. Parsing is stricter than strtod and strtoull: the whole word must be a
+// number, and the number must fit its type.
 #include "oracles/support/formats/number.h"
 
 #include <ctype.h>

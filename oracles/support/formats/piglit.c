@@ -1,6 +1,7 @@
-// A header is a [config] section and then [test] sections, each of "key: value" lines. A test
-// starts from the settings of [config]. The defaults are those of piglit's program-tester.c, which
-// differ from its documentation: without a local_size, a group has one work-item.
+// Parses the header of a piglit test. That is a [config] section and then [test] sections, each of
+// "key: value" lines. A test starts from the settings of [config]. The defaults are those of
+// piglit's program-tester.c, which differ from its documentation: without a local_size, a group has
+// one work-item.
 #include "oracles/support/formats/piglit.h"
 
 #include "oracles/support/base/file.h"

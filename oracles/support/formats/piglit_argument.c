@@ -1,4 +1,4 @@
-// Follows piglit's program-tester.c:
+// Parses one argument of a piglit test, with the syntax of piglit's program-tester.c:
 //
 //   INDEX TYPE VALUES                       INDEX sampler PROPERTIES
 //   INDEX buffer TYPE[N] VALUES [tolerance]   INDEX image TYPE VALUES PROPERTIES [tolerance]

@@ -1,6 +1,7 @@
-// A .sim file names a source and a kernel, gives three global and three local sizes, and then has
-// for each argument a header such as <size=64 float fill=0 dump>, and its values. Those take their
-// type from the kernel unless the header has one, so they stay words until the signature is known.
+// Parses an Oclgrind .sim file. It names a source and a kernel, gives three global and three local
+// sizes, and then has for each argument a header such as <size=64 float fill=0 dump>, and its
+// values. Those take their type from the kernel unless the header has one, so they stay text until
+// the signature is known.
 #include "oracles/support/formats/sim.h"
 
 #include "oracles/support/formats/number.h"
