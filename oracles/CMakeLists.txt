@@ -4,25 +4,15 @@ add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC PkgConfig::XXHASH PkgConfig::JANSSON Threads::Threads m)
 
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
-find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
-execute_process(COMMAND ${LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
-execute_process(COMMAND ${LLVM_CONFIG} --link-shared --libfiles OUTPUT_VARIABLE llvm_library
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 file(GLOB_RECURSE oracle_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM oracle_sources ${model_sources})
 add_library(oracles STATIC ${oracle_sources})
 target_include_directories(oracles SYSTEM PRIVATE ${llvm_include})
 target_link_libraries(oracles PUBLIC model PkgConfig::MPFR PRIVATE ${llvm_library})
-
-# The clang that belongs to this LLVM, so that we can read its IR.
-execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
-string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
-find_program(CLANG NAMES clang-${llvm_major} clang REQUIRED)
-cmake_path(GET CLANG FILENAME clang_name)
-set_source_files_properties(compiler/clang/clang.c PROPERTIES COMPILE_DEFINITIONS
-                            CLVERDICT_DEFAULT_CLANG="${clang_name}")
+embed_files(oracles self_test_files ${CMAKE_CURRENT_SOURCE_DIR}/machine self_test.cl)
+set_source_files_properties(compiler/clang/clang.c machine/self_test.c PROPERTIES
+                            COMPILE_DEFINITIONS CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
 # These options let loops be vectorised, and change no result.
 set(loop_options -fopenmp-simd -fno-trapping-math -fno-math-errno -fno-strict-aliasing)

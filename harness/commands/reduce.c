@@ -3,6 +3,7 @@
 #include "harness/reduce/ingredients.h"
 #include "harness/reduce/reducer.h"
 #include "oracles/compiler/clang/program.h"
+#include "oracles/machine/oracle.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"

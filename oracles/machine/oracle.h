@@ -72,3 +72,7 @@ void oracle_free(Oracle *oracle);
 // undecided is a result, not an error.
 Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *options,
                         Arena *arena, Trace *trace);
+
+// Checks that clang runs, and that the oracle understands its output: a clang or an LLVM that we
+// misread would make us blame correct drivers. Call it at start-up.
+bool program_self_test(Error *error);

@@ -2,6 +2,7 @@
 // bugs. -O1 with its passes disabled still emits aliasing tags, lifetimes and `inline` bodies.
 #include "oracles/compiler/clang/clang.h"
 
+#include "oracles/compiler/llvm/version.h"
 #include "oracles/compiler/lower/named.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
@@ -27,6 +28,8 @@ static const char fixed_arguments[] =
     "-ffp-contract=fast -Xclang -fexperimental-strict-floating-point "
     "-ffp-exception-behavior=strict "
     "-fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics -ferror-limit=5 "
+    // Only some clangs refuse these, and real programs have them.
+    "-Wno-error=incompatible-pointer-types "
     // So that a reduction can keep clear of these.
     "-Wc23-extensions -Wgnu-empty-struct -Wgnu-conditional-omitted-operand -Wzero-length-array "
     // Each driver has its own name for the source, and its own time.
@@ -35,7 +38,7 @@ static const char fixed_arguments[] =
     // With these, clang's header would turn on extensions that the device lacks.
     "-U__SPIR__ -U__SPIR32__ -U__SPIR64__ -U__SPIR -U__SPIR32 -U__SPIR64 -Wno-macro-redefined";
 
-// clang 19 does not declare cl_khr_extended_async_copies.
+// Not every clang declares cl_khr_extended_async_copies.
 static const char extended_copies[] =
     "#define CLVERDICT_COPIES(to, from) "
     "event_t __attribute__((overloadable)) async_work_group_copy_2D2D(to void *, size_t, "
@@ -75,18 +78,24 @@ static void add_words(CommandLine *line, const char *text) {
     add(line, word);
 }
 
-static void enable(CommandLine *line, FILE *list, const char *extension, unsigned c_version) {
-  if (c_version < 300 && !strncmp(extension, "__opencl_c_", 11))
-    return;
+static void add_extension(CommandLine *line, FILE *list, const char *extension) {
   fprintf(list, ",+%s", extension);
   add(line, arena_printf(line->arena, "-D%s=1", extension));
+}
+
+static void enable(CommandLine *line, FILE *list, const char *extension, unsigned c_version) {
+  if (c_version >= 300 || strncmp(extension, "__opencl_c_", 11))
+    add_extension(line, list, extension);
 }
 
 static void add_extensions(CommandLine *line, const Profile *profile, unsigned c_version) {
   Text text;
   FILE *list = text_begin(&text);
   fputs("-cl-ext=-all", list);
-  const char *rest = profile->extensions;
+  const char *rest = version_core_features(c_version);
+  for (const char *feature; (feature = text_next_option(&rest, line->arena));)
+    add_extension(line, list, feature);
+  rest = profile->extensions;
   for (const char *extension; (extension = text_next_option(&rest, line->arena));)
     enable(line, list, extension, c_version);
   for (size_t i = 0; i < COUNT_OF(twins); i++)
@@ -212,7 +221,8 @@ bool clang_translate(const Source *source, const Profile *profile, const BuildOp
                      .output_limit = limit_of(limits, LIMIT_MEMORY) / MEMORY_A_BYTE_OF_IR + 1};
   CommandResult result;
   if (!process_run(&command, arena, &result, error))
-    return error_set(error, "%s; install clang-19, or name a clang in CLVERDICT_CLANG",
+    return error_set(error,
+                     "%s; install " CLVERDICT_DEFAULT_CLANG ", or name a clang in CLVERDICT_CLANG",
                      error->message);
   if (!kept_within_limits(source, &result, error))
     return false;

@@ -5,9 +5,9 @@
 #include "oracles/compiler/clang/clang.h"
 #include "oracles/compiler/clang/folded.h"
 #include "oracles/compiler/clang/signature.h"
+#include "oracles/compiler/llvm/version.h"
 #include "oracles/support/base/process.h"
 
-#include <llvm-c/IRReader.h>
 #include <xxhash.h>
 
 // Whether the debug information names a vector of `element`, such as int4.
@@ -89,19 +89,14 @@ static bool read_ir(Program *program, const Source *source, const Translation *t
                     const Profile *profile, const BuildOptions *options, Arena *scratch,
                     Error *error) {
   LLVMContextRef context = LLVMContextCreate();
-  LLVMMemoryBufferRef buffer =
-      LLVMCreateMemoryBufferWithMemoryRange(translation->ir, translation->ir_size, "IR", true);
-  LLVMModuleRef module;
-  char *message;
-  bool ok = !LLVMParseIRInContext(context, buffer, &module, &message);
+  LLVMModuleRef module =
+      version_parse(context, translation->ir, translation->ir_size, scratch, error);
+  bool ok = module;
   if (ok) {
     Unit unit = describe_unit(module, translation, options, scratch);
     ok = add_kernels(
         program, source, &unit, XXH3_64bits(translation->ir, translation->ir_size),
         profile->ragged_groups && options->c_version >= 200 && !options->uniform_groups, error);
-  } else {
-    error_set(error, "cannot read clang's output (is it newer than our LLVM?): %s", message);
-    LLVMDisposeMessage(message);
   }
   LLVMContextDispose(context);
   return ok;
@@ -154,19 +149,4 @@ const Kernel *program_find_kernel(const Program *program, const char *name) {
     if (!strcmp(program->kernels[i].signature.name, name))
       return &program->kernels[i];
   return NULL;
-}
-
-bool program_self_test(Error *error) {
-  const Source source =
-      source_of("self-test.cl", "kernel void third(global float *out) { *out = 1.0f / 3.0f; }");
-  Arena arena = {0};
-  BuildOptions options;
-  Translation translation;
-  bool works = options_parse("", profile_reference(), &arena, &options, error) &&
-               clang_translate(&source, profile_reference(), &options, &arena, &translation, error);
-  if (works && !(translation.ir && strstr(translation.ir, "constrained.fdiv")))
-    works = error_set(error, "this clang does not keep floating point strict, so its results "
-                             "cannot be trusted; name clang 19 in CLVERDICT_CLANG");
-  arena_free(&arena);
-  return works;
 }

@@ -24,7 +24,3 @@ Program *program_compile(const Source *source, const Profile *profile, const cha
                          Error *error);
 void program_free(Program *program);
 const Kernel *program_find_kernel(const Program *program, const char *name);
-
-// Checks that clang runs, and that its experimental strict floating point works. Call it at
-// start-up.
-bool program_self_test(Error *error);

@@ -2,10 +2,14 @@
 // operands, as llvm/IR/DebugInfoMetadata.h lays them out.
 #include "oracles/compiler/llvm/metadata.h"
 
+#include "oracles/compiler/llvm/version.h"
+#include "oracles/support/base/size.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
-enum { SUBRANGE_COUNT = 0, BASE_TYPE = 3, SUBROUTINE_TYPES = 3, ELEMENTS = 4, SUBPROGRAM_TYPE = 4 };
+enum { SUBRANGE_COUNT = 0, EXPRESSION_VARIABLE = 0, VARIABLE_TYPE = 3, SUBPROGRAM_TYPE = 4 };
+enum { BASE_TYPE = 0, SUBROUTINE_TYPES = 0, ELEMENTS = 1 }; // For type_operand.
 
 // DWARF's tags.
 enum {
@@ -79,6 +83,20 @@ const char *metadata_function_name(LLVMValueRef function, Arena *arena) {
   return arena_string(arena, start, strnlen(start, plain_length));
 }
 
+// From clang 20, each type of pointer has a tag of its own, below the one that all of them had.
+const char *metadata_aliasing_type(LLVMValueRef tag, Arena *arena) {
+  enum { ACCESSED_TYPE = 1, NAME = 0, PARENT = 1 };
+  LLVMValueRef accessed = metadata_operand(tag, ACCESSED_TYPE);
+  for (LLVMValueRef type = accessed; type; type = metadata_operand(type, PARENT))
+    if (!strcmp(metadata_string(type, NAME, arena), "any pointer"))
+      return "any pointer";
+  return metadata_string(accessed, NAME, arena);
+}
+
+static LLVMValueRef type_operand(LLVMValueRef type, size_t index) {
+  return metadata_operand(type, version_first_type_operand() + index);
+}
+
 static unsigned tag_of(LLVMValueRef type) {
   return type ? LLVMGetDINodeTag(LLVMValueAsMetadata(type)) : 0;
 }
@@ -87,13 +105,17 @@ static size_t size_of(LLVMValueRef type) {
   return LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(type)) / 8;
 }
 
+static size_t offset_of(LLVMValueRef member) {
+  return LLVMDITypeGetOffsetInBits(LLVMValueAsMetadata(member)) / 8;
+}
+
 static bool is_vector(LLVMValueRef type) {
   return LLVMDITypeGetFlags(LLVMValueAsMetadata(type)) & LLVMDIFlagVector;
 }
 
 // Looks through typedefs, qualifiers and enumerations. NULL is void.
 static LLVMValueRef underlying(LLVMValueRef type) {
-  for (unsigned tag; (tag = tag_of(type)); type = metadata_operand(type, BASE_TYPE))
+  for (unsigned tag; (tag = tag_of(type)); type = type_operand(type, BASE_TYPE))
     if (tag == DW_ARRAY || tag == DW_POINTER || tag == DW_STRUCT || tag == DW_UNION ||
         tag == DW_BASE)
       break;
@@ -113,7 +135,7 @@ static Scalar scalar_of(LLVMValueRef type) {
 }
 
 static size_t element_count(LLVMValueRef array) {
-  LLVMValueRef ranges = metadata_operand(array, ELEMENTS), range;
+  LLVMValueRef ranges = type_operand(array, ELEMENTS), range;
   size_t count = 1;
   for (size_t i = 0; (range = metadata_operand(ranges, i)); i++)
     count *= metadata_number(range, SUBRANGE_COUNT);
@@ -140,7 +162,7 @@ static void add_scalars(Layout *layout, Scalar scalar, size_t offset, size_t cou
 static void flatten(Layout *layout, LLVMValueRef type, size_t offset);
 
 static void flatten_array(Layout *layout, LLVMValueRef array, size_t offset) {
-  LLVMValueRef element = underlying(metadata_operand(array, BASE_TYPE));
+  LLVMValueRef element = underlying(type_operand(array, BASE_TYPE));
   size_t size = size_of(element);
   size_t count = is_vector(array) ? element_count(array) : size ? size_of(array) / size : 0;
   if (tag_of(element) == DW_BASE && count)
@@ -151,12 +173,12 @@ static void flatten_array(Layout *layout, LLVMValueRef array, size_t offset) {
 }
 
 static void flatten_members(Layout *layout, LLVMValueRef type, size_t offset) {
-  LLVMValueRef members = metadata_operand(type, ELEMENTS), member, largest = NULL;
+  LLVMValueRef members = type_operand(type, ELEMENTS), member, largest = NULL;
   for (size_t i = 0; (member = metadata_operand(members, i)); i++) {
     if (tag_of(member) != DW_MEMBER)
       continue;
     if (tag_of(type) == DW_STRUCT)
-      flatten(layout, member, offset + LLVMDITypeGetOffsetInBits(LLVMValueAsMetadata(member)) / 8);
+      flatten(layout, member, offset + offset_of(member));
     else if (!largest || size_of(member) > size_of(largest))
       largest = member;
   }
@@ -184,9 +206,9 @@ static void flatten(Layout *layout, LLVMValueRef type, size_t offset) {
 static LLVMValueRef parameter_node(LLVMValueRef function, size_t index, bool *is_pointer) {
   LLVMValueRef subroutine = metadata_operand(metadata_named(function, "dbg"), SUBPROGRAM_TYPE);
   LLVMValueRef type =
-      underlying(metadata_operand(metadata_operand(subroutine, SUBROUTINE_TYPES), index + 1));
+      underlying(metadata_operand(type_operand(subroutine, SUBROUTINE_TYPES), index + 1));
   *is_pointer = tag_of(type) == DW_POINTER;
-  return *is_pointer ? underlying(metadata_operand(type, BASE_TYPE)) : type;
+  return *is_pointer ? underlying(type_operand(type, BASE_TYPE)) : type;
 }
 
 const Type *metadata_parameter_type(LLVMValueRef function, size_t index, const char *name,
@@ -220,4 +242,33 @@ bool metadata_builtin_parameter(LLVMValueRef function, size_t index, Arena *aren
   parameter->scalar = type->fields[0].scalar;
   parameter->width = type->width;
   return !type->is_aggregate;
+}
+
+static LLVMValueRef member_at(LLVMValueRef type, size_t offset) {
+  LLVMValueRef members = type_operand(type, ELEMENTS), member;
+  for (size_t i = 0; (member = metadata_operand(members, i)); i++)
+    if (tag_of(member) == DW_MEMBER && offset - offset_of(member) < size_of(member))
+      return member;
+  return NULL;
+}
+
+ByteOwner metadata_byte_owner(LLVMValueRef global, size_t offset) {
+  LLVMValueRef variable = metadata_operand(metadata_named(global, "dbg"), EXPRESSION_VARIABLE);
+  LLVMValueRef type = underlying(metadata_operand(variable, VARIABLE_TYPE));
+  // Past the end of its type, the byte is of a flexible array member.
+  for (size_t start = 0; type && offset - start < size_of(type); type = underlying(type)) {
+    if (tag_of(type) == DW_UNION)
+      return (ByteOwner){BYTE_OF_UNION, start, size_of(type)};
+    if (tag_of(type) == DW_STRUCT) {
+      if (!(type = member_at(type, offset - start)))
+        return (ByteOwner){.kind = BYTE_OF_PADDING};
+      start += offset_of(type);
+    } else if (tag_of(type) == DW_ARRAY) {
+      type = underlying(type_operand(type, BASE_TYPE));
+      start = offset - (offset - start) % size_max(size_of(type), 1);
+    } else {
+      break;
+    }
+  }
+  return (ByteOwner){.kind = BYTE_OF_MEMBER};
 }

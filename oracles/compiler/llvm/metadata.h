@@ -18,6 +18,9 @@ LLVMAttributeRef metadata_attribute(LLVMValueRef owner, unsigned index, const ch
 // What that says of a pointer's alignment; 1 if nothing.
 unsigned metadata_alignment(LLVMValueRef owner, unsigned index);
 
+// The name of the type in an access's `tbaa` node: "int", "any pointer"; or "".
+const char *metadata_aliasing_type(LLVMValueRef tag, Arena *arena);
+
 // The function's name in the source, without mangling.
 const char *metadata_function_name(LLVMValueRef function, Arena *arena);
 // The layout of a parameter, or of what it points to. `name` becomes the type's.
@@ -26,3 +29,10 @@ const Type *metadata_parameter_type(LLVMValueRef function, size_t index, const c
 // False unless the parameter is a scalar, a vector, or a pointer to one.
 bool metadata_builtin_parameter(LLVMValueRef function, size_t index, Arena *arena,
                                 BuiltinParameter *parameter);
+
+typedef struct {
+  enum { BYTE_OF_MEMBER, BYTE_OF_PADDING, BYTE_OF_UNION } kind;
+  size_t start, size; // Of the outermost union around the byte.
+} ByteOwner;
+// What the byte at `offset` is in the declared type of a global variable.
+ByteOwner metadata_byte_owner(LLVMValueRef global, size_t offset);

@@ -23,13 +23,11 @@ Tag tag_of_scalar(Scalar scalar) {
 
 // clang gives vectors the type of `char`, and the members of unions too.
 static Access access_of(Lowering *lowering, LLVMValueRef instruction, LLVMTypeRef type) {
-  enum { ACCESSED_TYPE = 1 };
   Access access = {(unsigned)LLVMStoreSizeOfType(lowering->layout, element_type(type)),
                    LLVMGetAlignment(instruction), TAG_ANY};
   LLVMValueRef tbaa = metadata_named(instruction, "tbaa");
   if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
-    access.tag =
-        tag_named(metadata_string(metadata_operand(tbaa, ACCESSED_TYPE), 0, lowering->scratch));
+    access.tag = tag_named(metadata_aliasing_type(tbaa, lowering->scratch));
   else if (tbaa && !lowering->unit->has_unions)
     access.tag = tag_of_scalar(scalar_with_bits(8 * access.size, is_float_type(type), true));
   return access;

@@ -3,6 +3,7 @@
 #include "oracles/compiler/lower/lowering.h"
 
 #include "oracles/compiler/llvm/metadata.h"
+#include "oracles/compiler/llvm/version.h"
 #include "oracles/compiler/lower/order.h"
 
 enum { INSTRUCTIONS_A_CALL = 16 };
@@ -94,12 +95,12 @@ static void lower_switch(Body *body, LLVMValueRef instruction) {
                    !LLVMIsConstant(selector);
   Register value = parts_of(lowering, selector).at[0];
   for (unsigned i = 1; i < LLVMGetNumSuccessors(instruction); i++) {
-    Register label = operand_parts(lowering, instruction, 2 * i).at[0];
+    Register label = parts_of(lowering, version_switch_case(instruction, i)).at[0];
     EMIT(builder, OP_EQUAL, value, label)->flags = is_source ? FLAG_TRACED : 0;
     Register matches = builder_result(builder, 1);
     Label next = builder_label(builder);
     builder_branch(builder, matches, edge_to(body, LLVMGetSuccessor(instruction, i)), next,
-                   is_source ? lower_branch_number(lowering, LLVMGetOperandUse(instruction, 2 * i))
+                   is_source ? lower_branch_number(lowering, LLVMGetOperandUse(instruction, i))
                              : NO_BRANCH);
     builder_place(builder, next, true);
   }

@@ -1,0 +1,22 @@
+// Hides how the supported versions of clang and LLVM differ. Nothing outside this folder asks which
+// one is in use.
+#pragma once
+
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/error.h"
+
+#include <llvm-c/Core.h>
+
+// Parses clang's output, and rewrites it to the form that every supported clang has in common.
+// `ir` ends with a NUL after `size` bytes. The module belongs to `context`. NULL if it is no IR.
+LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size, Arena *scratch,
+                            Error *error);
+
+// The __opencl_c_ features, between spaces, that are part of this version of OpenCL C.
+const char *version_core_features(unsigned c_version);
+
+// The constant that leads a switch to its successor `index`, which is not 0, the default.
+LLVMValueRef version_switch_case(LLVMValueRef instruction, unsigned index);
+
+// Where a debug-information type's own operands begin, after those that all types have.
+size_t version_first_type_operand(void);
