@@ -1,7 +1,7 @@
-// Fuzzes a supply of programs on every target at once, and keeps what it learns in a store.
+// Fuzzes a provider's programs on every target at once, and keeps what it learns in a store.
 #pragma once
 
-#include "harness/campaign/supply.h"
+#include "harness/campaign/provider.h"
 #include "harness/store/store.h"
 
 #include <stdatomic.h>
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   double seconds;
-  size_t programs_seen, program_count; // The count is SIZE_MAX for an endless supply.
+  size_t programs_seen, program_count; // The count is SIZE_MAX for an endless provider.
   StoreTotals totals;                  // Of the whole campaign, a few seconds ago.
   const TargetProgress *targets;
   size_t target_count;
@@ -23,12 +23,12 @@ typedef struct {
   bool is_stopping;
 } Progress;
 
-typedef struct Crew Crew;
+typedef struct Job Job;
 
 typedef struct {
   const Targets *targets;
   Store *store;
-  Supply supply;
+  Provider provider;
   // With `cases`, every target runs every case that it can, and the result does not depend on
   // timing. Without it, a slow target gets only the most novel cases. 0 is no limit, for either.
   uint64_t cases;
@@ -40,8 +40,8 @@ typedef struct {
   LIST(Pin) pins;
   Limits limits;
   bool benign_races, blind;
-  // Takes the place of crew_work(), for a campaign whose cases another fuzzer chooses. Or NULL.
-  void (*work)(Crew *crew, void *work_context);
+  // Takes the place of job_rotate(), for a campaign whose cases another fuzzer chooses. Or NULL.
+  void (*work)(Job *job, void *work_context);
   void *work_context;
 
   const atomic_bool *interrupt;

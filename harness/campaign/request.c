@@ -1,4 +1,5 @@
-// A name is looked for first in the programs whose text has it, so this usually costs one compile.
+// Checks a campaign's options against its programs. A name is looked for first in the programs
+// whose text has it, so this usually costs one compile.
 #include "harness/campaign/request.h"
 
 #include "oracles/compiler/clang/program.h"
@@ -19,33 +20,32 @@ static bool has_parameter(const Signature *signature, const char *name) {
 }
 
 // A program that has the name in its text but does not compile here gets the benefit of the doubt.
-static bool may_have(const CampaignOptions *options, const Supplied *supplied, Test *test,
+static bool may_have(const CampaignOptions *options, const Provided *provided, Test *test,
                      const char *name, Arena *arena) {
   const Target *target = &options->targets->items[0];
   Error ignored;
-  Program *program = program_compile(&supplied->source, profile_reference(),
-                                     target_options(target, supplied->options, arena), &ignored);
-  bool has = (!program || program->rejection) && strstr(supplied->source.text, name);
+  Program *program = program_compile(&provided->source, profile_reference(),
+                                     target_options(target, provided->options, arena), &ignored);
+  bool has = (!program || program->rejection) && strstr(provided->source.text, name);
   for (size_t i = 0; program && i < program->kernel_count && !has; i++)
     has = test(&program->kernels[i].signature, name);
-  if (program)
-    program_free(program);
+  program_free(program);
   return has;
 }
 
 static bool is_somewhere(const CampaignOptions *options, Test *test, const char *name) {
-  const Supply *supply = &options->supply;
+  const Provider *provider = &options->provider;
   Arena arena = {0};
-  bool is_found = supply->count == SIZE_MAX;
+  bool is_found = provider->count == SIZE_MAX;
   for (int in_text = 1; in_text >= 0; in_text--)
-    for (size_t i = 0; !is_found && i < supply->count; i++) {
+    for (size_t i = 0; !is_found && i < provider->count; i++) {
       arena_reset(&arena);
-      Supplied supplied;
+      Provided provided;
       Error ignored;
       is_found = (options->interrupt && *options->interrupt) ||
-                 (supply->load(supply->context, i, &arena, &supplied, &ignored) &&
-                  in_text == (strstr(supplied.source.text, name) != NULL) &&
-                  may_have(options, &supplied, test, name, &arena));
+                 (provider->load(provider->context, i, &arena, &provided, &ignored) &&
+                  in_text == (strstr(provided.source.text, name) != NULL) &&
+                  may_have(options, &provided, test, name, &arena));
     }
   arena_free(&arena);
   return is_found;

@@ -12,57 +12,61 @@
 
 enum { KEY_ICD = 0x1000, KEY_TARGET, KEY_BUILD_OPTIONS, KEY_JSON, KEY_FIRST_LIMIT };
 
-static const struct argp_option options_table[] = {
+enum { TARGET_FLAGS = 3, FIRST_LIMIT_FLAG = TARGET_FLAGS + 1 };
+static const struct argp_option shared_flags[] = {
     {"icd", KEY_ICD, "FILE", 0,
-     "use this .icd file or driver library instead of the installed drivers; repeatable", 0},
+     "use this .icd file or driver library instead of the installed drivers; repeatable", 90},
     {"target", KEY_TARGET, "GLOB", 0,
-     "use only the targets whose id, platform or device matches; repeatable", 0},
+     "use only the targets whose id, platform or device matches; repeatable", 90},
     {"build-options", KEY_BUILD_OPTIONS, "STRING", 0,
-     "build with these options; repeatable, and each set makes a target of each device", 0},
-    {"json", KEY_JSON, NULL, 0, "print one JSON object to standard output", 0},
-    {0},
-};
-
-static error_t parse_shared(int key, char *value, struct argp_state *state) {
-  SharedOptions *options = state->input;
-  switch (key) {
-  case KEY_ICD: LIST_PUSH(&options->arena, options->targets.icds, value); return 0;
-  case KEY_TARGET: LIST_PUSH(&options->arena, options->targets.patterns, value); return 0;
-  case KEY_BUILD_OPTIONS:
-    LIST_PUSH(&options->arena, options->targets.build_options, value);
-    return 0;
-  case KEY_JSON: options->json = true; return 0;
-  default: return ARGP_ERR_UNKNOWN;
-  }
-}
-
-static const struct argp shared_parser = {.options = options_table, .parser = parse_shared};
-const struct argp_child shared_options[] = {{&shared_parser, 0, "For every command:", 100}, {0}};
-
-static const struct argp_option limits_table[] = {
+     "build with these options; repeatable, and each set makes a target of each device", 90},
+    {"json", KEY_JSON, NULL, 0, "print one JSON object to standard output", 90},
+    {NULL, 0, NULL, 0, "Limits, in which K, M and G are powers of 1024:", 99},
 #define X(constant, name, usual, unit, most, help)                                                 \
-  {"max-" name, KEY_FIRST_LIMIT + LIMIT_##constant, "N", 0, help " (" #usual #unit ")", 0},
+  {"max-" name, KEY_FIRST_LIMIT + LIMIT_##constant, "N", 0, help " (" #usual #unit ")", 99},
     LIMITS(X)
 #undef X
         {0},
 };
 
-static error_t parse_limit(int key, char *value, struct argp_state *state) {
+static error_t parse_shared(int key, char *value, struct argp_state *state) {
   SharedOptions *options = state->input;
+  TargetOptions *targets = &options->targets;
   Error error;
-  if (key == ARGP_KEY_INIT)
-    state->child_inputs[0] = options;
-  else if (key < KEY_FIRST_LIMIT || key >= KEY_FIRST_LIMIT + LIMIT_COUNT)
+  switch (key) {
+  case ARGP_KEY_INIT:
+    for (size_t i = 0; state->root_argp->children[0].argp->children[i].argp; i++)
+      state->child_inputs[i] = options;
+    return 0;
+  case KEY_ICD: LIST_PUSH(&options->arena, targets->icds, value); return 0;
+  case KEY_TARGET: LIST_PUSH(&options->arena, targets->patterns, value); return 0;
+  case KEY_BUILD_OPTIONS: LIST_PUSH(&options->arena, targets->build_options, value); return 0;
+  case KEY_JSON: options->json = true; return 0;
+  }
+  if (key < KEY_FIRST_LIMIT || key >= KEY_FIRST_LIMIT + LIMIT_COUNT)
     return ARGP_ERR_UNKNOWN;
-  else if (!limit_choose(&options->limits, (Limit)(key - KEY_FIRST_LIMIT), value, &error))
+  if (!limit_choose(&options->limits, (Limit)(key - KEY_FIRST_LIMIT), value, &error))
     argp_error(state, "%s", error.message);
   return 0;
 }
 
-static const struct argp limit_parser = {
-    .options = limits_table, .parser = parse_limit, .children = shared_options};
-const struct argp_child shared_and_limit_options[] = {
-    {&limit_parser, 0, "Limits, in which K, M and G are powers of 1024:", 99}, {0}};
+int cli_run(const CommandLine *line, int argc, char **argv, void *options) {
+  Arena *arena = &((SharedOptions *)options)->arena;
+  struct argp_option *flags = arena_copy(arena, shared_flags, sizeof shared_flags);
+  for (size_t i = 0; i < TARGET_FLAGS && !(line->shows & SHOWS_TARGETS); i++)
+    flags[i].flags |= OPTION_HIDDEN;
+  if (!(line->shows & SHOWS_LIMITS))
+    flags[FIRST_LIMIT_FLAG] = (struct argp_option){0};
+  const struct argp own = {line->flags, .parser = line->parse};
+  const struct argp parser = {
+      flags, parse_shared, line->arguments,
+      arena_printf(arena, "%s\vExample:\n  %s %s", line->description, argv[0], line->example),
+      .children = (const struct argp_child[]){{.argp = &own}, {.argp = line->more}, {0}}};
+  argp_parse(&parser, argc, argv, 0, NULL, options);
+  int status = line->run(options);
+  arena_free(arena);
+  return status;
+}
 
 SourceOptions cli_source_options(SharedOptions *options, const char *prelude) {
   SourceOptions source = {prelude, "", options->limits};
@@ -100,6 +104,10 @@ int cli_fail(int status, const char *format, ...) {
   va_end(arguments);
   fprintf(stderr, "clverdict: %s\n", message);
   return status;
+}
+
+int cli_refuse(const Error *error) {
+  return cli_fail(EXIT_BAD_INPUT, "%s", error->message);
 }
 
 int cli_find_targets(SharedOptions *options, Targets *targets) {

@@ -1,5 +1,4 @@
 // What every command shares: its entry in the table, the common options, and the exit statuses.
-// To add a command, write harness/commands/NAME.c with command_NAME(), and add a line to COMMANDS.
 #pragma once
 
 #include "harness/execute/target.h"
@@ -38,11 +37,22 @@ typedef struct {
   bool json;
 } SharedOptions;
 
-// --icd, --target, --build-options and --json. Give this as a command's argp.children, and on
-// ARGP_KEY_INIT set state->child_inputs[0] to a SharedOptions. Keys from 0x1000 on are taken.
-extern const struct argp_child shared_options[];
-// The same, and a --max- flag for each limit: for commands that take kernels from the user.
-extern const struct argp_child shared_and_limit_options[];
+// The shared flags that act on a command, besides --json. Those for targets are accepted in any
+// case.
+enum { SHOWS_TARGETS = 1, SHOWS_LIMITS = 2 };
+
+typedef struct {
+  const char *arguments, *description, *example; // For --help.
+  unsigned shows;
+  const struct argp_option *flags; // Keys from 0x1000 on are taken. May be NULL,
+  argp_parser_t parse;             // as may this. Its input is the command's options.
+  const struct argp *more;         // Further flags, with the same input; or NULL.
+  int (*run)(void *options);
+} CommandLine;
+
+// Parses the command line into `options`, a struct that begins with a SharedOptions, runs the
+// command, and gives its exit status.
+int cli_run(const CommandLine *line, int argc, char **argv, void *options);
 
 // With the -I folders of every set of build options. `prelude` may be NULL.
 SourceOptions cli_source_options(SharedOptions *options, const char *prelude);
@@ -54,6 +64,7 @@ double cli_parse_seconds(const struct argp_state *state, const char *option, con
 
 // Prints "clverdict: MESSAGE" to standard error, and returns `status`.
 int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int cli_refuse(const Error *error); // The same, for bad input.
 // Finds the targets, and warns of those that were asked for and cannot be used. Gives 0, or the
 // exit status after a message if there is none to use.
 int cli_find_targets(SharedOptions *options, Targets *targets);

@@ -2,26 +2,18 @@
 #include "harness/commands/cli.h"
 #include "oracles/support/base/text.h"
 
-static error_t parse(int key, char *value, struct argp_state *state) {
-  (void)value;
-  if (key != ARGP_KEY_INIT)
-    return ARGP_ERR_UNKNOWN;
-  state->child_inputs[0] = state->input;
-  return 0;
-}
-
 static json_t *target_json(const Target *target) {
-  const FindingTarget *about = &target->about;
+  const TargetIdentity *about = &target->about;
   return json_pack("{so so so so so so so sb so}", "id", text_to_json(about->id), "platform",
                    text_to_json(about->platform), "device", text_to_json(about->device), "driver",
                    text_to_json(about->driver), "icd", text_to_json(about->icd), "build_options",
                    text_to_json(target->options), "extensions",
-                   text_to_json(target->profile.extensions), "compile_only",
-                   target_only_builds(target), "error", text_to_json(target->error));
+                   text_to_json(target->profile.extensions), "compile_only", !target->runs_kernels,
+                   "error", text_to_json(target->error));
 }
 
 static void print_target(const Target *target) {
-  const FindingTarget *about = &target->about;
+  const TargetIdentity *about = &target->about;
   const Profile *profile = &target->profile;
   printf("%s\n  %s, driver %s\n  %s\n", about->id, about->platform, about->driver, about->device);
   printf("  OpenCL C up to %u.%u", profile->max_c_version / 100, profile->max_c_version / 10 % 10);
@@ -34,7 +26,7 @@ static void print_target(const Target *target) {
       printf(", %s", features[i].label);
   if (profile->images)
     fputs(", images", stdout);
-  if (target_only_builds(target))
+  if (!target->runs_kernels)
     puts("; compiles only");
   else
     printf("; groups of up to %zu\n", profile->max_group_size);
@@ -51,11 +43,12 @@ static void print_targets(const Targets *targets) {
   }
 }
 
-static int list_devices(SharedOptions *options) {
+static int list_devices(void *context) {
+  SharedOptions *options = context;
   Targets targets;
   Error error;
   if (!targets_discover(&options->targets, &options->arena, &targets, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   if (options->json) {
     json_t *list = json_array();
     for (size_t i = 0; i < targets.count_with_errors; i++)
@@ -70,14 +63,11 @@ static int list_devices(SharedOptions *options) {
 }
 
 int command_devices(int argc, char **argv) {
-  static const struct argp parser = {
-      .parser = parse,
-      .doc = "Lists the targets, and the drivers that have none, with why.",
-      .children = shared_options,
+  static const CommandLine line = {
+      .description = "Lists the targets, and the drivers that have none, with why.",
+      .example = "--target 'pocl*'",
+      .shows = SHOWS_TARGETS,
+      .run = list_devices,
   };
-  SharedOptions options = {.targets.compilers = COMPILERS_ALL};
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = list_devices(&options);
-  arena_free(&options.arena);
-  return status;
+  return cli_run(&line, argc, argv, &(SharedOptions){.targets.compilers = COMPILERS_ALL});
 }

@@ -1,8 +1,9 @@
 // clverdict export: a finding's case as a piglit test or an Oclgrind .sim file, in its folder.
 #include "oracles/support/formats/export.h"
 #include "harness/commands/cli.h"
-#include "harness/run/attempt.h"
-#include "harness/run/locate.h"
+#include "harness/finding/finding.h"
+#include "harness/finding/locate.h"
+#include "harness/judge/attempt.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 
@@ -23,7 +24,6 @@ static const struct argp_option options_table[] = {
 static error_t parse(int key, char *value, struct argp_state *state) {
   Options *options = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
   case KEY_PIGLIT: options->piglit = true; break;
   case KEY_SIM: options->sim = true; break;
   case ARGP_KEY_ARG: options->folder = value; break;
@@ -36,15 +36,15 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
-static int write_exports(Options *options, const Finding *finding, const Attempt *attempt) {
+static int write_exports(Options *options, const Finding *finding, const PreparedTest *test) {
   Arena *arena = &options->shared.arena;
   Export export = {*finding->id ? finding->id : "finding",
-                   &finding->source,
-                   attempt->job.options,
-                   attempt->job.signature,
-                   finding->input,
-                   attempt->expectation,
-                   finding->kind == FINDING_WRONG_RESULT ? finding->mismatches : NULL,
+                   &finding->test.source,
+                   test->compilation.options,
+                   prepared_signature(test),
+                   prepared_input(test),
+                   prepared_expectation(test),
+                   finding->kind == FAILURE_WRONG_RESULT ? finding->mismatches : NULL,
                    finding->argument};
   const struct {
     bool is_wanted;
@@ -61,7 +61,7 @@ static int write_exports(Options *options, const Finding *finding, const Attempt
     const char *text = formats[i].format(&export, arena, &error);
     const char *path = path_join(arena, options->folder, formats[i].name);
     if (!text || !file_write(path, text, strlen(text), &error))
-      status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+      status = cli_refuse(&error);
     else if (options->shared.json)
       json_array_append_new(files, text_to_json(path));
     else
@@ -73,7 +73,8 @@ static int write_exports(Options *options, const Finding *finding, const Attempt
   return status;
 }
 
-static int export_finding(Options *options) {
+static int export_finding(void *context) {
+  Options *options = context;
   Arena *arena = &options->shared.arena;
   Locator locator = {.options = &options->shared.targets, .arena = arena};
   Finding finding;
@@ -81,10 +82,10 @@ static int export_finding(Options *options) {
   Error error;
   if (!finding_read(options->folder, &options->shared.limits, arena, &finding, &error) ||
       !locate_targets(&locator, &finding.target, &located, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
-  if (!finding.input || finding.history_count || finding.kind == FINDING_STRAY_WRITE)
+    return cli_refuse(&error);
+  if (!finding.test.input || finding.test.history_count || finding.kind == FAILURE_STRAY_WRITE)
     return cli_fail(EXIT_BAD_INPUT, "%s",
-                    !finding.input
+                    !finding.test.input
                         ? "a finding about the build has no case: both tools take kernel.cl"
                         : "neither format has guard zones or several launches: use repro.c");
   // The expected values depend on the device's profile.
@@ -92,25 +93,23 @@ static int export_finding(Options *options) {
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
   Runner *runner = runner_create(located.items[0], NULL);
   Attempt attempt = {0};
-  int status = attempt_prepare(&attempt, runner, &finding)
-                   ? write_exports(options, &finding, &attempt)
-                   : cli_fail(EXIT_NOTHING_CHECKED, "%s", attempt_summary(&attempt));
+  int status = attempt_prepare(&attempt, runner, &finding.test)
+                   ? write_exports(options, &finding, &attempt.test)
+                   : cli_fail(EXIT_NOTHING_CHECKED, "%s", attempt.observation.summary);
   attempt_free(&attempt);
   runner_free(runner);
   return status;
 }
 
 int command_export(int argc, char **argv) {
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .args_doc = "FINDING",
-      .doc = "Writes a finding's case for other tools, where their format can hold it.",
-      .children = shared_and_limit_options,
+  static const CommandLine line = {
+      .arguments = "FINDING",
+      .description = "Writes a finding's case for other tools, where their format can hold it.",
+      .example = "--piglit out/findings/ID",
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .flags = options_table,
+      .parse = parse,
+      .run = export_finding,
   };
-  Options options = {0};
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = export_finding(&options);
-  arena_free(&options.shared.arena);
-  return status;
+  return cli_run(&line, argc, argv, &(Options){0});
 }

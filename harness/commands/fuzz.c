@@ -1,10 +1,10 @@
 // clverdict fuzz: checks what the user asked for before any work is done, and runs the campaign.
 #include "harness/commands/fuzz.h"
 
+#include "harness/campaign/providers/variants.h"
 #include "harness/campaign/request.h"
 #include "harness/commands/status.h"
 #include "harness/commands/summary.h"
-#include "harness/generate/variants.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 
@@ -80,12 +80,11 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   CampaignOptions *campaign = &options->campaign;
   Arena *arena = &options->shared.arena;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
   case ARGP_KEY_ARG: LIST_PUSH(arena, options->paths, value); break;
   case 'o': options->out = value; break;
   case 'j':
-    campaign->jobs = (unsigned)cli_parse_number(state, "-j", value, 0, MOST_JOBS);
-    campaign->jobs = campaign->jobs ? campaign->jobs : process_core_count();
+    options->jobs = (unsigned)cli_parse_number(state, "-j", value, 0, MOST_JOBS);
+    options->jobs = options->jobs ? options->jobs : process_core_count();
     break;
   case KEY_TIME: campaign->seconds = cli_parse_seconds(state, "--time", value); break;
   case KEY_CASES:
@@ -130,10 +129,10 @@ static bool list_files(FuzzOptions *options) {
   for (size_t i = 0; i < options->paths.count; i++)
     if (!source_files_add(files, options->paths.items[i], arena, &error))
       ok = cli_fail(false, "%s", error.message);
-  source_files_drop_repeats(files);
+  source_files_drop_repeats(files, arena);
   if (!options->paths.count)
     source_files_add_bundled(files, arena);
-  options->campaign.supply = source_files_supply(files);
+  options->campaign.provider = source_files_provider(files);
   return ok;
 }
 
@@ -144,7 +143,7 @@ static void choose_programs(FuzzOptions *options) {
   if (!stream->count)
     stream->count = options->campaign.cases ? USUAL_PROGRAMS : SIZE_MAX;
   if (options->generates)
-    options->campaign.supply = program_stream_supply(stream);
+    options->campaign.provider = program_stream_provider(stream);
 }
 
 static bool read_lists(FuzzOptions *options, Strings *known, Error *error) {
@@ -167,7 +166,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   CampaignOptions *campaign = &options->campaign;
   Error error;
   if (!(campaign->store = store_open(options->out, campaign->targets, &error)))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   StatusDisplay display = status_begin();
   campaign->on_progress = status_show;
   campaign->context = &display;
@@ -184,62 +183,53 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
     status = cli_fail(EXIT_BAD_INPUT, "%s\nOnce that is put right, the same command resumes.",
                       error.message);
   }
-  if (campaign->store)
-    store_close(campaign->store);
+  store_close(campaign->store);
   return status;
 }
 
-int fuzz_run(FuzzOptions *options) {
+int fuzz_run(void *context) {
+  FuzzOptions *options = context;
   double start = process_clock();
   CampaignOptions *campaign = &options->campaign;
   campaign->limits = options->shared.limits;
   campaign->interrupt = cli_catch_interrupts();
   bool are_paths_good = list_files(options);
   choose_programs(options);
-  if (!campaign->supply.count)
+  if (!campaign->provider.count)
     return EXIT_BAD_INPUT;
   Targets targets;
   SummaryOptions summary = {.json = options->shared.json, .targets = &targets};
   Error error;
   if (!read_lists(options, &summary.known, &error) || !program_self_test(&error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   int status = cli_find_targets(&options->shared, &targets);
   if (status == EXIT_NOTHING_CHECKED && summary.json)
     summary_print_without_targets(&targets);
   if (status)
     return status;
   campaign->targets = &targets;
-  campaign->jobs = campaign->jobs ? campaign->jobs : default_jobs(&targets);
+  campaign->jobs = options->jobs ? options->jobs : default_jobs(&targets);
   if (!request_makes_sense(campaign, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
-  VariantSupply variants = {campaign->supply, .campaign = campaign};
+    return cli_refuse(&error);
+  VariantProvider variants = {campaign->provider, .campaign = campaign};
   if (options->varies)
-    campaign->supply = variants_supply(&variants);
+    campaign->provider = variants_provider(&variants);
   status = run_campaign(options, &summary, start);
   return are_paths_good || status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT;
 }
 
-const struct argp fuzz_parser = {
-    .options = options_table, .parser = parse, .children = shared_and_limit_options};
-
-FuzzOptions fuzz_defaults(void) {
-  return (FuzzOptions){.shared.targets.compilers = COMPILERS_USUAL,
-                       .campaign = {.seed = 1, .shard_count = 1}};
-}
+const struct argp fuzz_parser = {.options = options_table, .parser = parse};
 
 int command_fuzz(int argc, char **argv) {
-  // With no function of its own, a parser hands its input to its first child.
-  static const struct argp_child children[] = {{.argp = &fuzz_parser}, {0}};
-  static const struct argp parser = {
-      .args_doc = "[PATH...] -o OUT",
-      .doc = "Invents defined cases for the kernels in .cl files and folders, or for the bundled "
-             "kernels, runs them on every target, and keeps each fault as a finding in OUT. With "
-             "neither --time nor --cases it runs until it is stopped.",
-      .children = children,
+  static const CommandLine line = {
+      .more = &fuzz_parser,
+      .arguments = "[PATH...] -o OUT",
+      .description = "Invents defined cases for the kernels in .cl files and folders, or for the "
+                     "bundled kernels, runs them on every target, and keeps each fault as a "
+                     "finding in OUT. With neither --time nor --cases it runs until it is stopped.",
+      .example = "my-kernels/ -o out --time 600",
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .run = fuzz_run,
   };
-  FuzzOptions options = fuzz_defaults();
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = fuzz_run(&options);
-  arena_free(&options.shared.arena);
-  return status;
+  return cli_run(&line, argc, argv, &(FuzzOptions){FUZZ_DEFAULTS});
 }

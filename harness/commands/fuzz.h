@@ -2,9 +2,9 @@
 #pragma once
 
 #include "harness/campaign/campaign.h"
-#include "harness/campaign/files.h"
+#include "harness/campaign/providers/files.h"
+#include "harness/campaign/providers/stream.h"
 #include "harness/commands/cli.h"
-#include "harness/generate/stream.h"
 
 typedef struct FuzzOptions {
   SharedOptions shared;
@@ -12,6 +12,7 @@ typedef struct FuzzOptions {
   SourceFiles files;
   ProgramStream stream;
   bool generates, varies;
+  unsigned jobs; // As given, or 0.
   Strings paths, seed_paths, known_paths;
   const char *out;
   // Runs the campaign in place of campaign_run(), and may open its store anew. Or NULL.
@@ -20,6 +21,7 @@ typedef struct FuzzOptions {
 
 // Its input is a FuzzOptions.
 extern const struct argp fuzz_parser;
-FuzzOptions fuzz_defaults(void);
-// The result is the exit status.
-int fuzz_run(FuzzOptions *options);
+#define FUZZ_DEFAULTS                                                                              \
+  .shared.targets.compilers = COMPILERS_USUAL, .campaign = {.seed = 1, .shard_count = 1}
+// For CommandLine.run.
+int fuzz_run(void *context);

@@ -20,7 +20,6 @@ static const struct argp_option options_table[] = {
 static error_t parse(int key, char *value, struct argp_state *state) {
   MergeOptions *options = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
   case ARGP_KEY_ARG: LIST_PUSH(&options->shared.arena, options->shards, value); break;
   case 'o': options->out = value; break;
   case KEY_KNOWN: LIST_PUSH(&options->shared.arena, options->known_paths, value); break;
@@ -33,17 +32,18 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
-static int merge(MergeOptions *options) {
+static int merge(void *context) {
+  MergeOptions *options = context;
   double start = process_clock();
   SummaryOptions summary = {.json = options->shared.json};
   Error error;
   for (size_t i = 0; i < options->known_paths.count; i++)
     if (!known_findings_read(options->known_paths.items[i], &options->shared.arena, &summary.known,
                              &error))
-      return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+      return cli_refuse(&error);
   Store *store = store_open(options->out, NULL, &error);
   if (!store)
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   // A shard whose job never ran does not keep the others out.
   size_t merged = 0;
   for (size_t i = 0; i < options->shards.count; i++)
@@ -64,16 +64,14 @@ static int merge(MergeOptions *options) {
 }
 
 int command_merge(int argc, char **argv) {
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .args_doc = "-o OUT SHARD...",
-      .doc = "Joins campaigns, from any machines and drivers. Findings with one cause become one.",
-      .children = shared_options,
+  static const CommandLine line = {
+      .arguments = "-o OUT SHARD...",
+      .description =
+          "Joins campaigns, from any machines and drivers. Findings with one cause become one.",
+      .example = "-o all shard-0 shard-1",
+      .flags = options_table,
+      .parse = parse,
+      .run = merge,
   };
-  MergeOptions options = {0};
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = merge(&options);
-  arena_free(&options.shared.arena);
-  return status;
+  return cli_run(&line, argc, argv, &(MergeOptions){0});
 }

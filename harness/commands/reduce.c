@@ -1,6 +1,6 @@
 // clverdict reduce: shrinks one finding in place, or all of a campaign.
 #include "harness/commands/cli.h"
-#include "harness/reduce/ingredients.h"
+#include "harness/reduce/features.h"
 #include "harness/reduce/reducer.h"
 #include "oracles/compiler/clang/program.h"
 #include "oracles/machine/oracle.h"
@@ -36,7 +36,6 @@ static const struct argp_option options_table[] = {
 static error_t parse(int key, char *value, struct argp_state *state) {
   Options *options = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
   case ARGP_KEY_ARG: options->path = value; break;
   case KEY_TIME: options->reduce.seconds = cli_parse_seconds(state, "--time", value); break;
   case KEY_NO_CVISE: options->reduce.without_cvise = true; break;
@@ -50,10 +49,10 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
-static Size size_of(const Finding *finding) {
-  const Case *input = finding->input;
+static Size size_of(const TestCase *test) {
+  const Case *input = test->input;
   Size size = {.work_items = input ? ndrange_work_items(&input->range) : 0};
-  for (const char *c = finding->source.text; *c; c++)
+  for (const char *c = test->source.text; *c; c++)
     size.characters += !isspace((unsigned char)*c);
   for (size_t i = 0; input && i < input->argument_count; i++)
     size.bytes += input->arguments[i].bytes ? input->arguments[i].size : 0;
@@ -65,7 +64,7 @@ static json_t *size_json(Size size) {
                    (json_int_t)size.work_items, "bytes", (json_int_t)size.bytes);
 }
 
-static void show_progress(const char *stage, const Finding *best, uint64_t checks) {
+static void show_progress(const char *stage, const TestCase *best, uint64_t checks) {
   Size size = size_of(best);
   fprintf(stderr, "%s%s: %zu characters, %zu work-items, %zu bytes after %" PRIu64 " checks%s",
           isatty(STDERR_FILENO) ? "\033[K" : "", stage, size.characters, size.work_items,
@@ -117,13 +116,14 @@ static json_t *entry_json(const Options *options, const Entry *entry, Arena *are
                    text_to_json(entry->after.id), "dir", text_to_json(entry->folder), "seconds",
                    entry->seconds, "checks", (json_int_t)entry->reduction.checks, "changed",
                    entry->reduction.changed, "interrupted", (bool)*options->reduce.cancel, "before",
-                   size_json(size_of(&entry->before)), "after", size_json(size_of(&entry->after)),
-                   "ingredients", text_to_json(ingredients_of(entry->after.source.text, arena)),
-                   "error", text_to_json(entry->status ? entry->error.message : ""));
+                   size_json(size_of(&entry->before.test)), "after",
+                   size_json(size_of(&entry->after.test)), "ingredients",
+                   text_to_json(features_of(entry->after.test.source.text, arena)), "error",
+                   text_to_json(entry->status ? entry->error.message : ""));
 }
 
 static void show_sizes(FILE *out, const Entry *entry) {
-  Size before = size_of(&entry->before), after = size_of(&entry->after);
+  Size before = size_of(&entry->before.test), after = size_of(&entry->after.test);
   fprintf(out, "%zu to %zu characters, %zu to %zu work-items and %zu to %zu bytes, in %.0f s.\n",
           before.characters, after.characters, before.work_items, after.work_items, before.bytes,
           after.bytes, entry->seconds);
@@ -148,7 +148,7 @@ static int reduce_one(Options *options, const char *folder) {
     cli_print_json(entry_json(options, &entry, arena));
     return status;
   }
-  puts(size_of(&entry.after).characters < 2000 ? entry.after.source.text : "");
+  puts(size_of(&entry.after.test).characters < 2000 ? entry.after.test.source.text : "");
   show_sizes(stdout, &entry);
   if (entry.reduction.changed)
     printf("%s/report.md is ready. What it replaces is in %s/.\n", folder, FINDING_ORIGINAL);
@@ -169,12 +169,12 @@ static void show_groups(json_t *groups) {
 
 static void add_to_group(json_t *groups, const Entry *entry, Arena *arena) {
   const Finding *finding = &entry->after;
-  const char *ingredients = ingredients_of(finding->source.text, arena);
-  const char *title = arena_printf(arena, "%s on %s, %s %s:", finding_kind_name(finding->kind),
+  const char *features = features_of(finding->test.source.text, arena);
+  const char *title = arena_printf(arena, "%s on %s, %s %s:", failure_kind_name(finding->kind),
                                    finding->target.id, entry->status ? "not" : "with",
-                                   entry->status  ? "reduced"
-                                   : *ingredients ? ingredients
-                                                  : "plain arithmetic");
+                                   entry->status ? "reduced"
+                                   : *features   ? features
+                                                 : "plain arithmetic");
   if (!json_object_get(groups, title))
     json_object_set_new_nocheck(groups, title, json_array());
   json_array_append_new(json_object_get(groups, title), text_to_json(entry->folder));
@@ -217,12 +217,13 @@ static int reduce_all(Options *options, const Strings *folders) {
                                    : EXIT_NOTHING_CHECKED;
 }
 
-static int reduce(Options *options) {
+static int reduce(void *context) {
+  Options *options = context;
   Arena *arena = &options->shared.arena;
   Strings folders;
   Error error;
   if (!finding_list(options->path, arena, &folders, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   if (!program_self_test(&error))
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
   Locator *locator = options->reduce.locator = ARENA_NEW(arena, Locator);
@@ -238,19 +239,18 @@ static int reduce(Options *options) {
 }
 
 int command_reduce(int argc, char **argv) {
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .args_doc = "FINDING|OUT",
-      .doc =
+  static const CommandLine line = {
+      .arguments = "FINDING|OUT",
+      .description =
           "Shrinks a finding's range, buffers, values and source in place, and keeps the original. "
           "At every step the case stays defined, and fails in the same way. Given a campaign, it "
           "does so for each finding, and lists those that look alike.",
-      .children = shared_and_limit_options,
+      .example = "out --time 120",
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .flags = options_table,
+      .parse = parse,
+      .run = reduce,
   };
-  Options options = {.reduce = {.jobs = (unsigned)size_min(process_core_count(), 8)}};
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  int status = reduce(&options);
-  arena_free(&options.shared.arena);
-  return status;
+  return cli_run(&line, argc, argv,
+                 &(Options){.reduce.jobs = (unsigned)size_min(process_core_count(), 8)});
 }

@@ -1,13 +1,13 @@
 // clverdict replay: whether findings still fail, each in a fresh worker.
 #include "harness/commands/cli.h"
-#include "harness/run/attempt.h"
-#include "harness/run/locate.h"
+#include "harness/finding/finding.h"
+#include "harness/finding/locate.h"
+#include "harness/judge/describe.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 
 enum { EXIT_BISECT_SKIP = 125, EXIT_BISECT_ABORT = 128 };
 enum { STEADY_ATTEMPTS = 2, FLAKY_ATTEMPTS = 10 };
-typedef enum { REPLAY_PASS, REPLAY_FAIL, REPLAY_OTHER_FAILURE, REPLAY_SKIP, REPLAY_COUNT } Replayed;
 
 typedef struct {
   SharedOptions shared;
@@ -17,7 +17,7 @@ typedef struct {
 
   Locator locator;
   bool has_read; // Any finding.
-  size_t counts[REPLAY_COUNT];
+  size_t counts[RECURS_UNKNOWN + 1];
   json_t *list; // NULL without --json.
 } Replay;
 
@@ -34,7 +34,6 @@ static const struct argp_option options_table[] = {
 static error_t parse(int key, char *value, struct argp_state *state) {
   Replay *replay = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &replay->shared; break;
   case ARGP_KEY_ARG: LIST_PUSH(&replay->shared.arena, replay->paths, value); break;
   case ARGP_KEY_NO_ARGS: argp_error(state, "name a finding's folder, or a campaign's"); break;
   case KEY_ATTEMPTS:
@@ -48,7 +47,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 
 typedef struct {
   const char *folder, *target, *reason, *note;
-  Replayed result;
+  Recurrence result;
 } Line;
 
 static void report(Replay *replay, const Finding *finding, Line line) {
@@ -60,11 +59,11 @@ static void report(Replay *replay, const Finding *finding, Line line) {
   if (replay->list) {
     json_array_append_new(replay->list,
                           json_pack("{so ss so so ss sb so so}", "id", text_to_json(finding->id),
-                                    "kind", finding_kind_name(finding->kind), "dir",
+                                    "kind", failure_kind_name(finding->kind), "dir",
                                     text_to_json(line.folder), "target", text_to_json(line.target),
                                     "result", names[line.result][0], "same_kind",
-                                    line.result == REPLAY_FAIL, "reason", text_to_json(line.reason),
-                                    "note", text_to_json(line.note)));
+                                    line.result == RECURS_ALIKE, "reason",
+                                    text_to_json(line.reason), "note", text_to_json(line.note)));
     return;
   }
   printf("%s [%s]: %s\n", line.folder, line.target, names[line.result][1]);
@@ -83,21 +82,17 @@ static void replay_on(Replay *replay, const char *folder, const Finding *finding
                                                                    : STEADY_ATTEMPTS;
   Runner *runner = runner_create(target, NULL);
   Attempt attempt = {0};
-  const Observation *seen = &attempt.observation;
-  bool goes_on = attempt_prepare(&attempt, runner, finding);
-  for (unsigned i = 0; goes_on && i < attempts; i++) {
-    runner_restart(runner);
-    attempt_run(&attempt, runner, finding, i % 2);
-    goes_on = seen->result == OBSERVED_PASS;
-  }
-  Line line = {folder, target->about.id,
-               seen->result == OBSERVED_PASS ? "" : attempt_summary(&attempt),
-               locate_variable_changes(&finding->target, target, &attempt.arena), REPLAY_SKIP};
-  if (seen->result == OBSERVED_PASS)
-    line.result = REPLAY_PASS;
-  else if (seen->result == OBSERVED_FAILURE)
-    line.result = seen->kind == finding->kind ? REPLAY_FAIL : REPLAY_OTHER_FAILURE;
-  report(replay, finding, line);
+  Reruns reruns = {attempts, .restarts = true, GUARDS_EVERY_OTHER_RUN};
+  Recurrence result = attempt_prepare(&attempt, runner, &finding->test)
+                          ? judge_recurrence(runner, &attempt.test, (Symptom){finding->kind, NULL},
+                                             reruns, &attempt.arena, &attempt.observation)
+                          : RECURS_UNKNOWN;
+  report(replay, finding,
+         (Line){folder, target->about.id,
+                result == RECURS_NOT
+                    ? ""
+                    : describe_observation(&attempt.test, &attempt.observation, &attempt.arena),
+                locate_variable_changes(&finding->target, target, &attempt.arena), result});
   attempt_free(&attempt);
   runner_free(runner);
 }
@@ -110,7 +105,7 @@ static bool replay_folder(Replay *replay, const char *folder, Error *error) {
   replay->has_read |= ok;
   ok = ok && locate_targets(&replay->locator, &finding.target, &located, error);
   if (ok && !located.count)
-    report(replay, &finding, (Line){folder, finding.target.id, error->message, "", REPLAY_SKIP});
+    report(replay, &finding, (Line){folder, finding.target.id, error->message, "", RECURS_UNKNOWN});
   for (size_t i = 0; i < located.count; i++)
     replay_on(replay, folder, &finding, located.items[i]);
   arena_free(&arena);
@@ -127,45 +122,49 @@ static int replay_all(Replay *replay) {
   for (size_t i = 0; i < replay->paths.count; i++) {
     Strings folders;
     if (!finding_list(replay->paths.items[i], &replay->shared.arena, &folders, &error))
-      status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+      status = cli_refuse(&error);
     const char *aside = path_join(&replay->shared.arena, replay->paths.items[i], "superseded");
     if (folder_exists(aside))
       cli_fail(0, "any findings in %s are left out; name them to replay them", aside);
     for (size_t j = 0; j < folders.count && !replay->locator.has_bad_options; j++)
       if (!replay_folder(replay, folders.items[j], &error))
-        status = cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+        status = cli_refuse(&error);
   }
   const size_t *counts = replay->counts;
-  size_t failing = counts[REPLAY_FAIL] + counts[REPLAY_OTHER_FAILURE];
+  size_t failing = counts[RECURS_ALIKE] + counts[RECURS_OTHERWISE];
   if (replay->list)
     cli_print_json(json_pack("{si so}", "format", 1, "findings", replay->list));
   else
-    printf("%zu still fail, %zu pass, %zu not run\n", failing, counts[REPLAY_PASS],
-           counts[REPLAY_SKIP]);
+    printf("%zu still fail, %zu pass, %zu not run\n", failing, counts[RECURS_NOT],
+           counts[RECURS_UNKNOWN]);
   if (status)
     return status;
-  if (counts[REPLAY_FAIL] || (failing && !replay->bisect))
+  if (counts[RECURS_ALIKE] || (failing && !replay->bisect))
     return EXIT_FINDINGS;
-  return failing || (counts[REPLAY_SKIP] && (!counts[REPLAY_PASS] || replay->bisect))
+  return failing || (counts[RECURS_UNKNOWN] && (!counts[RECURS_NOT] || replay->bisect))
              ? EXIT_NOTHING_CHECKED
              : EXIT_NOTHING_FOUND;
 }
 
+static int run(void *context) {
+  Replay *replay = context;
+  int status = replay_all(replay);
+  if (replay->bisect && status == EXIT_BAD_INPUT && !replay->has_read)
+    return EXIT_BISECT_ABORT;
+  return replay->bisect && status > EXIT_FINDINGS ? EXIT_BISECT_SKIP : status;
+}
+
 int command_replay(int argc, char **argv) {
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .args_doc = "FINDING|OUT...",
-      .doc =
+  static const CommandLine line = {
+      .arguments = "FINDING|OUT...",
+      .description =
           "Says for each finding whether it still fails, and exits with 1 if one does. It runs on "
           "the driver that it was found on, or on those that --icd and --target name.",
-      .children = shared_and_limit_options,
+      .example = "out --icd new-build/pocl.icd",
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .flags = options_table,
+      .parse = parse,
+      .run = run,
   };
-  Replay replay = {0};
-  argp_parse(&parser, argc, argv, 0, NULL, &replay);
-  int status = replay_all(&replay);
-  arena_free(&replay.shared.arena);
-  if (replay.bisect && status == EXIT_BAD_INPUT && !replay.has_read)
-    return EXIT_BISECT_ABORT;
-  return replay.bisect && status > EXIT_FINDINGS ? EXIT_BISECT_SKIP : status;
+  return cli_run(&line, argc, argv, &(Replay){0});
 }

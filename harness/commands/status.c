@@ -1,5 +1,5 @@
-// The panel is redrawn in place, below whatever was printed before. A new finding is a line of its
-// own above it, which stays.
+// Draws a campaign's progress. The panel is redrawn in place, below whatever was printed before. A
+// new finding is a line of its own above it, which stays.
 #include "harness/commands/status.h"
 
 #include "oracles/support/base/text.h"
@@ -94,7 +94,7 @@ static int write_panel(const StatusDisplay *display, const Progress *progress, F
        t++, lines++) {
     const TargetProgress *target = &progress->targets[t];
     fprintf(out, "  %-30s %12" PRIu64 " %-8s %9.1f/s%s\n", target->target->about.id,
-            target->compared, target_only_builds(target->target) ? "programs" : "cases",
+            target->compared, target->target->runs_kernels ? "cases" : "programs",
             display->rates[t], target->is_set_aside ? "  set aside" : "");
   }
   return lines;

@@ -1,19 +1,11 @@
-// The summary for people is made from the JSON one, so the two cannot disagree.
+// Prints the summary. The one for people is made from the JSON one, so the two cannot disagree.
 #include "harness/commands/summary.h"
 
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
 enum { MOST_LISTED = 40, LARGEST_LIST = 16 << 20 };
-
-static const char *text_of(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-
-static long long number_of(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
 
 static const char *plural(long long count) {
   return count == 1 ? "" : "s";
@@ -23,10 +15,9 @@ static bool read_known_campaign(const char *out, Arena *arena, Strings *known, E
   Store *store = store_open_to_read(out, error);
   if (!store)
     return false;
-  json_t *summary = store_summary(store), *finding;
-  size_t i;
-  json_array_foreach(json_object_get(summary, "findings"), i, finding) {
-    LIST_PUSH(arena, *known, arena_printf(arena, "%s", text_of(finding, "id")));
+  json_t *summary = store_summary(store);
+  JSON_EACH(finding, summary, "findings") {
+    LIST_PUSH(arena, *known, arena_printf(arena, "%s", json_text(finding, "id")));
   }
   json_decref(summary);
   store_close(store);
@@ -53,9 +44,7 @@ static size_t mark_known(json_t *findings, const Strings *known) {
   size_t i, fresh = 0;
   json_t *finding;
   json_array_foreach(findings, i, finding) {
-    bool is_known = false;
-    for (size_t k = 0; k < known->count && !is_known; k++)
-      is_known = !strcmp(known->items[k], text_of(finding, "id"));
+    bool is_known = text_is_among(json_text(finding, "id"), *known);
     json_object_set_new(finding, "known", json_boolean(is_known));
     fresh += !is_known;
   }
@@ -65,11 +54,9 @@ static size_t mark_known(json_t *findings, const Strings *known) {
 // Kernels of that status; of any for NULL.
 static long long count_status(const json_t *summary, const char *status) {
   long long count = 0;
-  size_t i;
-  json_t *kernel;
-  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
-    if (!status || !strcmp(text_of(kernel, "status"), status))
-      count += number_of(kernel, "count");
+  JSON_EACH(kernel, summary, "kernels") {
+    if (!status || !strcmp(json_text(kernel, "status"), status))
+      count += json_count(kernel, "count");
   }
   return count;
 }
@@ -81,40 +68,36 @@ static void print_plain(const char *text) {
 }
 
 static void print_place(const json_t *object, const char *kernel_key) {
-  print_plain(text_of(object, "file"));
-  if (*text_of(object, kernel_key))
-    printf(", %s", text_of(object, kernel_key));
+  print_plain(json_text(object, "file"));
+  if (*json_text(object, kernel_key))
+    printf(", %s", json_text(object, kernel_key));
 }
 
 // That of the kernel of which the target skipped most.
 static const char *reason_to_skip(const json_t *summary, const char *target) {
   const json_t *most = NULL;
-  size_t i;
-  json_t *kernel;
-  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+  JSON_EACH(kernel, summary, "kernels") {
     const json_t *tally = json_object_get(json_object_get(kernel, "targets"), target);
-    if (*text_of(tally, "reason") && number_of(tally, "skipped") > number_of(most, "skipped"))
+    if (*json_text(tally, "reason") && json_count(tally, "skipped") > json_count(most, "skipped"))
       most = tally;
   }
-  return text_of(most, "reason");
+  return json_text(most, "reason");
 }
 
 static void print_targets(const json_t *summary) {
-  size_t i;
-  json_t *target;
-  json_array_foreach(json_object_get(summary, "targets"), i, target) {
-    bool only_builds = json_is_true(json_object_get(target, "compile_only"));
-    printf("  %-28s %lld %s", text_of(target, "id"), number_of(target, "compared"),
+  JSON_EACH(target, summary, "targets") {
+    bool only_builds = json_flag(target, "compile_only");
+    printf("  %-28s %lld %s", json_text(target, "id"), json_count(target, "compared"),
            only_builds ? "compiled" : "compared");
-    if (number_of(target, "skipped"))
-      printf(", %lld skipped", number_of(target, "skipped"));
-    if (number_of(target, "unconfirmed"))
-      printf(", %lld failed once but not in a fresh worker", number_of(target, "unconfirmed"));
-    if (*text_of(target, "error")) {
+    if (json_count(target, "skipped"))
+      printf(", %lld skipped", json_count(target, "skipped"));
+    if (json_count(target, "unconfirmed"))
+      printf(", %lld failed once but not in a fresh worker", json_count(target, "unconfirmed"));
+    if (*json_text(target, "error")) {
       fputs("; ", stdout);
-      print_plain(text_of(target, "error"));
-    } else if (number_of(target, "skipped") > number_of(target, "compared")) {
-      const char *reason = reason_to_skip(summary, text_of(target, "id"));
+      print_plain(json_text(target, "error"));
+    } else if (json_count(target, "skipped") > json_count(target, "compared")) {
+      const char *reason = reason_to_skip(summary, json_text(target, "id"));
       fputs(*reason ? "\n    " : "", stdout);
       print_plain(reason);
     }
@@ -123,34 +106,34 @@ static void print_targets(const json_t *summary) {
 }
 
 static bool is_unchecked(const json_t *kernel) {
-  const char *status = text_of(kernel, "status");
+  const char *status = json_text(kernel, "status");
   return strcmp(status, "checked") && strcmp(status, "not-reached");
 }
 
 static bool is_checked_in_part(const json_t *kernel) {
-  return !strcmp(text_of(kernel, "status"), "checked") && *text_of(kernel, "reason");
+  return !strcmp(json_text(kernel, "status"), "checked") && *json_text(kernel, "reason");
 }
 
 // Kernels with one reason stand together, above it.
 static void print_kernels(const json_t *summary, const char *heading,
                           bool (*belongs)(const json_t *)) {
-  json_t *groups = json_object(), *kernel, *group;
+  json_t *groups = json_object(), *member, *group;
   size_t i, count = 0;
-  json_array_foreach(json_object_get(summary, "kernels"), i, kernel) {
+  JSON_EACH(kernel, summary, "kernels") {
     if (!belongs(kernel) || count++ >= MOST_LISTED)
       continue;
-    if (!json_object_get(groups, text_of(kernel, "reason")))
-      json_object_set_new(groups, text_of(kernel, "reason"), json_array());
-    json_array_append(json_object_get(groups, text_of(kernel, "reason")), kernel);
+    if (!json_object_get(groups, json_text(kernel, "reason")))
+      json_object_set_new(groups, json_text(kernel, "reason"), json_array());
+    json_array_append(json_object_get(groups, json_text(kernel, "reason")), kernel);
   }
   if (count)
     printf("\n%s:\n", heading);
   const char *reason;
   json_object_foreach(groups, reason, group) {
-    json_array_foreach(group, i, kernel) {
+    json_array_foreach(group, i, member) {
       fputs("  ", stdout);
-      print_place(kernel, "name");
-      printf(is_unchecked(kernel) ? ": %s\n" : "\n", text_of(kernel, "status"));
+      print_place(member, "name");
+      printf(is_unchecked(member) ? ": %s\n" : "\n", json_text(member, "status"));
     }
     fputs("    ", stdout);
     print_plain(reason);
@@ -182,15 +165,15 @@ static void print_findings(const json_t *findings, size_t fresh) {
   const char *example = NULL;
   json_t *finding;
   json_array_foreach(findings, i, finding) {
-    if (json_is_true(json_object_get(finding, "known")) || listed++ >= MOST_LISTED)
+    if (json_flag(finding, "known") || listed++ >= MOST_LISTED)
       continue;
-    printf("  %s on %s, %lld hit%s: ", text_of(finding, "kind"), text_of(finding, "target"),
-           number_of(finding, "hits"), plural(number_of(finding, "hits")));
+    printf("  %s on %s, %lld hit%s: ", json_text(finding, "kind"), json_text(finding, "target"),
+           json_count(finding, "hits"), plural(json_count(finding, "hits")));
     print_place(finding, "kernel");
     fputs("\n    ", stdout);
-    print_plain(text_of(finding, "summary"));
-    printf("\n    %s\n", text_of(finding, "dir"));
-    example = example ? example : text_of(finding, "dir");
+    print_plain(json_text(finding, "summary"));
+    printf("\n    %s\n", json_text(finding, "dir"));
+    example = example ? example : json_text(finding, "dir");
   }
   if (listed > MOST_LISTED)
     printf("  and %zu more, which --json lists\n", listed - MOST_LISTED);
@@ -207,15 +190,15 @@ static void print_for_people(const json_t *summary, size_t fresh, double seconds
   const json_t *cases = json_object_get(summary, "cases");
   long long kernels = count_status(summary, NULL);
   printf("Checked %lld of %lld kernel%s with %lld case%s; this run took %.1f s.\n",
-         count_status(summary, "checked"), kernels, plural(kernels), number_of(cases, "compared"),
-         plural(number_of(cases, "compared")), seconds);
+         count_status(summary, "checked"), kernels, plural(kernels), json_count(cases, "compared"),
+         plural(json_count(cases, "compared")), seconds);
   print_targets(summary);
-  if (number_of(cases, "undefined") || number_of(cases, "undecided"))
+  if (json_count(cases, "undefined") || json_count(cases, "undecided"))
     printf("No driver ran the %lld undefined and %lld undecided cases that were tried.\n",
-           number_of(cases, "undefined"), number_of(cases, "undecided"));
-  if (number_of(cases, "divergent"))
+           json_count(cases, "undefined"), json_count(cases, "undecided"));
+  if (json_count(cases, "divergent"))
     printf("In %lld case%s the targets differed, within what the specification allows.\n",
-           number_of(cases, "divergent"), plural(number_of(cases, "divergent")));
+           json_count(cases, "divergent"), plural(json_count(cases, "divergent")));
   print_kernels(summary, "Not checked", is_unchecked);
   long long unreached = count_status(summary, "not-reached");
   if (unreached)
@@ -231,18 +214,16 @@ static bool did_its_job(const json_t *summary, const Targets *targets, Error *wh
   Arena arena = {0};
   bool *ran = ARENA_ARRAY(&arena, bool, targets ? targets->count : 0);
   bool has_device = false, has_compiled = false;
-  size_t i;
-  json_t *target;
-  json_array_foreach(json_object_get(summary, "targets"), i, target) {
-    bool only_builds = json_is_true(json_object_get(target, "compile_only"));
-    has_device |= !only_builds && !*text_of(target, "error");
-    has_compiled |= only_builds && number_of(target, "compared");
+  JSON_EACH(target, summary, "targets") {
+    bool only_builds = json_flag(target, "compile_only");
+    has_device |= !only_builds && !*json_text(target, "error");
+    has_compiled |= only_builds && json_count(target, "compared");
     for (size_t t = 0; targets && t < targets->count; t++)
-      ran[t] |= !strcmp(targets->items[t].about.id, text_of(target, "id")) &&
-                number_of(target, "compared");
+      ran[t] |= !strcmp(targets->items[t].about.id, json_text(target, "id")) &&
+                json_count(target, "compared");
   }
   // Where no kernel had a case to run, that is no news about the targets.
-  bool had_cases = number_of(json_object_get(summary, "cases"), "compared") ||
+  bool had_cases = json_count(json_object_get(summary, "cases"), "compared") ||
                    count_status(summary, "no-target");
   bool did = !targets || targets_answer_requests(targets, had_cases ? ran : NULL, why);
   arena_free(&arena);
@@ -272,7 +253,7 @@ int summary_print(json_t *summary, const SummaryOptions *options) {
 void summary_print_without_targets(const Targets *targets) {
   json_t *list = json_array();
   for (size_t i = 0; i < targets->count_with_errors; i++) {
-    const FindingTarget *about = &targets->items[i].about;
+    const TargetIdentity *about = &targets->items[i].about;
     json_array_append_new(list, json_pack("{so so so so si si so}", "id", text_to_json(about->id),
                                           "platform", text_to_json(about->platform), "device",
                                           text_to_json(about->device), "driver",

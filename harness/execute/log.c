@@ -1,4 +1,5 @@
-// Drivers agree on no format, but most are built on clang and LLVM, and print what those print.
+// Picks the telling line out of a log. Drivers agree on no format, but most are built on clang and
+// LLVM, and print what those print.
 #include "harness/execute/log.h"
 
 #include <ctype.h>
@@ -11,7 +12,7 @@ static const char *line_at(const char *start, Arena *arena) {
   return arena_string(arena, start, length < LONGEST_LINE ? length : LONGEST_LINE);
 }
 
-const char *log_line_with(const char *log, const char *word, Arena *arena) {
+static const char *line_with(const char *log, const char *word, Arena *arena) {
   const char *start = strcasestr(log, word);
   if (!start)
     return NULL;
@@ -40,7 +41,7 @@ const char *log_complaint(const char *log, Arena *arena) {
   static const char *const signs[] = {
       "Assertion", "panicked at", "UNREACHABLE", "error:", "error", "cannot", "fail"};
   for (size_t i = 0; i < COUNT_OF(signs); i++) {
-    const char *line = log_line_with(log, signs[i], arena);
+    const char *line = line_with(log, signs[i], arena);
     if (line)
       return without_position(line);
   }
@@ -84,4 +85,11 @@ const char *log_normalise(const char *message, Arena *arena) {
     }
   }
   return normal;
+}
+
+const char *log_describe_end(int signal, int exit_status, Arena *arena) {
+  if (!signal)
+    return arena_printf(arena, "exit status %d", exit_status);
+  const char *name = sigabbrev_np(signal);
+  return name ? arena_printf(arena, "SIG%s", name) : arena_printf(arena, "signal %d", signal);
 }

@@ -5,8 +5,6 @@
 
 #include <stdbool.h>
 
-// The first line of `log` that holds `word` in either case, without its end; NULL if none does.
-const char *log_line_with(const char *log, const char *word, Arena *arena);
 // The line that best says what went wrong, without any file name and position before it; or "".
 const char *log_complaint(const char *log, Arena *arena);
 // `summary`, and after it the log's complaint if it has one.
@@ -18,3 +16,5 @@ bool log_mentions(const char *text, const char *const *words);
 bool log_shows_starvation(const char *log);
 // A message without what changes from one hit of a bug to the next: paths and numbers.
 const char *log_normalise(const char *message, Arena *arena);
+// How a process ended: "SIGSEGV", or "exit status 3".
+const char *log_describe_end(int signal, int exit_status, Arena *arena);

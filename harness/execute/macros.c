@@ -1,5 +1,5 @@
-// The question is a program that fails to build, with the macros' values in its error message. That
-// needs no launch, so it serves targets that only compile.
+// Asks a compiler for its macros with a program that fails to build, and has their values in its
+// error message. That needs no launch, so it serves targets that only compile.
 #include "harness/execute/macros.h"
 
 #include "oracles/support/base/text.h"
@@ -60,7 +60,7 @@ static Source write_question(const Strings *names, Arena *arena) {
 
 const char **macros_ask(Runner *runner, const Strings *names, const char *options, Arena *arena) {
   Source question = write_question(names, arena);
-  Observation observation = runner_build(runner, &(Job){&question, options, NULL}, arena);
+  Observation observation = runner_build(runner, &(Workload){&question, options, NULL}, arena);
   const char *answer = strstr(observation.log, "macros-follow");
   if (!answer)
     return NULL;

@@ -1,39 +1,43 @@
-// Each build is one run of ocloc, which catches most of its own crashes and only prints them.
-#include "harness/execute/ocloc.h"
-
-#include "harness/execute/batch.h"
+// The kind of target that is Intel's offline compiler, ocloc: the real GPU compiler, on a machine
+// without the GPU. Each build is one run of it. It catches most of its own crashes, and prints
+// them.
+#include "harness/execute/kind.h"
 #include "harness/execute/log.h"
 #include "harness/execute/macros.h"
 #include "harness/execute/scratch.h"
-#include "harness/execute/worker.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
 
+#include <fnmatch.h>
 #include <signal.h>
+#include <stdlib.h>
 
 enum { BUILD_PROGRAM_FAILURE = 245 }; // CL_BUILD_PROGRAM_FAILURE as an exit status.
 
-const char *const ocloc_devices[] = {"tgllp", "skl", "icllp", "acm-g10"};
+// Generations whose targets are named after one of their devices. The first is the usual one.
+static const char *const named_generations[][2] = {
+    {"gen12lp", "tgllp"}, {"gen9", "skl"}, {"gen11", "icllp"}, {"xe-hpg", "acm-g10"}};
 
 static Observation observe(const CommandResult *result, double allowed_seconds, Arena *arena) {
   static const char *const crashes[] = {"Internal Compiler Error", "Callstack", "Stack dump", NULL};
   const char *log = arena_printf(arena, "%.8000s%.8000s", result->output, result->errors);
-  const char *end = describe_end(result->signal, result->exit_status, arena);
+  const char *end = log_describe_end(result->signal, result->exit_status, arena);
   Observation observation =
-      observation_of(OBSERVED_FAILURE, FINDING_BUILD_REJECTS_VALID,
+      observation_of(OBSERVED_FAILURE, FAILURE_BUILD_REJECTS_VALID,
                      log_explain(arena_printf(arena, "ocloc gave %s", end), log, arena));
   observation.log = log;
   if (result->timed_out && result->cpu_seconds < allowed_seconds / 2) {
     observation.result = OBSERVED_SKIP;
     observation.summary = "the machine was too busy for the build to end in time";
   } else if (result->timed_out) {
-    observation.kind = FINDING_BUILD_HANG;
+    observation.kind = FAILURE_BUILD_HANG;
     observation.summary = "no end while building";
   } else if (result->signal == SIGKILL || result->signal == SIGTERM) {
     observation.result = OBSERVED_SKIP;
   } else if (!result->signal && !result->exit_status) {
     observation = observation_of(OBSERVED_PASS, 0, "");
   } else if (result->signal || log_mentions(log, crashes)) {
-    observation.kind = FINDING_BUILD_CRASH;
+    observation.kind = FAILURE_BUILD_CRASH;
     observation.result = log_shows_starvation(log) ? OBSERVED_SKIP : OBSERVED_FAILURE;
   } else if (result->exit_status != BUILD_PROGRAM_FAILURE) {
     observation.result = OBSERVED_SKIP;
@@ -41,54 +45,145 @@ static Observation observe(const CommandResult *result, double allowed_seconds, 
   return observation;
 }
 
-Observation ocloc_build(const Target *target, const Job *job, Command command, Arena *arena) {
+static Observation build(Runner *runner, const Workload *workload, Arena *arena) {
   const char *arguments[] = {"ocloc",
                              "compile",
                              "-file",
                              "kernel.cl",
                              "-device",
-                             target->about.compiler_device,
-                             *job->options ? "-options" : NULL,
-                             job->options,
+                             runner->target->about.compiler_device,
+                             *workload->options ? "-options" : NULL,
+                             workload->options,
                              NULL};
-  command.arguments = arguments;
+  Command command = {arguments, .timeout_seconds = 2 * runner_build_seconds(runner, workload),
+                     .cancel = runner->options.cancel};
+  Scratch scratch = {0};
   CommandResult result;
   Error error;
-  if (!file_write(path_join(arena, command.directory, "kernel.cl"), job->source->text,
-                  job->source->size, &error) ||
-      !process_run(&command, arena, &result, &error)) {
-    Observation skip = observation_of(OBSERVED_SKIP, 0, arena_printf(arena, "%s", error.message));
-    skip.is_host_trouble = true;
-    return skip;
-  }
-  if (command.cancel && *command.cancel)
-    return observation_of(OBSERVED_NOTHING, 0, "");
-  return observe(&result, command.timeout_seconds, arena);
+  bool ran = scratch_make(&scratch, arena, &error) &&
+             (command.environment = scratch_prepare(&scratch, runner->target,
+                                                    runner->options.variable, arena, &error)) &&
+             file_write(path_join(arena, command.directory = scratch.folder, "kernel.cl"),
+                        workload->source->text, workload->source->size, &error) &&
+             process_run(&command, arena, &result, &error);
+  Observation built =
+      !ran ? observation_host_trouble(&error, arena)
+      : command.cancel && *command.cancel
+          ? observation_of(OBSERVED_NOTHING, 0, "")
+          : scratch_excuse(&scratch, observe(&result, command.timeout_seconds, arena), arena);
+  scratch_remove(&scratch);
+  return built;
 }
 
-const char *ocloc_version(Arena *arena) {
+// What `ocloc COMMAND WORD` answers; NULL if it is not installed. Early versions write the answer
+// to a query into a file of that name.
+static const char *ask(const char *command, const char *word, Arena *arena) {
   Error error;
-  Scratch scratch = {0};
-  if (!scratch_make(&scratch, arena, &error))
-    return NULL;
-  Command command = {.arguments = (const char *[]){"ocloc", "query", "OCL_DRIVER_VERSION", NULL},
-                     .directory = scratch.folder,
-                     .timeout_seconds = 60};
   CommandResult result;
-  const char *version = NULL;
-  if (process_run(&command, arena, &result, &error)) {
-    // Early versions write the answer to a file, and later ones print it.
-    version =
-        file_read(path_join(arena, scratch.folder, "OCL_DRIVER_VERSION"), 256, arena, NULL, &error);
-    version = version ? version : result.output;
-    version = arena_string(arena, version, strcspn(version, " \n"));
+  const char *folder = folder_make_temporary(arena, &error), *answer = NULL;
+  if (!folder)
+    return NULL;
+  if (process_run(&(Command){(const char *[]){"ocloc", command, word, NULL}, .directory = folder,
+                             .timeout_seconds = 60},
+                  arena, &result, &error) &&
+      !(answer = file_read(path_join(arena, folder, word), 256, arena, NULL, &error)))
+    answer = result.output;
+  folder_remove(folder);
+  return answer;
+}
+
+// The names that `-device` takes: devices, and generations such as "gen9" or "xe2-hpg".
+static Strings known_names(Arena *arena) {
+  const char *help = ask("compile", "--help", arena),
+             *list = help ? strstr(help, "can be: ") : NULL;
+  Strings names = {0};
+  for (list = list ? strchr(list, ':') : ""; *list == ':' || *list == ',';
+       list += strcspn(list + 1, ",\n") + 1)
+    LIST_PUSH(arena, names, arena_string(arena, list + 2, strcspn(list + 2, ", \n")));
+  return names;
+}
+
+static bool is_generation(const char *name) {
+  return !fnmatch("gen[0-9]*", name, 0) || !fnmatch("xe*-*", name, 0);
+}
+
+static bool is_asked_for(const Target *target, const TargetOptions *options, bool by_default,
+                         Arena *arena) {
+  for (size_t i = 0; i < options->patterns.count; i++) {
+    const char *pattern = options->patterns.items[i], *device = target->about.device;
+    if (!strcmp(pattern, target->about.id) || !strcmp(pattern, device) ||
+        (*target->about.compiler_device && (by_default || strcasestr(pattern, "ocloc")) &&
+         target_matches(target, &(Strings){&pattern, 1, 1}, arena)))
+      return true;
   }
-  scratch_remove(&scratch);
-  return version;
+  return by_default && !options->patterns.count;
+}
+
+// There is a target for each generation that this ocloc knows, and for any device that --target
+// names in full.
+static void add_targets(Target blank, const TargetOptions *options, bool has_runtime,
+                        TargetList *blanks, Arena *arena) {
+  Strings names = known_names(arena);
+  for (size_t i = 0; i < names.count; i++) {
+    const char *name = names.items[i];
+    size_t rank = 0;
+    while (rank < COUNT_OF(named_generations) && strcmp(name, named_generations[rank][0]) &&
+           strcmp(name, named_generations[rank][1]))
+      rank++;
+    bool is_named = rank < COUNT_OF(named_generations),
+         stands_for_generation = is_named || is_generation(name);
+    if (is_named && is_generation(name))
+      continue;
+    blank.about.device = name;
+    blank.about.id = arena_printf(arena, "ocloc-%s", name);
+    blank.about.compiler_device = stands_for_generation ? name : "";
+    bool by_default =
+        has_runtime && stands_for_generation &&
+        (options->compilers == COMPILERS_ALL || (options->compilers == COMPILERS_USUAL && !rank));
+    if (!is_asked_for(&blank, options, by_default, arena))
+      continue;
+    // A generation's name would compile for all its devices, so take the last of their versions.
+    const char *ids = is_generation(name) ? ask("ids", name, arena) : NULL;
+    const char *last = ids && strstr(ids, "Matched") ? memrchr(ids, '\n', strlen(ids) - 1) : NULL;
+    blank.about.compiler_device =
+        last ? arena_string(arena, last + 1, strcspn(last + 1, "\n")) : name;
+    LIST_PUSH(arena, *blanks, blank);
+  }
+}
+
+// ocloc belongs to Intel Compute Runtime, and so comes with its .icd file, if drivers are chosen.
+static bool list(const TargetOptions *options, TargetList *blanks, Arena *arena, Error *error) {
+  (void)error;
+  static const char platform[] = "Intel Compute Runtime (ocloc)";
+  Target *runtime = NULL;
+  for (size_t i = 0; i < blanks->count; i++)
+    if (!strcmp(blanks->items[i].driver->name, "intel-gpu"))
+      runtime = &blanks->items[i];
+  bool has_runtime = runtime || (options->compilers == COMPILERS_ALL && !options->icds.count &&
+                                 !getenv("OCL_ICD_VENDORS"));
+  if (!options->patterns.count && !(has_runtime && options->compilers))
+    return true;
+  const char *version = ask("query", "OCL_DRIVER_VERSION", arena);
+  Target blank = target_blank(&ocloc_kind, driver_for_platform(platform, arena), arena);
+  if (runtime) {
+    runtime->advice = version ? "; its compiler can be tested without one, with --target 'ocloc-*'"
+                              : "; its compiler can be tested without one, once ocloc is installed "
+                                "(Debian's package is intel-ocloc)";
+    blank.about.icd = runtime->about.icd;
+    blank.requests = runtime->requests;
+  }
+  if (!version)
+    return true;
+  blank.about.platform = platform;
+  blank.about.driver = blank.about.platform_version =
+      arena_string(arena, version, strcspn(version, " \n"));
+  add_targets(blank, options, has_runtime, blanks, arena);
+  return true;
 }
 
 // Its extensions are those of the reference device that it has a macro for.
-void ocloc_describe(Target *target, Arena *arena) {
+static TargetList describe(const Target *blank, Arena *arena) {
+  Target *target = arena_copy(arena, blank, sizeof *blank);
   target->profile = *profile_reference();
   Strings names = {0};
   char *all = arena_printf(arena, "%s", target->profile.extensions), *rest;
@@ -97,15 +192,16 @@ void ocloc_describe(Target *target, Arena *arena) {
   Runner *runner = runner_create(target, NULL);
   const char **values = macros_ask(runner, &names, "-cl-std=CL3.0", arena);
   runner_free(runner);
-  if (!values) {
+  if (!values)
     target->error = "ocloc cannot compile for this device";
-    return;
-  }
   target->profile.extensions = "";
-  for (size_t i = 0; i < names.count; i++)
+  for (size_t i = 0; values && i < names.count; i++)
     if (values[i])
       target->profile.extensions =
           arena_printf(arena, "%s%s%s", target->profile.extensions,
                        *target->profile.extensions ? " " : "", names.items[i]);
   target->profile.local_bytes = 64 << 10;
+  return (TargetList){target, 1, 1};
 }
+
+const TargetKind ocloc_kind = {list, describe, sizeof(Runner), .build = build};

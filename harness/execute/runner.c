@@ -1,227 +1,91 @@
-// The first case of a shape travels alone, since the driver may compile for it. The rest go in
-// batches, and are taken one at a time only to find a culprit.
-#include "harness/execute/runner.h"
+// Hands each call to the target's kind, one call at a time.
+#include "harness/execute/kind.h"
 
-#include "harness/execute/batch.h"
-#include "harness/execute/call.h"
-#include "harness/execute/log.h"
-#include "harness/execute/macros.h"
-
-enum {
-  BATCH_GUARD = 256, // Bytes on each side of a buffer,
-  LONE_GUARD = 8192, // and when its case travels alone.
-  BATCH_CASES = 256,
-  BATCH_BYTES = 4 << 20,
-  HANG_LOSS = 8,
-};
-// Native code takes about a nanosecond a step, and a maths built-in some tens.
-static const double SECONDS_A_STEP = 3e-7, BATCH_STEPS = 2e8;
-// Any launch may take as long as the first: rusticl compiles again until its cache has been
-// written.
-static const double RECOMPILES = 9;
-static const double LAUNCH_SECONDS = 6, FORCED_SECONDS = 20;
-
-unsigned observation_loss(const Observation *observation) {
-  if (observation->result != OBSERVED_FAILURE)
-    return 0;
-  return observation->kind == FINDING_HANG ? HANG_LOSS : observation->kind == FINDING_CRASH;
+Runner *runner_create(const Target *target, const RunnerOptions *options) {
+  Arena arena = {0};
+  Runner *runner = arena_alloc(&arena, target->kind->runner_size);
+  *runner =
+      (Runner){target, options ? *options : (RunnerOptions){0}, .mutex = PTHREAD_MUTEX_INITIALIZER};
+  if (runner->options.variable)
+    runner->options.variable = arena_printf(&arena, "%s", runner->options.variable);
+  if (runner->options.patience <= 0)
+    runner->options.patience = 1;
+  runner->arena = arena;
+  return runner;
 }
 
-static double launch_seconds(const Call *call, const Layout *layout) {
-  double slowness = call->runner->target->driver->slowness;
-  double seconds = LAUNCH_SECONDS + (double)layout->request.pool_size * 3e-7;
-  for (size_t i = 0; i < layout->request.case_count; i++) {
-    const Launch *launch = &layout->launches[i];
-    double steps =
-        launch->expectation ? (double)launch->expectation->steps : FORCED_SECONDS / SECONDS_A_STEP;
-    // Each work-item, each launch and each printed line costs something by itself.
-    steps += 10 * (double)ndrange_work_items(&launch->input->range) + 20000;
-    seconds += steps * SECONDS_A_STEP * slowness * (call->job->signature->uses_printf ? 10 : 1);
-  }
-  return seconds;
-}
-
-// Some drivers print that they cannot go on, and then report success.
-static void explain_failure(const Call *call, Observation *failure) {
-  static const char *const lacks[] = {"unsupported", "undefined external", "not supported", NULL};
-  const char *last_words = call->runner->target->driver->last_words;
-  failure->log = worker_log(&call->runner->worker, call->arena);
-  if (last_words && strstr(failure->log, last_words)) {
-    const char *log = failure->log, *summary = log_explain("a fatal error", log, call->arena);
-    *failure = observation_of(log_mentions(summary, lacks) ? OBSERVED_SKIP : OBSERVED_FAILURE,
-                              FINDING_CRASH, summary);
-    failure->log = log;
-  }
-  *failure = call_excuse_full_disk(call, *failure);
-}
-
-static Layout lay_out(Call *call, const Launch *launches, size_t count) {
-  Runner *runner = call->runner;
-  const Signature *signature = call->job->signature;
-  arena_reset(&runner->call);
-  size_t guard = call->mode.plain ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
-  Layout layout =
-      batch_lay_out(signature, launches, count, guard, runner->alignment, &runner->call);
-  if (layout.request.pool_size > runner->target->profile.max_buffer_bytes)
-    layout = batch_lay_out(signature, launches, count, 0, runner->alignment, &runner->call);
-  return layout;
-}
-
-// One request. False if the cases did not each get an observation: then `*end` says why.
-static bool exchange(Call *call, const Launch *launches, size_t count, Observation *observations,
-                     Observation *end) {
-  Runner *runner = call->runner;
-  Worker *worker = &runner->worker;
-  Slot *slot = call_ensure_program(call);
-  Layout layout = lay_out(call, launches, count);
-  if (!slot || !call_reserve(call, layout.memory_size)) {
-    *end = call->obstacle;
-    return false;
-  }
-  Shape *shape = call_find_shape(call, slot, &launches[0].input->range);
-  layout.request.slot = (unsigned)(slot - runner->slots);
-  layout.request.new_shape = !shape->launched;
-  layout.request.sees_start = runner->target->driver->compiles_before_running;
-  batch_write(&layout, worker->mailbox);
-  worker_send(worker, &layout.request);
-  if (call->job->signature->keeps_state)
-    *slot = (Slot){0};
-
-  double start = process_clock();
-  Reply reply = call_await(call, launch_seconds(call, &layout) + RECOMPILES * shape->first_seconds);
-  if (!shape->launched)
-    shape->first_seconds = process_clock() - start;
-  if (reply.kind != REPLY_ANSWERED) {
-    *end = call_observe_end(call, &reply, FINDING_CRASH, FINDING_HANG);
-    return false;
-  }
-  if (worker->mailbox->status.code) {
-    *end = call_excuse_full_disk(
-        call, observation_of_status(&worker->mailbox->status, FINDING_API_ERROR, call->arena));
-    end->log = worker_log(worker, call->arena);
-    worker_stop(worker);
-    return false;
-  }
-  for (size_t i = 0; i < count; i++) {
-    observations[i] = batch_judge(&layout, worker->mailbox, i, call->job->signature,
-                                  call->mode.keep_bytes, call->arena);
-    shape->launched |= observations[i].actuals != NULL;
-    if (observations[i].result == OBSERVED_FAILURE)
-      explain_failure(call, &observations[i]);
-  }
-  return true;
-}
-
-static void count_loss(Call *call, const Observation *observation) {
-  call->loss += observation_loss(observation);
-  if (call->mode.loss_limit && call->loss >= call->mode.loss_limit && !call->is_over)
-    call_give_up(call, observation_of(OBSERVED_SKIP, 0, RUNNER_LOSS_REASON));
-}
-
-static Observation run_alone(Call *call, const Launch *launch) {
-  Observation observation;
-  // A worker that was ended from outside says nothing about the case.
-  if (!exchange(call, launch, 1, &observation, &observation) && observation.result == OBSERVED_SKIP)
-    exchange(call, launch, 1, &observation, &observation);
-  count_loss(call, &observation);
-  return observation;
-}
-
-static void find_culprit(Call *call, const Launch *launches, size_t count, const Observation *end,
-                         Observation *observations) {
-  bool all_pass = true;
-  for (size_t i = 0; i < count; i++) {
-    observations[i] = run_alone(call, &launches[i]);
-    all_pass &= observations[i].result == OBSERVED_PASS;
-  }
-  // It takes the whole batch, or luck. Triage finds out which.
-  if (all_pass && end->result == OBSERVED_FAILURE) {
-    observations[count - 1] = *end;
-    count_loss(call, end);
-  }
-}
-
-static void run_together(Call *call, const Launch *launches, size_t count,
-                         Observation *observations) {
-  Observation end;
-  if (!exchange(call, launches, count, observations, &end)) {
-    find_culprit(call, launches, count, &end, observations);
+void runner_free(Runner *runner) {
+  if (!runner)
     return;
-  }
-  // A stray write may have gone on into another case's buffers, and the log is of all the cases.
-  bool is_mixed_up = false;
-  for (size_t i = 0; i < count; i++)
-    is_mixed_up |= observations[i].result != OBSERVED_PASS &&
-                   (observations[i].kind == FINDING_STRAY_WRITE || *observations[i].log);
-  for (size_t i = 0; is_mixed_up && i < count; i++)
-    if (observations[i].result != OBSERVED_PASS)
-      observations[i] = run_alone(call, &launches[i]);
+  if (runner->target->kind->release)
+    runner->target->kind->release(runner);
+  Arena arena = runner->arena;
+  arena_free(&arena);
 }
 
-static bool is_admitted(const Call *call, const Launch *launch, Observation *skip) {
-  Error why;
-  if (profile_admits(&call->runner->target->profile, call->job->signature, launch->input, &why))
-    return true;
-  *skip = observation_of(OBSERVED_SKIP, 0, arena_printf(call->arena, "%s", why.message));
-  return false;
+const Target *runner_target(const Runner *runner) {
+  return runner->target;
 }
 
-// How many cases, from the first on, can travel together. A case of a shape that is known, but is
-// not the first case's, may join too.
-static size_t batch_length(Call *call, const Launch *launches, size_t count) {
-  const Slot *slot = call_ensure_program(call);
-  if (!slot || call->mode.plain || call->job->signature->keeps_state)
-    return 1;
-  size_t length = 0, bytes = 0;
-  double steps = 0;
-  for (Observation skip; length < count && length < BATCH_CASES; length++) {
-    const Launch *launch = &launches[length];
-    for (size_t i = 0; i < launch->input->argument_count; i++)
-      bytes += launch->input->arguments[i].size + call->runner->alignment;
-    if (!launch->expectation || !call_find_shape(call, slot, &launch->input->range)->launched ||
-        !is_admitted(call, launch, &skip))
-      break;
-    steps += (double)launch->expectation->steps * call->runner->target->driver->slowness;
-    if (bytes > BATCH_BYTES || steps > BATCH_STEPS)
-      break;
-  }
-  return length ? length : 1;
+void runner_restart(Runner *runner) {
+  pthread_mutex_lock(&runner->mutex);
+  if (runner->target->kind->restart)
+    runner->target->kind->restart(runner);
+  pthread_mutex_unlock(&runner->mutex);
 }
 
-// A driver may implement a built-in as a macro, which then renames a kernel of that name.
-static void excuse_renamed_kernel(Runner *runner, const Job *job, Observation *observations,
-                                  size_t count, Arena *arena) {
-  const char *name = job->signature->name, **macro = NULL;
-  for (Observation *seen = observations; seen < observations + count; seen++) {
-    if (seen->result != OBSERVED_FAILURE || !strstr(seen->summary, "CL_INVALID_KERNEL_NAME"))
-      continue;
-    macro = macro ? macro : macros_ask(runner, &(Strings){&name, 1, 1}, job->options, arena);
-    if (!macro || !*macro)
-      return;
-    *seen = observation_of(
-        OBSERVED_SKIP, 0,
-        arena_printf(arena, "the driver keeps the name %s for a built-in: rename the kernel",
-                     name));
-  }
+const char *runner_error(Runner *runner, Arena *arena) {
+  pthread_mutex_lock(&runner->mutex);
+  const char *error = runner->start_error ? arena_printf(arena, "%s", runner->start_error) : NULL;
+  pthread_mutex_unlock(&runner->mutex);
+  return error;
 }
 
-void runner_run(Runner *runner, const Job *job, const Launch *launches, size_t count, RunMode mode,
-                Arena *arena, Observation *observations) {
-  Call call = call_begin(runner, job, arena);
-  call.mode = mode;
-  if (target_only_builds(runner->target))
-    call_give_up(&call, observation_of(OBSERVED_SKIP, 0, "the target only compiles"));
-  for (size_t i = 0, length; i < count; i += length) {
-    length = 1;
-    if (call.is_over)
-      observations[i] = call.obstacle;
-    else if (!is_admitted(&call, &launches[i], &observations[i]))
-      continue;
-    else if ((length = batch_length(&call, launches + i, count - i)) == 1)
-      observations[i] = run_alone(&call, &launches[i]);
-    else
-      run_together(&call, launches + i, length, observations + i);
+Observation runner_build(Runner *runner, const Workload *workload, Arena *arena) {
+  pthread_mutex_lock(&runner->mutex);
+  Observation built = runner->target->kind->build(runner, workload, arena);
+  pthread_mutex_unlock(&runner->mutex);
+  return built;
+}
+
+void runner_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
+                   RunMode mode, Arena *arena, Observation *observations) {
+  pthread_mutex_lock(&runner->mutex);
+  if (runner->target->kind->launch)
+    runner->target->kind->launch(runner, workload, launches, count, mode, arena, observations);
+  else
+    for (size_t i = 0; i < count; i++)
+      observations[i] = observation_skip("the target only compiles");
+  pthread_mutex_unlock(&runner->mutex);
+}
+
+KernelLimits runner_limits(Runner *runner, const Workload *workload, const NDRange *range) {
+  const TargetKind *kind = runner->target->kind;
+  pthread_mutex_lock(&runner->mutex);
+  KernelLimits limits = kind->limits ? kind->limits(runner, workload, range) : (KernelLimits){0};
+  pthread_mutex_unlock(&runner->mutex);
+  return limits;
+}
+
+Runner *runner_pool_get(RunnerPool *pool, const Target *target, const char *variable) {
+  pthread_mutex_lock(&pool->mutex);
+  Runner *runner = NULL;
+  for (size_t i = 0; i < pool->runners.count; i++) {
+    const char *own = pool->runners.items[i]->options.variable;
+    if (pool->runners.items[i]->target == target &&
+        !strcmp(own ? own : "", variable ? variable : ""))
+      runner = pool->runners.items[i];
   }
-  call_end(&call);
-  excuse_renamed_kernel(runner, job, observations, count, arena);
+  if (!runner)
+    LIST_PUSH(&pool->arena, pool->runners,
+              runner = runner_create(target, &(RunnerOptions){variable, .cancel = pool->cancel}));
+  pthread_mutex_unlock(&pool->mutex);
+  return runner;
+}
+
+void runner_pool_free(RunnerPool *pool) {
+  for (size_t i = 0; i < pool->runners.count; i++)
+    runner_free(pool->runners.items[i]);
+  arena_free(&pool->arena);
+  *pool = (RunnerPool){.cancel = pool->cancel};
 }

@@ -1,4 +1,5 @@
-// A folder is locked for as long as its owner lives, which is how others know that it is litter.
+// Makes and removes drivers' scratch folders. A folder is locked for as long as its owner lives, so
+// one that is not locked was left by a run that was killed.
 #include "harness/execute/scratch.h"
 
 #include "oracles/support/base/file.h"
@@ -113,10 +114,10 @@ const char *const *scratch_prepare(const Scratch *scratch, const Target *target,
       !write_icd(path_join(arena, scratch->folder, "driver.icd"), target->library, error))
     return NULL;
   Strings changes = {0};
-  for (const char *const *set = target->about.environment; *set; set++)
-    LIST_PUSH(arena, changes, *set);
-  for (const char *const *name = target->driver->caches; *name; name++)
-    LIST_PUSH(arena, changes, arena_printf(arena, "%s=%s", *name, cache));
+  for (size_t i = 0; i < target->about.environment.count; i++)
+    LIST_PUSH(arena, changes, target->about.environment.items[i]);
+  for (size_t i = 0; i < target->driver->caches.count; i++)
+    LIST_PUSH(arena, changes, arena_printf(arena, "%s=%s", target->driver->caches.items[i], cache));
   LIST_PUSH(arena, changes, arena_printf(arena, "TMPDIR=%s", cache));
   LIST_PUSH(arena, changes, arena_printf(arena, "OCL_ICD_VENDORS=%s/", scratch->folder));
   LIST_PUSH(arena, changes, "OCL_ICD_FILENAMES");
@@ -150,4 +151,11 @@ bool scratch_lacks_room(const Scratch *scratch, Error *why) {
     return !error_set(why, "cannot write the driver's cache in %s: No space left on device",
                       scratch->folder);
   return false;
+}
+
+Observation scratch_excuse(const Scratch *scratch, Observation observation, Arena *arena) {
+  Error why;
+  return observation.result == OBSERVED_FAILURE && scratch_lacks_room(scratch, &why)
+             ? observation_host_trouble(&why, arena)
+             : observation;
 }

@@ -2,6 +2,7 @@
 // points the driver and the ICD loader at it.
 #pragma once
 
+#include "harness/execute/observation.h"
 #include "harness/execute/target.h"
 
 typedef struct {
@@ -20,3 +21,5 @@ size_t scratch_size(const Scratch *scratch); // In bytes.
 // Whether the disk is so full that a driver may fail through no fault of its own. Then `why` says
 // so.
 bool scratch_lacks_room(const Scratch *scratch, Error *why);
+// A driver that cannot write its cache fails in every way there is, so then a failure is a skip.
+Observation scratch_excuse(const Scratch *scratch, Observation observation, Arena *arena);

@@ -1,9 +1,8 @@
-// A target is a device, with build options and an environment. Discovery asks a worker about each
-// installed driver, so the main program never loads one.
+// A target is what gets tested: a device or an offline compiler, with build options and variables.
+// Discovery asks a worker about each installed driver, so the main program never loads one.
 #pragma once
 
-#include "harness/execute/driver.h"
-#include "harness/finding/finding.h"
+#include "harness/drivers/driver.h"
 #include "oracles/support/model/profile.h"
 
 // Zeroes find every installed driver.
@@ -11,17 +10,27 @@ typedef struct {
   Strings icds;          // .icd files or driver libraries, in place of the installed ones.
   Strings patterns;      // Keep the targets whose id, platform or device matches one.
   Strings build_options; // Each set makes a target of each device.
-  // Which compile-only targets to add when there are no patterns.
+  // Which offline compilers to add when there are no patterns.
   enum { COMPILERS_NONE, COMPILERS_USUAL, COMPILERS_ALL } compilers;
 } TargetOptions;
 
+// What a target says of itself, and a finding records.
+typedef struct {
+  const char *id; // Such as "pocl-3.1" or "pocl-3.1+cl-opt-disable".
+  const char *platform, *platform_version, *device, *device_version, *driver;
+  const char *icd;             // The .icd file or library that was loaded.
+  const char *compiler_device; // The device that an offline compiler compiles for, or "".
+  Strings environment;         // NAME=VALUE for each variable that the driver reads and is set.
+} TargetIdentity;
+
 // No string is NULL, unless it says so.
 typedef struct {
-  // `about.id` is such as "pocl-3.1" or "pocl-3.1+cl-opt-disable". `about.compiler_device` is ""
-  // unless the target can only build.
-  FindingTarget about;
+  TargetIdentity about;
+  const struct TargetKind *kind;
+  bool runs_kernels;   // Otherwise it only builds them.
   const char *error;   // Why the driver cannot be used, or NULL. With one, there is no profile.
   bool lacks_device;   // The error is only that, which is usual for an installed driver.
+  const char *advice;  // What can be done about that.
   const char *options; // Build options.
   Profile profile;
   const Driver *driver;
@@ -44,8 +53,5 @@ bool targets_discover(const TargetOptions *options, Arena *arena, Targets *targe
 // usable target if `ran` is NULL; and whether there is one at all. If not, `why` says so.
 bool targets_answer_requests(const Targets *targets, const bool *ran, Error *why);
 
-static inline bool target_only_builds(const Target *target) {
-  return *target->about.compiler_device;
-}
 // The target's build options, and then `more`, which may be NULL.
 const char *target_options(const Target *target, const char *more, Arena *arena);

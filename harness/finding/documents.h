@@ -2,10 +2,12 @@
 #pragma once
 
 #include "harness/finding/finding.h"
+#include "harness/finding/template.h"
 
 #include <jansson.h>
 
 enum { FINDING_FORMAT = 1 };
+extern const EmbeddedFile finding_templates[];
 
 // finding.json, which has all of a finding but its source and its cases.
 json_t *record_to_json(const Finding *finding, Arena *arena);

@@ -1,8 +1,9 @@
-// A folder is made under a hidden name and then exchanged for the visible one, so that whoever
-// looks, whenever we die, finds all of the old one or all of the new.
+// Reads and writes a finding's folder. A new one is made under a hidden name and then exchanged for
+// the visible one, so that whoever looks, whenever we die, finds all of the old or all of the new.
 #include "harness/finding/finding.h"
 
 #include "harness/finding/documents.h"
+#include "harness/judge/describe.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/case_file.h"
@@ -16,6 +17,37 @@
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
 static const char *const own_names[] = {"kernel.cl", "case.json", "before",       "finding.json",
                                         "repro.c",   "report.md", FINDING_PIGLIT, FINDING_SIM};
+
+void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
+                      Arena *arena) {
+  const Compilation *compilation = &test->compilation;
+  size_t history_count = test->kernel ? test->launch_count - 1 : 0;
+  Case *history = ARENA_ARRAY(arena, Case, history_count);
+  for (size_t i = 0; i < history_count; i++)
+    history[i] = *test->launches[i].input;
+  finding->target = compilation->target->about;
+  finding->test = (TestCase){*compilation->source,
+                             compilation->options,
+                             test->oracle.benign_races,
+                             prepared_input(test),
+                             history,
+                             history_count};
+  finding->sub_group_size = test->kernel ? test->launches[history_count].sub_group_size : 0;
+  finding->caveats = test->kernel ? prepared_expectation(test)->caveats : 0;
+  finding->kind = failure->kind;
+  finding->summary =
+      failure->mismatch_count
+          ? describe_mismatch(prepared_signature(test), prepared_input(test), failure->argument,
+                              failure->mismatches, failure->mismatch_count, arena)
+          : failure->summary;
+  finding->log = arena_printf(arena, "%s%s", failure->log, failure->frames);
+  finding->argument = failure->argument;
+  finding->stray_offset =
+      failure->kind == FAILURE_STRAY_WRITE ? failure->actuals[failure->argument].stray_offset : 0;
+  finding->mismatch_count = failure->mismatch_count;
+  for (size_t i = 0; i < failure->mismatch_count && i < FAILURE_MISMATCHES; i++)
+    finding->mismatches[i] = failure->mismatches[i];
+}
 
 char *finding_folder(const char *out, const char *id, Arena *arena) {
   return path_join(arena, path_join(arena, out, "findings"), id);
@@ -42,40 +74,27 @@ static bool write_record(const char *folder, json_t *record, Arena *arena, Error
 
 static bool write_files(const char *folder, const Finding *finding, const Signature *signature,
                         const Expectation *expectation, Arena *arena, Error *error) {
-  if (finding->history_count && !folder_make(path_join(arena, folder, "before"), error))
+  if (finding->test.history_count && !folder_make(path_join(arena, folder, "before"), error))
     return false;
-  for (size_t i = 0; i < finding->history_count; i++) {
-    CaseFile file = {"../kernel.cl", finding->options, .input = finding->history[i]};
+  for (size_t i = 0; i < finding->test.history_count; i++) {
+    CaseFile file = {"../kernel.cl", finding->test.options, .input = finding->test.history[i]};
     if (!case_file_write(history_path(folder, i, arena), &file, signature, error))
       return false;
   }
-  return (!finding->input ||
-          case_file_write(path_join(arena, folder, "case.json"),
-                          &(CaseFile){"kernel.cl", finding->options, .input = *finding->input},
-                          signature, error)) &&
-         write_text(folder, "kernel.cl", finding->source.text, arena, error) &&
+  return (!finding->test.input || case_file_write(path_join(arena, folder, "case.json"),
+                                                  &(CaseFile){"kernel.cl", finding->test.options,
+                                                              .input = *finding->test.input},
+                                                  signature, error)) &&
+         write_text(folder, "kernel.cl", finding->test.source.text, arena, error) &&
          write_text(folder, "repro.c", reproducer_format(finding, signature, expectation, arena),
                     arena, error) &&
          write_text(folder, "report.md", report_format(finding, signature, arena), arena, error) &&
          write_record(folder, record_to_json(finding, arena), arena, error);
 }
 
-// Copies `name`, a file or a folder, from one folder to another, if it is there.
 static bool copy_entry(const char *from, const char *to, const char *name, Arena *arena,
                        Error *error) {
-  from = path_join(arena, from, name);
-  to = path_join(arena, to, name);
-  size_t size = 0;
-  if (file_exists(from)) {
-    const char *bytes = file_read(from, SIZE_MAX, arena, &size, error);
-    return bytes && file_write(to, bytes, size, error);
-  }
-  Strings names = {0};
-  bool ok =
-      !folder_exists(from) || (folder_list(from, arena, &names, error) && folder_make(to, error));
-  for (size_t i = 0; ok && i < names.count; i++)
-    ok = copy_entry(from, to, names.items[i], arena, error);
-  return ok;
+  return folder_copy(path_join(arena, from, name), path_join(arena, to, name), error);
 }
 
 static bool copy_own(const char *from, const char *to, Arena *arena, Error *error) {
@@ -87,19 +106,19 @@ static bool copy_own(const char *from, const char *to, Arena *arena, Error *erro
 
 // The new version stands in while the folder itself is brought up to date, out of sight. So a shell
 // that is inside it stays there, and the user's own files in it are never copied or removed.
-static bool replace(const char *draft, const char *folder, Arena *arena, Error *error) {
-  if (!folder_exchange(draft, folder, error))
+static bool replace(const char *staged, const char *folder, Arena *arena, Error *error) {
+  if (!folder_exchange(staged, folder, error))
     return false;
   for (size_t i = 0; i < COUNT_OF(own_names); i++)
-    folder_remove(path_join(arena, draft, own_names[i]));
-  return copy_own(folder, draft, arena, error) &&
-         copy_entry(folder, draft, FINDING_ORIGINAL, arena, error) &&
-         folder_exchange(draft, folder, error);
+    folder_remove(path_join(arena, staged, own_names[i]));
+  return copy_own(folder, staged, arena, error) &&
+         copy_entry(folder, staged, FINDING_ORIGINAL, arena, error) &&
+         folder_exchange(staged, folder, error);
 }
 
-static bool keep_original(const char *folder, const char *draft, Arena *arena, Error *error) {
+static bool keep_original(const char *folder, const char *staged, Arena *arena, Error *error) {
   const char *kept = path_join(arena, folder, FINDING_ORIGINAL);
-  return copy_own(folder_exists(kept) ? kept : folder, path_join(arena, draft, FINDING_ORIGINAL),
+  return copy_own(folder_exists(kept) ? kept : folder, path_join(arena, staged, FINDING_ORIGINAL),
                   arena, error);
 }
 
@@ -109,17 +128,17 @@ bool finding_write(const char *folder, const Finding *finding, const Signature *
   char real[PATH_MAX];
   bool exists = realpath(folder, real);
   folder = exists ? real : folder;
-  const char *draft = arena_printf(&arena, "%s/.%s.%d.%ld", path_folder(&arena, folder),
-                                   path_name(folder), gettid(), (long)time(NULL));
-  bool ok = folder_make(draft, error) &&
-            write_files(draft, finding, signature, expectation, &arena, error) &&
-            (!exists || !finding->reduced || keep_original(folder, draft, &arena, error));
+  const char *staged = arena_printf(&arena, "%s/.%s.%d.%ld", path_folder(&arena, folder),
+                                    path_name(folder), gettid(), (long)time(NULL));
+  bool ok = folder_make(staged, error) &&
+            write_files(staged, finding, signature, expectation, &arena, error) &&
+            (!exists || !finding->reduced || keep_original(folder, staged, &arena, error));
   // After a failure in replace(), the hidden folder may be the one with the user's files.
-  if (ok && exists && !replace(draft, folder, &arena, error)) {
-    ok = error_set(error, "%s; see also %s", error->message, draft);
+  if (ok && exists && !replace(staged, folder, &arena, error)) {
+    ok = error_set(error, "%s; see also %s", error->message, staged);
   } else {
-    ok = ok && (exists || folder_exchange(draft, folder, error));
-    folder_remove(draft);
+    ok = ok && (exists || folder_exchange(staged, folder, error));
+    folder_remove(staged);
   }
   arena_free(&arena);
   return ok;
@@ -142,27 +161,28 @@ bool finding_read(const char *folder, const Limits *limits, Arena *arena, Findin
   SourceOptions options = {0};
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     options.limits.chosen[limit] =
-        (limits && limits->chosen[limit] ? limits : &finding->source.limits)->chosen[limit];
-  if (!source_load(path_join(arena, folder, "kernel.cl"), &options, arena, &finding->source, error))
+        (limits && limits->chosen[limit] ? limits : &finding->test.source.limits)->chosen[limit];
+  if (!source_load(path_join(arena, folder, "kernel.cl"), &options, arena, &finding->test.source,
+                   error))
     return false;
-  if (finding_is_about_build(finding->kind)) {
-    finding->history_count = 0;
+  if (failure_is_about_build(finding->kind)) {
+    finding->test.history_count = 0;
     return true;
   }
   LIST(Case) cases = {0};
-  for (size_t i = 0; i <= finding->history_count; i++) {
+  for (size_t i = 0; i <= finding->test.history_count; i++) {
     CaseFile file;
-    if (!case_file_read(i < finding->history_count ? history_path(folder, i, arena)
-                                                   : path_join(arena, folder, "case.json"),
+    if (!case_file_read(i < finding->test.history_count ? history_path(folder, i, arena)
+                                                        : path_join(arena, folder, "case.json"),
                         &options.limits, arena, &file, error))
       return false;
-    if (strcmp(file.options, finding->options))
+    if (strcmp(file.options, finding->test.options))
       return error_set(error, "%s: finding.json and the case differ in their \"build_options\"",
                        folder);
     LIST_PUSH(arena, cases, file.input);
   }
-  finding->history = cases.items;
-  finding->input = &cases.items[finding->history_count];
+  finding->test.history = cases.items;
+  finding->test.input = &cases.items[finding->test.history_count];
   return true;
 }
 

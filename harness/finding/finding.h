@@ -2,91 +2,38 @@
 // The folder needs nothing outside itself, and appears or changes in one step.
 #pragma once
 
-#include "oracles/support/model/expectation.h"
+#include "harness/finding/trial.h"
 
-// constant, name
-#define FINDING_KINDS(X)                                                                           \
-  X(WRONG_RESULT, "wrong-result")                                                                  \
-  X(STRAY_WRITE, "stray-write")                                                                    \
-  X(CRASH, "crash")                                                                                \
-  X(HANG, "hang")                                                                                  \
-  X(API_ERROR, "api-error")                                                                        \
-  X(BUILD_CRASH, "build-crash")                                                                    \
-  X(BUILD_HANG, "build-hang")                                                                      \
-  X(BUILD_REJECTS_VALID, "build-rejects-valid")                                                    \
-  X(BUILD_ACCEPTS_INVALID, "build-accepts-invalid")
-
-typedef enum {
-#define X(constant, name) FINDING_##constant,
-  FINDING_KINDS(X)
-#undef X
-      FINDING_KIND_COUNT
-} FindingKind;
-
-// Any string below may be NULL when a finding is written, and is "" once it has been read.
-
-// The target that failed, as it described itself.
-typedef struct {
-  const char *id;
-  const char *platform, *platform_version, *device, *device_version, *driver;
-  const char *icd;             // The .icd file or library that was loaded.
-  const char *compiler_device; // For a compile-only target, ocloc's -device.
-  // "NAME=value" for each variable that the driver reads and that was set. Ends with NULL.
-  const char *const *environment;
-} FindingTarget;
-
-typedef enum { TRIAL_PASSES, TRIAL_FAILS, TRIAL_SKIPPED } TrialResult;
-
-// The same case again: on another target, or on the same one with a build option or a variable.
-typedef struct {
-  const char *target; // The other target's id; or
-  const char *change; // such as "-cl-opt-disable" or "POCL_WORK_GROUP_METHOD=cbs".
-  TrialResult result;
-  const char *detail; // How it failed, or why it was skipped.
-} Trial;
-
-enum { FINDING_MISMATCHES = 8 };
-
+// Any string may be NULL when a finding is written, and is "" once it has been read.
 typedef struct {
   const char *id; // Also the folder's name.
-  FindingKind kind;
-  const char *cause;   // What its hits have in common: triage's key.
+  FailureKind kind;
+  const char *cause;   // What its hits have in common: see triage/cause.h.
   const char *summary; // One line: the signal, the API call and its error, the compiler's message.
   const char *log;     // The build log, the top frames, or what the driver printed.
-  FindingTarget target;
+  TargetIdentity target;
 
-  const char *file;    // Where the source came from.
-  Source source;       // kernel.cl
-  const char *options; // Every build option: the target's and the test's.
-  bool benign_races;
+  const char *file;        // Where the source came from.
+  TestCase test;           // Its options are all of them: the target's and the test's own.
   unsigned sub_group_size; // As OracleOptions.
-  const Case *input;       // NULL for a finding about the build.
-  // The cases that the same worker must run first, if it fails only after them.
-  const Case *history;
-  size_t history_count;
 
   // For a wrong result or a stray write: the first argument that is wrong.
   size_t argument;
-  size_t mismatch_count; // All of them; the first FINDING_MISMATCHES are described.
-  Mismatch mismatches[FINDING_MISMATCHES];
+  size_t mismatch_count; // All of them; the first FAILURE_MISMATCHES are described.
+  Mismatch mismatches[FAILURE_MISMATCHES];
   Position store;       // The statement that stored the first, if known.
   int64_t stray_offset; // The first byte written outside the buffer, from the buffer's start.
   unsigned caveats;     // Expectation.caveats
 
   uint64_t hits;
   unsigned attempts, reproductions; // In fresh workers.
-  const Trial *trials;
-  size_t trial_count;
+  Trials trials;
   bool reduced;
 } Finding;
 
-const char *finding_kind_name(FindingKind kind);
-static inline bool finding_is_about_build(FindingKind kind) {
-  return kind >= FINDING_BUILD_CRASH;
-}
-static inline bool finding_is_hang(FindingKind kind) {
-  return kind == FINDING_HANG || kind == FINDING_BUILD_HANG;
-}
+// Fills in the target, the test, and what `failure` showed.
+void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
+                      Arena *arena);
 
 // In a finding's folder: the finding as it was before it was reduced, and what `export` writes.
 #define FINDING_ORIGINAL "original"

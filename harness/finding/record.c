@@ -1,12 +1,14 @@
-// finding.json. Its strings are in tables, so that reading and writing cannot drift apart.
+// Reads and writes finding.json. Its strings are in tables, so that the two cannot drift apart.
 #include "harness/finding/documents.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/number.h"
 
 // key, member
 #define FINDING_STRINGS(X)                                                                         \
-  X("id", id) X("cause", cause) X("summary", summary) X("file", file) X("build_options", options)
+  X("id", id)                                                                                      \
+  X("cause", cause) X("summary", summary) X("file", file) X("build_options", test.options)
 #define TARGET_STRINGS(X)                                                                          \
   X("id", id)                                                                                      \
   X("platform", platform)                                                                          \
@@ -19,24 +21,20 @@
 
 static const char *const kind_names[] = {
 #define X(constant, name) name,
-    FINDING_KINDS(X)
+    FAILURE_KINDS(X)
 #undef X
 };
 static const char *const trial_names[] = {"passes", "fails", "skipped"};
 static const char *const caveat_names[CAVEAT_COUNT] = {"division", "vector-overflow",
                                                        "benign-race"};
 
-const char *finding_kind_name(FindingKind kind) {
-  return kind_names[kind];
-}
-
-static json_t *target_to_json(const FindingTarget *target) {
+static json_t *target_to_json(const TargetIdentity *target) {
   json_t *object = json_object(), *environment = json_array();
 #define X(key, member) json_object_set_new(object, key, text_to_json(target->member));
   TARGET_STRINGS(X)
 #undef X
-  for (const char *const *variable = target->environment; variable && *variable; variable++)
-    json_array_append_new(environment, text_to_json(*variable));
+  for (size_t i = 0; i < target->environment.count; i++)
+    json_array_append_new(environment, text_to_json(target->environment.items[i]));
   json_object_set_new(object, "environment", environment);
   return object;
 }
@@ -55,14 +53,14 @@ static json_t *mismatch_to_json(const Mismatch *mismatch, Arena *arena) {
 // be read back.
 static json_t *limits_to_json(const Finding *finding, Arena *arena) {
   enum { MOST_TEXT_A_BYTE = 12 };
-  size_t bytes = finding->input ? case_bytes(finding->input) : 0;
-  for (size_t i = 0; i < finding->history_count; i++)
-    bytes = size_max(bytes, case_bytes(&finding->history[i]));
+  size_t bytes = finding->test.input ? case_bytes(finding->test.input) : 0;
+  for (size_t i = 0; i < finding->test.history_count; i++)
+    bytes = size_max(bytes, case_bytes(&finding->test.history[i]));
   const uint64_t needed[LIMIT_COUNT] = {
-      [LIMIT_SOURCE] = finding->source.size + 1, [LIMIT_FILE] = MOST_TEXT_A_BYTE * bytes};
+      [LIMIT_SOURCE] = finding->test.source.size + 1, [LIMIT_FILE] = MOST_TEXT_A_BYTE * bytes};
   json_t *object = json_object();
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
-    size_t value = size_max(finding->source.limits.chosen[limit], needed[limit]);
+    size_t value = size_max(finding->test.source.limits.chosen[limit], needed[limit]);
     if (value > limit_of(NULL, limit))
       json_object_set_new(object, limit_name(limit),
                           json_string(arena_printf(arena, "%zu", value)));
@@ -72,18 +70,18 @@ static json_t *limits_to_json(const Finding *finding, Arena *arena) {
 
 json_t *record_to_json(const Finding *finding, Arena *arena) {
   json_t *object = json_pack("{si ss ss}", "format", FINDING_FORMAT, "clverdict", CLVERDICT_VERSION,
-                             "kind", finding_kind_name(finding->kind));
+                             "kind", failure_kind_name(finding->kind));
 #define X(key, member) json_object_set_new(object, key, text_to_json(finding->member));
   FINDING_STRINGS(X)
 #undef X
   json_t *mismatches = json_array(), *caveats = json_array(), *trials = json_array();
-  for (size_t i = 0; i < finding->mismatch_count && i < FINDING_MISMATCHES; i++)
+  for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++)
     json_array_append_new(mismatches, mismatch_to_json(&finding->mismatches[i], arena));
   for (unsigned i = 0; i < CAVEAT_COUNT; i++)
     if (finding->caveats >> i & 1)
       json_array_append_new(caveats, json_string(caveat_names[i]));
-  for (const Trial *trial = finding->trials; trial != finding->trials + finding->trial_count;
-       trial++)
+  for (const Trial *trial = finding->trials.items;
+       trial && trial < finding->trials.items + finding->trials.count; trial++)
     json_array_append_new(trials, json_pack("{so so ss so}", "target", text_to_json(trial->target),
                                             "change", text_to_json(trial->change), "result",
                                             trial_names[trial->result], "detail",
@@ -91,10 +89,10 @@ json_t *record_to_json(const Finding *finding, Arena *arena) {
   json_object_update_new(
       object,
       json_pack("{so so sb si sI sI sI so s{so si si} sI so sI si si so sb so}", "kernel",
-                text_to_json(finding->input ? finding->input->kernel : ""), "target",
-                target_to_json(&finding->target), "benign_races", finding->benign_races,
+                text_to_json(finding->test.input ? finding->test.input->kernel : ""), "target",
+                target_to_json(&finding->target), "benign_races", finding->test.benign_races,
                 "sub_group_size", finding->sub_group_size, "cases_before",
-                (json_int_t)finding->history_count, "argument", (json_int_t)finding->argument,
+                (json_int_t)finding->test.history_count, "argument", (json_int_t)finding->argument,
                 "mismatch_count", (json_int_t)finding->mismatch_count, "mismatches", mismatches,
                 "store", "file", text_to_json(finding->store.file), "line", finding->store.line,
                 "column", finding->store.column, "stray_offset", (json_int_t)finding->stray_offset,
@@ -103,14 +101,6 @@ json_t *record_to_json(const Finding *finding, Arena *arena) {
                 "reduced", finding->reduced, "log", text_to_json(finding->log)));
   json_object_set_new(object, "limits", limits_to_json(finding, arena));
   return object;
-}
-
-static const char *string_of(const json_t *value, Arena *arena) {
-  return arena_string(arena, json_string_value(value), json_string_length(value));
-}
-
-static const char *string_at(const json_t *object, const char *key, Arena *arena) {
-  return string_of(json_object_get(object, key), arena);
 }
 
 static uint64_t number_at(const json_t *object, const char *key) {
@@ -125,53 +115,47 @@ static unsigned index_of(const json_t *name, const char *const *names, unsigned 
   return index;
 }
 
-static void target_from_json(const json_t *object, Arena *arena, FindingTarget *target) {
-#define X(key, member) target->member = string_at(object, key, arena);
+static void target_from_json(const json_t *object, Arena *arena, TargetIdentity *target) {
+#define X(key, member) target->member = json_copy_text(object, key, arena);
   TARGET_STRINGS(X)
 #undef X
-  json_t *list = json_object_get(object, "environment");
-  const char **environment = ARENA_ARRAY(arena, const char *, json_array_size(list) + 1);
-  for (size_t i = 0; i < json_array_size(list); i++)
-    environment[i] = string_of(json_array_get(list, i), arena);
-  target->environment = environment;
+  target->environment = json_copy_texts(object, "environment", arena);
 }
 
 static bool mismatch_from_json(const json_t *object, Arena *arena, Mismatch *mismatch) {
   Value *value = &mismatch->expected;
   mismatch->offset = number_at(object, "offset");
-  value->state = (uint8_t)((json_is_true(json_object_get(object, "range")) ? VALUE_RANGE : 0) |
-                           (json_is_true(json_object_get(object, "nan")) ? VALUE_NAN : 0));
-  return number_type(string_at(object, "type", arena), &mismatch->scalar, NULL) &&
-         number_parse(mismatch->scalar, string_at(object, "actual", arena), &mismatch->actual) &&
-         number_parse(mismatch->scalar, string_at(object, "low", arena), &value->low) &&
-         number_parse(mismatch->scalar, string_at(object, "high", arena), &value->high);
+  value->state = (uint8_t)((json_flag(object, "range") ? VALUE_RANGE : 0) |
+                           (json_flag(object, "nan") ? VALUE_NAN : 0));
+  return number_type(json_copy_text(object, "type", arena), &mismatch->scalar, NULL) &&
+         number_parse(mismatch->scalar, json_copy_text(object, "actual", arena),
+                      &mismatch->actual) &&
+         number_parse(mismatch->scalar, json_copy_text(object, "low", arena), &value->low) &&
+         number_parse(mismatch->scalar, json_copy_text(object, "high", arena), &value->high);
 }
 
 static bool lists_from_json(const json_t *object, Arena *arena, Finding *finding, Error *error) {
   json_t *list = json_object_get(object, "mismatches");
-  for (size_t i = 0; i < finding->mismatch_count && i < FINDING_MISMATCHES; i++)
+  for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++)
     if (!mismatch_from_json(json_array_get(list, i), arena, &finding->mismatches[i]))
       return error_set(error, "mismatch %zu is missing or damaged", i);
   list = json_object_get(object, "caveats");
   for (size_t i = 0; i < json_array_size(list); i++)
     finding->caveats |= 1U << index_of(json_array_get(list, i), caveat_names, CAVEAT_COUNT);
   finding->caveats &= (1U << CAVEAT_COUNT) - 1;
-  list = json_object_get(object, "trials");
-  Trial *trials = ARENA_ARRAY(arena, Trial, finding->trial_count = json_array_size(list));
-  for (size_t i = 0; i < finding->trial_count; i++) {
-    json_t *trial = json_array_get(list, i);
-    trials[i] = (Trial){string_at(trial, "target", arena), string_at(trial, "change", arena),
-                        index_of(json_object_get(trial, "result"), trial_names, TRIAL_SKIPPED),
-                        string_at(trial, "detail", arena)};
+  JSON_EACH(trial, object, "trials") {
+    LIST_PUSH(arena, finding->trials,
+              {json_copy_text(trial, "target", arena), json_copy_text(trial, "change", arena),
+               index_of(json_object_get(trial, "result"), trial_names, TRIAL_SKIPPED),
+               json_copy_text(trial, "detail", arena)});
   }
-  finding->trials = trials;
   return true;
 }
 
 static bool limits_from_json(const json_t *object, Arena *arena, Limits *limits, Error *error) {
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     if (json_object_get(object, limit_name(limit)) &&
-        !limit_choose(limits, limit, string_at(object, limit_name(limit), arena), error))
+        !limit_choose(limits, limit, json_copy_text(object, limit_name(limit), arena), error))
       return error_set(error, "in \"limits\", whose values are strings: %s", error->message);
   return true;
 }
@@ -181,28 +165,28 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
     return false;
   json_t *store = json_object_get(object, "store");
   *finding = (Finding){
-      .kind = index_of(json_object_get(object, "kind"), kind_names, FINDING_KIND_COUNT),
-      .log = string_at(object, "log", arena),
-      .benign_races = json_is_true(json_object_get(object, "benign_races")),
+      .kind = index_of(json_object_get(object, "kind"), kind_names, FAILURE_KIND_COUNT),
+      .log = json_copy_text(object, "log", arena),
+      .test.benign_races = json_flag(object, "benign_races"),
       .sub_group_size = (unsigned)number_at(object, "sub_group_size"),
-      .history_count = number_at(object, "cases_before"),
+      .test.history_count = number_at(object, "cases_before"),
       .argument = number_at(object, "argument"),
       .mismatch_count = number_at(object, "mismatch_count"),
-      .store = {number_at(store, "line") ? string_at(store, "file", arena) : NULL,
+      .store = {number_at(store, "line") ? json_copy_text(store, "file", arena) : NULL,
                 (unsigned)number_at(store, "line"), (unsigned)number_at(store, "column")},
       .stray_offset = (int64_t)number_at(object, "stray_offset"),
       .hits = number_at(object, "hits"),
       .attempts = (unsigned)number_at(object, "attempts"),
       .reproductions = (unsigned)number_at(object, "reproductions"),
-      .reduced = json_is_true(json_object_get(object, "reduced")),
+      .reduced = json_flag(object, "reduced"),
   };
-  if (finding->kind == FINDING_KIND_COUNT)
+  if (finding->kind == FAILURE_KIND_COUNT)
     return error_set(error, "its \"kind\" is not a kind of finding");
-#define X(key, member) finding->member = string_at(object, key, arena);
+#define X(key, member) finding->member = json_copy_text(object, key, arena);
   FINDING_STRINGS(X)
 #undef X
   target_from_json(json_object_get(object, "target"), arena, &finding->target);
-  return limits_from_json(json_object_get(object, "limits"), arena, &finding->source.limits,
+  return limits_from_json(json_object_get(object, "limits"), arena, &finding->test.source.limits,
                           error) &&
          lists_from_json(object, arena, finding, error);
 }

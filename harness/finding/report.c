@@ -1,9 +1,8 @@
-// report.md. Whatever a user or a driver wrote goes inside code, fenced by more backticks than it
-// holds itself, so that it is shown as it is.
+// Writes report.md. Whatever a user or a driver wrote goes inside code, fenced by more backticks
+// than it holds itself, so that it is shown as it is.
 #include "fuzz/syntax/declaration.h"
 #include "harness/finding/documents.h"
-#include "harness/finding/template.h"
-#include "harness/run/describe.h"
+#include "harness/judge/describe.h"
 #include "oracles/semantics/builtins/table.h"
 #include "oracles/semantics/numeric/arithmetic.h"
 #include "oracles/support/base/file.h"
@@ -51,18 +50,20 @@ static const char *first_lines(const char *text, size_t limit, const char *rest,
 }
 
 static const char *title(const Finding *finding, Arena *arena) {
-  static const char *const phrases[FINDING_KIND_COUNT] = {
+  static const char *const phrases[FAILURE_KIND_COUNT] = {
       "Wrong result",  "Write outside a buffer",      "Crash",
       "Hang",          "API error on a valid launch", "Compiler crash",
       "Compiler hang", "Valid source is rejected",    "Invalid source is accepted"};
   const char *text = arena_printf(arena, "%s on %s", phrases[finding->kind],
                                   code_span(or_empty(finding->target.id), arena));
-  if (finding->input)
-    text = arena_printf(arena, "%s in kernel %s", text, code_span(finding->input->kernel, arena));
-  for (size_t i = 0; i < finding->trial_count; i++)
-    if (finding->trials[i].result == TRIAL_PASSES && *or_empty(finding->trials[i].change))
+  if (finding->test.input)
+    text =
+        arena_printf(arena, "%s in kernel %s", text, code_span(finding->test.input->kernel, arena));
+  for (size_t i = 0; i < finding->trials.count; i++)
+    if (finding->trials.items[i].result == TRIAL_PASSES &&
+        *or_empty(finding->trials.items[i].change))
       return arena_printf(arena, "%s, cured by %s", text,
-                          code_span(finding->trials[i].change, arena));
+                          code_span(finding->trials.items[i].change, arena));
   return text;
 }
 
@@ -80,7 +81,7 @@ static const char *host_processor(Arena *arena) {
 }
 
 static const char *facts(const Finding *finding, Arena *arena) {
-  const FindingTarget *target = &finding->target;
+  const TargetIdentity *target = &finding->target;
   struct utsname host = {0};
   uname(&host);
   const char *rows[][2] = {
@@ -91,15 +92,15 @@ static const char *facts(const Finding *finding, Arena *arena) {
       {"Driver version", target->driver},
       {"Host", arena_printf(arena, "%s%s %s %s", host_processor(arena), host.sysname, host.release,
                             host.machine)},
-      {"Build options", *or_empty(finding->options) ? finding->options : "(none)"},
+      {"Build options", *or_empty(finding->test.options) ? finding->test.options : "(none)"},
       {"Source file", finding->file}};
   Text text;
   FILE *out = text_begin(&text);
   for (size_t i = 0; i < COUNT_OF(rows); i++)
     if (*or_empty(rows[i][1]))
       fprintf(out, "%-17s %s\n", rows[i][0], rows[i][1]);
-  for (const char *const *variable = target->environment; variable && *variable; variable++)
-    fprintf(out, "%-17s %s\n", "Variable", *variable);
+  for (size_t i = 0; i < target->environment.count; i++)
+    fprintf(out, "%-17s %s\n", "Variable", target->environment.items[i]);
   return code_block("text", text_end(&text, arena), arena);
 }
 
@@ -125,7 +126,7 @@ static void write_contents(FILE *out, const Argument *argument, Arena *arena) {
 }
 
 static const char *launch(const Finding *finding, const Signature *signature, Arena *arena) {
-  const Case *input = finding->input;
+  const Case *input = finding->test.input;
   const NDRange *range = &input->range;
   Text text;
   FILE *out = text_begin(&text);
@@ -175,13 +176,13 @@ static const char *distance(const Mismatch *mismatch, Arena *arena) {
 }
 
 static const char *outcome(const Finding *finding, const Signature *signature, Arena *arena) {
-  static const char *const expected[FINDING_KIND_COUNT] = {
-      [FINDING_STRAY_WRITE] = "no write outside the buffers",
-      [FINDING_BUILD_CRASH] = "a build or an error",
-      [FINDING_BUILD_HANG] = "a build or an error",
-      [FINDING_BUILD_REJECTS_VALID] = "a build",
-      [FINDING_BUILD_ACCEPTS_INVALID] = "an error"};
-  if (finding->kind != FINDING_WRONG_RESULT)
+  static const char *const expected[FAILURE_KIND_COUNT] = {
+      [FAILURE_STRAY_WRITE] = "no write outside the buffers",
+      [FAILURE_BUILD_CRASH] = "a build or an error",
+      [FAILURE_BUILD_HANG] = "a build or an error",
+      [FAILURE_BUILD_REJECTS_VALID] = "a build",
+      [FAILURE_BUILD_ACCEPTS_INVALID] = "an error"};
+  if (finding->kind != FAILURE_WRONG_RESULT)
     return arena_printf(arena, "- Expected: %s.\n- Actual: %s",
                         expected[finding->kind] ? expected[finding->kind]
                                                 : "the launch runs to its end",
@@ -191,14 +192,14 @@ static const char *outcome(const Finding *finding, const Signature *signature, A
   FILE *out = text_begin(&text);
   fprintf(out, "`%s` has %zu wrong value%s.\n\n| Element | Expected | Actual |\n|---|---|---|",
           parameter->name, finding->mismatch_count, finding->mismatch_count == 1 ? "" : "s");
-  for (size_t i = 0; i < finding->mismatch_count && i < FINDING_MISMATCHES; i++) {
+  for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++) {
     const Mismatch *wrong = &finding->mismatches[i];
-    const Argument *argument = &finding->input->arguments[finding->argument];
+    const Argument *argument = &finding->test.input->arguments[finding->argument];
     bool is_untouched =
         argument->bytes && wrong->offset + scalar_size(wrong->scalar) <= argument->size &&
         scalar_load(wrong->scalar, argument->bytes + wrong->offset) == wrong->actual;
     fprintf(out, "\n| `%s` | %s | %s%s |",
-            describe_element(signature, finding->input, finding->argument, wrong, arena),
+            describe_element(signature, finding->test.input, finding->argument, wrong, arena),
             number_describe(wrong->scalar, wrong->expected, arena),
             number_decimal(wrong->scalar, wrong->actual, arena),
             is_untouched ? " (as before the launch)" : distance(wrong, arena));
@@ -225,9 +226,9 @@ static const char *with_bound(const char *rules, const char *name, Scalar scalar
 // The bounds are those that the oracle uses, for what the kernel seems to call.
 static const char *float_rules(const Finding *finding, Arena *arena) {
   Scalar scalar = finding->mismatches[0].scalar;
-  if (finding->kind != FINDING_WRONG_RESULT || !scalar_is_float(scalar))
+  if (finding->kind != FAILURE_WRONG_RESULT || !scalar_is_float(scalar))
     return "";
-  const char *options = or_empty(finding->options);
+  const char *options = or_empty(finding->test.options);
   bool is_relaxed = strstr(options, "-cl-fast-relaxed-math") || strstr(options, "-cl-unsafe-math");
   const char *rules =
       is_relaxed
@@ -236,8 +237,8 @@ static const char *float_rules(const Finding *finding, Arena *arena) {
             "order: no build option here allows reordering. Where contraction is on, a "
             "product that feeds a sum may be fused or not.";
   FloatMode mode = {.exact_divide_sqrt = strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt")};
-  Syntax syntax = syntax_parse(finding->source.text, arena);
-  const char *code = declaration_keep_needed(&syntax, finding->input->kernel, arena);
+  Syntax syntax = syntax_parse(finding->test.source.text, arena);
+  const char *code = declaration_keep_needed(&syntax, finding->test.input->kernel, arena);
   if (strchr(code, '/'))
     rules = with_bound(rules, "/", scalar, float_divide_ulps(&mode, scalar), arena);
   if (calls(code, "sqrt"))
@@ -254,15 +255,15 @@ static const char *float_rules(const Finding *finding, Arena *arena) {
 }
 
 static const char *trials(const Finding *finding, Arena *arena) {
-  static const char *const results[] = {"passes", "fails", "not run"};
+
   const char *list = "";
-  for (size_t i = 0; i < finding->trial_count; i++) {
-    const Trial *trial = &finding->trials[i];
+  for (size_t i = 0; i < finding->trials.count; i++) {
+    const Trial *trial = &finding->trials.items[i];
     bool is_change = *or_empty(trial->change), has_detail = *or_empty(trial->detail);
     list =
         arena_printf(arena, "%s%s- %s %s: %s%s%s", list, i ? "\n" : "", is_change ? "With" : "On",
                      code_span(or_empty(is_change ? trial->change : trial->target), arena),
-                     results[trial->result], has_detail ? ", " : "",
+                     trial_result_text(trial->result), has_detail ? ", " : "",
                      has_detail ? code_span(trial->detail, arena) : "");
   }
   return list;
@@ -277,11 +278,12 @@ static const char *caveats(const Finding *finding, Arena *arena) {
 }
 
 static const char *commands(const Finding *finding, Arena *arena) {
-  const FindingTarget *target = &finding->target;
-  const char *variables = "", *options = or_empty(finding->options), *icd = or_empty(target->icd);
-  for (const char *const *variable = target->environment; variable && *variable; variable++)
+  const TargetIdentity *target = &finding->target;
+  const char *variables = "", *options = or_empty(finding->test.options),
+             *icd = or_empty(target->icd);
+  for (size_t i = 0; i < target->environment.count; i++)
     variables = arena_printf(arena, "%s%s ", *variables ? variables : "env ",
-                             text_shell_word(*variable, arena));
+                             text_shell_word(target->environment.items[i], arena));
   const char *own =
       *or_empty(target->compiler_device)
           ? arena_printf(arena, "%socloc compile -file kernel.cl -device %s%s%s", variables,
@@ -299,31 +301,21 @@ static const char *commands(const Finding *finding, Arena *arena) {
 }
 
 static const char *tracker(const Finding *finding, Arena *arena) {
-  static const char intel_compiler[] = "https://github.com/intel/intel-graphics-compiler/issues";
-  // A part of the platform's name, where its compiler's faults go, and its runtime's if elsewhere.
-  static const char *const trackers[][3] = {
-      {"Portable Computing Language", "https://github.com/pocl/pocl/issues"},
-      {"rusticl", "https://gitlab.freedesktop.org/mesa/mesa/-/issues"},
-      {"Clover", "https://gitlab.freedesktop.org/mesa/mesa/-/issues"},
-      {"Oclgrind", "https://github.com/jrprice/Oclgrind/issues"},
-      {"Graphics", intel_compiler, "https://github.com/intel/compute-runtime/issues"},
-      {"Intel", "https://github.com/intel/llvm/issues"}};
-  bool is_runtime = finding->kind == FINDING_API_ERROR || finding->kind == FINDING_CRASH;
-  const char *address = *or_empty(finding->target.compiler_device) ? intel_compiler : NULL;
-  for (size_t i = 0; !address && i < COUNT_OF(trackers); i++)
-    if (strstr(or_empty(finding->target.platform), trackers[i][0]))
-      address = trackers[i][is_runtime && trackers[i][2] ? 2 : 1];
-  return address ? arena_printf(arena, "File it at %s, with `repro.c` and `kernel.cl` attached.",
-                                address)
-                 : "File it with the driver's vendor, with `repro.c` and `kernel.cl` attached.";
+  const Driver *driver = driver_for_platform(or_empty(finding->target.platform), arena);
+  bool is_runtime = finding->kind == FAILURE_API_ERROR || finding->kind == FAILURE_CRASH;
+  const char *address =
+      is_runtime && *driver->runtime_tracker ? driver->runtime_tracker : driver->tracker;
+  return *address ? arena_printf(arena, "File it at %s, with `repro.c` and `kernel.cl` attached.",
+                                 address)
+                  : "File it with the driver's vendor, with `repro.c` and `kernel.cl` attached.";
 }
 
 char *report_format(const Finding *finding, const Signature *signature, Arena *arena) {
   const char *log = first_lines(or_empty(finding->log), LONGEST_LOG, "...", arena);
-  const char *source =
-      first_lines(finding->source.text, LONGEST_SOURCE, "// ... The rest is in kernel.cl.", arena);
-  const char *stored = finding->kind == FINDING_WRONG_RESULT
-                           ? source_line(&finding->source, finding->store, arena)
+  const char *source = first_lines(finding->test.source.text, LONGEST_SOURCE,
+                                   "// ... The rest is in kernel.cl.", arena);
+  const char *stored = finding->kind == FAILURE_WRONG_RESULT
+                           ? source_line(&finding->test.source, finding->store, arena)
                            : NULL;
   const Blank blanks[] = {
       {"title", title(finding, arena)},
@@ -334,17 +326,17 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
            : "It has not been run again in a fresh process."},
       {"facts", facts(finding, arena)},
       {"source", code_block("c", source, arena)},
-      {"launch", finding->input ? launch(finding, signature, arena) : ""},
-      {"history", finding->history_count
-                      ? arena_printf(arena, "%zu other launch%s", finding->history_count,
-                                     finding->history_count > 1 ? "es" : "")
+      {"launch", finding->test.input ? launch(finding, signature, arena) : ""},
+      {"history", finding->test.history_count
+                      ? arena_printf(arena, "%zu other launch%s", finding->test.history_count,
+                                     finding->test.history_count > 1 ? "es" : "")
                       : ""},
       {"outcome", outcome(finding, signature, arena)},
       {"store", stored ? code_block("c", stored + strspn(stored, " \t"), arena) : ""},
       {"log", log[strspn(log, " \n")] ? code_block("text", log, arena) : ""},
       {"races", finding->caveats & CAVEAT_BENIGN_RACE ? " but that of the caveat below" : ""},
       {"float_rules", float_rules(finding, arena)},
-      {"valid", blank_if(finding->kind == FINDING_BUILD_REJECTS_VALID)},
+      {"valid", blank_if(finding->kind == FAILURE_BUILD_REJECTS_VALID)},
       {"trials", trials(finding, arena)},
       {"caveats", caveats(finding, arena)},
       {"commands", commands(finding, arena)},
@@ -353,5 +345,5 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       {"tracker", tracker(finding, arena)},
       {0},
   };
-  return template_fill("report.md.in", blanks, arena);
+  return template_fill(finding_templates, "report.md.in", blanks, arena);
 }

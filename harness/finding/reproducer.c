@@ -1,7 +1,6 @@
 // repro.c: the template has the helpers, and keeps those that the case needs; here each launch
 // becomes a function of straight-line calls. Users' text goes only into string literals.
 #include "harness/finding/documents.h"
-#include "harness/finding/template.h"
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/contents.h"
@@ -266,9 +265,10 @@ static void write_launch(Writer *writer, const char *function, const Case *input
 }
 
 // The reader decides whether to set them: the fault may be in what they turn on.
-static const char *variable_notes(const FindingTarget *target, Arena *arena) {
+static const char *variable_notes(const TargetIdentity *target, Arena *arena) {
   const char *notes = "";
-  for (const char *const *variable = target->environment; variable && *variable; variable++)
+  for (const char **variable = target->environment.items;
+       variable && variable < target->environment.items + target->environment.count; variable++)
     notes = arena_printf(
         arena, "%s  if (!getenv(%s))\n    puts(\"Note: the fault was seen with \" %s);\n", notes,
         literal(arena_string(arena, *variable, strcspn(*variable, "=")), NULL, arena),
@@ -278,39 +278,39 @@ static const char *variable_notes(const FindingTarget *target, Arena *arena) {
 
 char *reproducer_format(const Finding *finding, const Signature *signature,
                         const Expectation *expectation, Arena *arena) {
-  FindingKind kind = finding->kind;
+  FailureKind kind = finding->kind;
   Text launches;
   Writer writer = {text_begin(&launches), arena, signature,
-                   .wants_guards = kind == FINDING_STRAY_WRITE};
+                   .wants_guards = kind == FAILURE_STRAY_WRITE};
   const char *calls = "";
-  for (size_t i = 0; finding->input && i <= finding->history_count; i++) {
-    bool is_last = i == finding->history_count;
+  for (size_t i = 0; finding->test.input && i <= finding->test.history_count; i++) {
+    bool is_last = i == finding->test.history_count;
     const char *function = is_last ? "test" : arena_printf(arena, "before_%zu", i + 1);
-    write_launch(&writer, function, is_last ? finding->input : &finding->history[i],
+    write_launch(&writer, function, is_last ? finding->test.input : &finding->test.history[i],
                  is_last ? expectation : NULL);
     fputs(is_last ? "" : "\n", writer.out);
     calls = arena_printf(arena, "%s  %s();\n", calls, function);
   }
-  const FindingTarget *target = &finding->target;
+  const TargetIdentity *target = &finding->target;
   const Blank blanks[] = {
-      {"kind", finding_kind_name(kind)},
+      {"kind", failure_kind_name(kind)},
       {"file", literal(finding->file, NULL, arena)},
-      {"source", literal(finding->source.text, "    ", arena)},
-      {"options", literal(finding->options, NULL, arena)},
+      {"source", literal(finding->test.source.text, "    ", arena)},
+      {"options", literal(finding->test.options, NULL, arena)},
       {"platform", literal(target->platform, NULL, arena)},
       {"platform_version", literal(target->platform_version, NULL, arena)},
       {"device", literal(target->device, NULL, arena)},
       {"variables", variable_notes(target, arena)},
       {"launches", text_end(&launches, arena)},
       {"calls", calls},
-      {"seconds", kind == FINDING_HANG         ? "30"
-                  : kind == FINDING_BUILD_HANG ? "90"
+      {"seconds", kind == FAILURE_HANG         ? "30"
+                  : kind == FAILURE_BUILD_HANG ? "90"
                                                : ""},
-      {"api_error", blank_if(kind == FINDING_API_ERROR)},
-      {"crash", blank_if(kind == FINDING_CRASH)},
-      {"must_build", blank_if(kind == FINDING_BUILD_REJECTS_VALID)},
-      {"must_not_build", blank_if(kind == FINDING_BUILD_ACCEPTS_INVALID)},
-      {"must_survive", blank_if(kind == FINDING_BUILD_CRASH || kind == FINDING_BUILD_HANG)},
+      {"api_error", blank_if(kind == FAILURE_API_ERROR)},
+      {"crash", blank_if(kind == FAILURE_CRASH)},
+      {"must_build", blank_if(kind == FAILURE_BUILD_REJECTS_VALID)},
+      {"must_not_build", blank_if(kind == FAILURE_BUILD_ACCEPTS_INVALID)},
+      {"must_survive", blank_if(kind == FAILURE_BUILD_CRASH || kind == FAILURE_BUILD_HANG)},
 #define HELPER(name) {#name, blank_if(writer.name)}
       HELPER(arguments),
       HELPER(data),
@@ -324,5 +324,5 @@ char *reproducer_format(const Finding *finding, const Signature *signature,
       HELPER(latitude),
       {0},
   };
-  return template_fill("repro.c.in", blanks, arena);
+  return template_fill(finding_templates, "repro.c.in", blanks, arena);
 }

@@ -1,12 +1,9 @@
-// The templates are ours, so a mistake in one is an assertion.
+// Expands a template. The templates are ours, so a mistake in one is an assertion.
 #include "harness/finding/template.h"
 
-#include "oracles/support/base/embedded.h"
 #include "oracles/support/base/text.h"
 
 #include <assert.h>
-
-extern const EmbeddedFile finding_templates[];
 
 static const char *value_of(const Blank *blanks, const char *name) {
   while (blanks->name && strcmp(blanks->name, name))
@@ -15,8 +12,9 @@ static const char *value_of(const Blank *blanks, const char *name) {
   return blanks->value ? blanks->value : "";
 }
 
-char *template_fill(const char *name, const Blank *blanks, Arena *arena) {
-  const EmbeddedFile *file = embedded_find(finding_templates, name);
+char *template_fill(const EmbeddedFile *files, const char *name, const Blank *blanks,
+                    Arena *arena) {
+  const EmbeddedFile *file = embedded_find(files, name);
   assert(file);
   Text text;
   FILE *out = text_begin(&text);

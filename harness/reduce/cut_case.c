@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static Case *own_case(Finding *proposal) {
+static Case *own_case(TestCase *proposal) {
   return (Case *)proposal->input;
 }
 
@@ -25,16 +25,16 @@ static uint64_t weigh_case(const Case *input) {
   return weight;
 }
 
-uint64_t weigh_cases(const Finding *finding) {
-  uint64_t weight = finding->input ? weigh_case(finding->input) : 0;
-  for (size_t i = 0; i < finding->history_count; i++)
-    weight += weigh_case(&finding->history[i]);
+uint64_t weigh_cases(const TestCase *test) {
+  uint64_t weight = test->input ? weigh_case(test->input) : 0;
+  for (size_t i = 0; i < test->history_count; i++)
+    weight += weigh_case(&test->history[i]);
   return weight;
 }
 
 // All of the earlier cases, their first half, and then each one.
-bool cut_history(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  (void)subject, (void)arena;
+bool cut_history(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  (void)best, (void)arena;
   size_t count = proposal->history_count;
   if (!count || number >= count + 2)
     return false;
@@ -52,8 +52,8 @@ static size_t shrink(size_t size, size_t way) {
   return sizes[way] && sizes[way] < size ? sizes[way] : size;
 }
 
-bool cut_range(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  (void)subject, (void)arena;
+bool cut_range(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  (void)best, (void)arena;
   enum { WAYS = 2 * SHRINKS + 3 };
   if (!proposal->input || number >= 3 * WAYS)
     return false;
@@ -75,16 +75,16 @@ bool cut_range(const Subject *subject, size_t number, Arena *arena, Finding *pro
 }
 
 // Each buffer ends after the last element that the oracle saw in use.
-bool cut_buffers(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
+bool cut_buffers(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
   (void)arena;
   Case *input = own_case(proposal);
   if (!input || number >= input->argument_count)
     return false;
   Argument *argument = &input->arguments[number];
-  const Type *type = subject->attempt->job.signature->parameters[number].type;
+  const Type *type = best->attempt->test.kernel->signature.parameters[number].type;
   if (!type || !type->size || argument->kind == ARGUMENT_VALUE || argument->is_alias)
     return true;
-  size_t elements = (subject->attempt->trace.extents[number].end + type->size - 1) / type->size;
+  size_t elements = (best->attempt->trace.extents[number].end + type->size - 1) / type->size;
   if ((elements + !elements) * type->size < argument->size)
     argument->size = (elements + !elements) * type->size;
   for (size_t i = number; i < input->argument_count; i++)
@@ -94,8 +94,8 @@ bool cut_buffers(const Subject *subject, size_t number, Arena *arena, Finding *p
 }
 
 // An argument, its halves, quarters and so on become 0, 1, or 1, 2, 3...
-bool cut_values(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  (void)subject, (void)arena;
+bool cut_values(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  (void)best, (void)arena;
   enum { FILLS = 3, PARTS = 31 };
   Case *input = own_case(proposal);
   if (!input || number >= input->argument_count * FILLS * PARTS)

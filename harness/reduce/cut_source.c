@@ -39,12 +39,12 @@ uint64_t weigh_source(const char *text) {
   return weight;
 }
 
-static Editor begin(const Subject *subject, Arena *arena) {
-  const Syntax *syntax = subject->syntax;
+static Editor begin(const CutInput *best, Arena *arena) {
+  const Syntax *syntax = best->syntax;
   return (Editor){syntax, syntax->tokens, syntax_changes(syntax, arena), arena};
 }
 
-static bool finish(const Editor *editor, Finding *proposal) {
+static bool finish(const Editor *editor, TestCase *proposal) {
   return propose_source(proposal, syntax_print(editor->syntax, editor->changes, editor->arena));
 }
 
@@ -52,8 +52,8 @@ static const char *spell(const Editor *editor, Stretch stretch) {
   return syntax_spell(editor->syntax, stretch, editor->arena);
 }
 
-bool cut_layout(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  Editor editor = begin(subject, arena);
+bool cut_layout(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  Editor editor = begin(best, arena);
   return !number && finish(&editor, proposal);
 }
 
@@ -120,14 +120,14 @@ static bool is_record(const Statement *block) {
   return block->parent && block->parent->kind == STATEMENT_SIMPLE;
 }
 
-bool cut_statements(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
+bool cut_statements(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
   enum { VALUES = 2 };
-  Editor editor = begin(subject, arena);
-  size_t skip = number / VALUES, run = subject->run;
-  for (size_t i = subject->syntax->statements.count; i--;) {
-    const Statement *block = subject->syntax->statements.items[i];
+  Editor editor = begin(best, arena);
+  size_t skip = number / VALUES, run = best->run;
+  for (size_t i = best->syntax->statements.count; i--;) {
+    const Statement *block = best->syntax->statements.items[i];
     size_t count = block->children.count, runs = (count + run - 1) / run;
-    if (block->kind != STATEMENT_BLOCK || block->depth != subject->depth || 2 * count <= run ||
+    if (block->kind != STATEMENT_BLOCK || block->depth != best->depth || 2 * count <= run ||
         (count == 1 && is_record(block)))
       continue;
     if (skip >= runs) {
@@ -172,10 +172,10 @@ static Stretch inside(Stretch brackets) {
 }
 
 // A branch or a loop becomes its body, an else goes, and so do needless braces.
-bool cut_control(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  Offers offers = {begin(subject, arena), number, false};
-  for (size_t i = subject->syntax->statements.count; i-- > 1;) {
-    const Statement *statement = subject->syntax->statements.items[i];
+bool cut_control(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  Offers offers = {begin(best, arena), number, false};
+  for (size_t i = best->syntax->statements.count; i-- > 1;) {
+    const Statement *statement = best->syntax->statements.items[i];
     Statement *const *children = statement->children.items;
     size_t count = statement->children.count;
     StatementKind around = statement->parent->kind;
@@ -191,10 +191,10 @@ bool cut_control(const Subject *subject, size_t number, Arena *arena, Finding *p
 }
 
 // A variable is replaced by its first value.
-bool cut_variables(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  Editor editor = begin(subject, arena);
-  for (size_t i = subject->syntax->statements.count; i-- > 1;) {
-    const Statement *statement = subject->syntax->statements.items[i];
+bool cut_variables(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  Editor editor = begin(best, arena);
+  for (size_t i = best->syntax->statements.count; i-- > 1;) {
+    const Statement *statement = best->syntax->statements.items[i];
     if (!declaration_is(editor.syntax, statement))
       continue;
     Declarator only = declaration_next(editor.syntax, statement->tokens);
@@ -290,10 +290,10 @@ static void offer_list(Offers *offers, Stretch list, unsigned depth) {
   }
 }
 
-bool cut_expressions(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  Offers offers = {begin(subject, arena), number, false};
-  for (size_t i = subject->syntax->statements.count; i-- > 1 && !offers.is_made;) {
-    const Statement *statement = subject->syntax->statements.items[i];
+bool cut_expressions(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  Offers offers = {begin(best, arena), number, false};
+  for (size_t i = best->syntax->statements.count; i-- > 1 && !offers.is_made;) {
+    const Statement *statement = best->syntax->statements.items[i];
     Stretch stretch = statement->tokens;
     const Token *first = &offers.editor.tokens[stretch.first];
     bool is_return = token_is(first, "return");
@@ -329,12 +329,12 @@ static bool drop_item(const Editor *editor, size_t open, size_t index) {
 }
 
 // A parameter goes from a function, from each call of it and, for the kernel, from the cases.
-bool cut_parameters(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  for (size_t i = 1; i < subject->syntax->statements.count; i++) {
-    const Statement *function = subject->syntax->statements.items[i];
+bool cut_parameters(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  for (size_t i = 1; i < best->syntax->statements.count; i++) {
+    const Statement *function = best->syntax->statements.items[i];
     if (function->kind != STATEMENT_FUNCTION)
       continue;
-    Editor editor = begin(subject, arena);
+    Editor editor = begin(best, arena);
     const Token *name = declaration_name(editor.syntax, function);
     size_t count = 0;
     while (name && drop_item(&editor, (size_t)(name + 1 - editor.tokens), count))
@@ -343,8 +343,8 @@ bool cut_parameters(const Subject *subject, size_t number, Arena *arena, Finding
       number -= count;
       continue;
     }
-    editor = begin(subject, arena);
-    for (size_t use = 0; use < subject->syntax->token_count; use++)
+    editor = begin(best, arena);
+    for (size_t use = 0; use < best->syntax->token_count; use++)
       if (token_is(&editor.tokens[use], name->text))
         drop_item(&editor, use + 1, count - 1 - number);
     for (size_t j = 0; proposal->input && j <= proposal->history_count; j++)

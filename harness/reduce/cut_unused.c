@@ -4,19 +4,19 @@
 #include "fuzz/variants/reach.h"
 #include "harness/reduce/cuts.h"
 
-bool cut_unnamed(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
+bool cut_unnamed(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
   return !number && proposal->input &&
          propose_source(proposal,
-                        declaration_keep_needed(subject->syntax, proposal->input->kernel, arena));
+                        declaration_keep_needed(best->syntax, proposal->input->kernel, arena));
 }
 
 // Code that never runs can still be what a compiler trips over; then this fails, at one check.
-bool cut_unreached(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  const Syntax *syntax = subject->syntax;
-  if (number || !subject->attempt->kernel)
+bool cut_unreached(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  const Syntax *syntax = best->syntax;
+  if (number || !best->attempt->test.kernel)
     return false;
-  Reach reach = reach_begin(syntax, subject->finding->source.text, arena);
-  reach_add(&reach, subject->attempt->kernel, &subject->attempt->trace);
+  Reach reach = reach_begin(syntax, best->test->source.text, arena);
+  reach_add(&reach, best->attempt->test.kernel, &best->attempt->trace);
   const char **changes = syntax_changes(syntax, arena);
   for (size_t i = 1; i < syntax->statements.count; i++) {
     const Statement *statement = syntax->statements.items[i];
@@ -48,8 +48,8 @@ static bool is_idle_pragma(const Syntax *syntax, const char *const *changes, siz
 }
 
 // Both ends of each #if that has no #else go, first all at once and then one by one.
-bool cut_directives(const Subject *subject, size_t number, Arena *arena, Finding *proposal) {
-  const Syntax *syntax = subject->syntax;
+bool cut_directives(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  const Syntax *syntax = best->syntax;
   const char **changes = syntax_changes(syntax, arena);
   size_t pairs = 0, open = SIZE_MAX;
   for (size_t i = 0; i < syntax->token_count; i++) {

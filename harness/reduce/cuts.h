@@ -3,22 +3,22 @@
 #pragma once
 
 #include "fuzz/syntax/syntax.h"
-#include "harness/run/attempt.h"
+#include "harness/judge/attempt.h"
 
 // The best version so far.
 typedef struct {
-  const Finding *finding;
+  const TestCase *test;
   const Syntax *syntax;
   const Attempt *attempt; // Prepared.
   unsigned depth;         // For cut_statements: of the blocks,
   size_t run;             // and how many statements go at once.
-} Subject;
+} CutInput;
 
 // Changes `proposal`, which is a copy with its own cases. False if `number` is past the last.
 // A proposal need not be smaller, nor valid.
-typedef bool Cut(const Subject *subject, size_t number, Arena *arena, Finding *proposal);
+typedef bool Cut(const CutInput *best, size_t number, Arena *arena, TestCase *proposal);
 
-static inline bool propose_source(Finding *proposal, const char *text) {
+static inline bool propose_source(TestCase *proposal, const char *text) {
   proposal->source = (Source){proposal->source.path, text, strlen(text), proposal->source.limits};
   return true;
 }
@@ -29,4 +29,4 @@ Cut cut_layout, cut_statements, cut_control, cut_variables, cut_expressions, cut
 
 // What reduction lessens: characters and names; and work-items, bytes and unusual values.
 uint64_t weigh_source(const char *text);
-uint64_t weigh_cases(const Finding *finding);
+uint64_t weigh_cases(const TestCase *test);

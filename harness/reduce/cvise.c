@@ -1,4 +1,5 @@
-// The script writes its folder's name to a pipe of ours, and reads the verdict from one of its own.
+// Runs C-Vise. Its test script writes its folder's name to a pipe of ours, and reads our verdict
+// from a pipe of its own.
 #include "harness/reduce/cvise.h"
 
 #include "oracles/support/base/embedded.h"

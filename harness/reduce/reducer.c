@@ -1,27 +1,28 @@
-// Proposals are checked several at a time, in warm workers, for speed. After each stage the result
-// is confirmed in a fresh worker, and by the witnesses of panel.h, and then saved.
-// If it does not hold, the stage is done again with both of those checks on every step.
+// Drives a reduction: asks the cuts for smaller versions, and keeps those that still fail. For
+// speed, proposals are checked several at a time in warm workers. After each stage the result is
+// confirmed in a fresh worker and by the witnesses, and saved. If it does not hold, the stage is
+// done again with both of those checks on every step.
 #include "harness/reduce/reducer.h"
 
-#include "harness/execute/log.h"
+#include "harness/judge/describe.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
-#include "harness/reduce/panel.h"
-#include "harness/run/describe.h"
+#include "harness/reduce/witnesses.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/map.h"
+#include "oracles/support/base/parallel.h"
 #include "oracles/support/base/process.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <xxhash.h>
 
 // Without a time limit, C-Vise gets what is left of the first, and at least the second.
 static const double USUAL_SECONDS = 80, LEAST_CVISE_SECONDS = 15;
 static const double PROGRESS_SECONDS = 1;
 
-// A finding with its own source and cases, and what became of it.
+// A test with its own source and cases, and what became of it.
 typedef struct {
-  Finding finding;
+  TestCase test;
   Attempt attempt;
   Arena arena;
 } Version;
@@ -30,44 +31,46 @@ typedef struct Reducer Reducer;
 
 // Checks one proposal at a time.
 typedef struct {
-  const Reducer *reducer;
+  Reducer *reducer;
   Runner *runner;
   Version *version;
   size_t number;
   bool was_run, holds;
-} Lane;
+} Checker;
 
 struct Reducer {
   const ReduceOptions *options;
   Reduction *reduction;
   Arena arena;
-  Lane *lanes;
+  Checker *checkers;
   Version *best, *saved;
   Syntax syntax; // Of the best.
   uint64_t source_weight, case_weight;
-  LIST(uint64_t) tried;
+  Map failed; // The proposals that did not hold, by key_of().
   uint64_t accepted;
 
-  Panel panel;
-  const char *symptom;
-  unsigned caveats, attempts;
-  unsigned liberties; // Those that the original takes.
+  Finding finding; // As it will be saved.
+  Witnesses witnesses;
+  Symptom symptom;
+  uint64_t step_budget;
+  unsigned attempts;
+  unsigned caveats, extensions; // Those of the original. A smaller version may have no others.
   bool is_strict;
   double deadline;
   const char *stage;
   double progress_due;
 };
 
-static void version_set(Version *version, const Finding *finding) {
+static void version_set(Version *version, const TestCase *test) {
   Arena *arena = &version->arena;
   arena_reset(arena);
-  Finding *own = &version->finding;
-  *own = *finding;
-  own->source.text = arena_string(arena, finding->source.text, finding->source.size);
-  own->input = finding->input ? case_copy(finding->input, arena) : NULL;
-  Case *history = ARENA_ARRAY(arena, Case, finding->history_count);
-  for (size_t i = 0; i < finding->history_count; i++)
-    history[i] = *case_copy(&finding->history[i], arena);
+  TestCase *own = &version->test;
+  *own = *test;
+  own->source.text = arena_string(arena, test->source.text, test->source.size);
+  own->input = test->input ? case_copy(test->input, arena) : NULL;
+  Case *history = ARENA_ARRAY(arena, Case, test->history_count);
+  for (size_t i = 0; i < test->history_count; i++)
+    history[i] = *case_copy(&test->history[i], arena);
   own->history = history;
 }
 
@@ -76,96 +79,77 @@ static void version_free(Version *version) {
   arena_free(&version->arena);
 }
 
-// What two failures of one kind must share to count as the same.
-static const char *symptom_of(Attempt *attempt) {
-  const Observation *seen = &attempt->observation;
-  if (seen->kind == FINDING_WRONG_RESULT || seen->kind == FINDING_STRAY_WRITE ||
-      finding_is_hang(seen->kind))
-    return "";
-  // A valid source must stay valid: that a compiler crashes on nonsense is another, lesser bug.
-  return log_normalise(arena_printf(&attempt->arena, "%s%s %.*s",
-                                    attempt->compilation.program->rejection ? "invalid " : "",
-                                    seen->summary, (int)strcspn(seen->frames, "\n"), seen->frames),
-                       &attempt->arena);
+static bool fails(const Reducer *reducer, Runner *runner, Version *version, Reruns reruns) {
+  Attempt *attempt = &version->attempt;
+  reruns.guards = reducer->witnesses.reruns.guards;
+  return judge_recurrence(runner, &attempt->test, reducer->symptom, reruns, &attempt->arena,
+                          &attempt->observation) == RECURS_ALIKE;
 }
 
-static bool fails_alike(const Reducer *reducer, Runner *runner, Version *version) {
-  const Observation *seen = &version->attempt.observation;
-  attempt_run(&version->attempt, runner, &version->finding, reducer->panel.guards);
-  return seen->result == OBSERVED_FAILURE && seen->kind == version->finding.kind &&
-         (!reducer->symptom || !strcmp(symptom_of(&version->attempt), reducer->symptom));
-}
-
-static bool fails_afresh(const Reducer *reducer, Version *version, unsigned attempts) {
+static bool fails_afresh(const Reducer *reducer, Version *version, unsigned runs) {
   Runner *runner = runner_create(reducer->options->target, NULL);
-  bool fails = false;
-  for (unsigned i = 0; i < attempts && !fails; i++) {
-    runner_restart(runner);
-    fails = fails_alike(reducer, runner, version);
-  }
+  bool does = fails(reducer, runner, version, (Reruns){runs, .restarts = true});
   runner_free(runner);
-  return fails;
+  return does;
 }
 
 static bool is_defined(const Reducer *reducer, Runner *runner, Version *version) {
   Attempt *attempt = &version->attempt;
-  attempt->oracle.step_budget = reducer->panel.step_budget;
-  return attempt_prepare(attempt, runner, &version->finding) &&
-         !strcmp(attempt->job.options, version->finding.options) &&
-         !(compilation_liberties(&attempt->compilation) & ~reducer->liberties) &&
-         !(attempt->expectation && attempt->expectation->caveats & ~reducer->caveats);
+  const PreparedTest *test = &attempt->test;
+  attempt->wants_trace = true;
+  attempt->test.oracle.step_budget = reducer->step_budget;
+  return attempt_prepare(attempt, runner, &version->test) &&
+         !strcmp(test->compilation.options, version->test.options) &&
+         !(compilation_extensions(&test->compilation) & ~reducer->extensions) &&
+         !(test->kernel && prepared_expectation(test)->caveats & ~reducer->caveats);
+}
+
+static bool is_confirmed(Reducer *reducer, Version *version) {
+  return fails_afresh(reducer, version, reducer->attempts) &&
+         witnesses_pass(&reducer->witnesses, &version->attempt.test);
 }
 
 static void *check(void *context) {
-  Lane *lane = context;
-  const Reducer *reducer = lane->reducer;
-  lane->was_run = is_defined(reducer, lane->runner, lane->version);
-  lane->holds = lane->was_run &&
-                (reducer->is_strict ? fails_afresh(reducer, lane->version, reducer->attempts) &&
-                                          panel_agrees(&reducer->panel, &lane->version->finding)
-                                    : fails_alike(reducer, lane->runner, lane->version));
+  Checker *checker = context;
+  Reducer *reducer = checker->reducer;
+  checker->was_run = is_defined(reducer, checker->runner, checker->version);
+  checker->holds =
+      checker->was_run &&
+      (reducer->is_strict ? is_confirmed(reducer, checker->version)
+                          : fails(reducer, checker->runner, checker->version, (Reruns){.runs = 1}));
   return NULL;
 }
 
 static void study_best(Reducer *reducer) {
   Version *best = reducer->best;
-  reducer->syntax = syntax_parse(best->finding.source.text, &best->arena);
-  reducer->source_weight = weigh_source(best->finding.source.text);
-  reducer->case_weight = weigh_cases(&best->finding);
+  reducer->syntax = syntax_parse(best->test.source.text, &best->arena);
+  reducer->source_weight = weigh_source(best->test.source.text);
+  reducer->case_weight = weigh_cases(&best->test);
   if (reducer->options->progress && process_clock() >= reducer->progress_due) {
-    reducer->options->progress(reducer->stage, &best->finding, reducer->reduction->checks);
+    reducer->options->progress(reducer->stage, &best->test, reducer->reduction->checks);
     reducer->progress_due = process_clock() + PROGRESS_SECONDS;
   }
 }
 
-static void accept_lane(Reducer *reducer, Lane *lane) {
+static void accept(Reducer *reducer, Checker *checker) {
   Version *former = reducer->best;
-  reducer->best = lane->version;
-  lane->version = former;
+  reducer->best = checker->version;
+  checker->version = former;
   reducer->accepted++;
   study_best(reducer);
 }
 
-static bool is_lighter(const Reducer *reducer, const Finding *proposal) {
+static bool is_lighter(const Reducer *reducer, const TestCase *proposal) {
   uint64_t source = weigh_source(proposal->source.text), cases = weigh_cases(proposal);
   return source <= reducer->source_weight && cases <= reducer->case_weight &&
          source + cases < reducer->source_weight + reducer->case_weight;
 }
 
-static uint64_t key_of(const Finding *proposal) {
+static uint64_t key_of(const TestCase *proposal) {
   return XXH3_64bits_withSeed(proposal->source.text, proposal->source.size,
                               (proposal->input ? case_hash(proposal->input) : 0) +
-                                  weigh_cases(proposal));
-}
-
-// Notes the proposal as tried.
-static bool is_new(Reducer *reducer, const Finding *proposal) {
-  uint64_t key = key_of(proposal);
-  for (size_t i = 0; i < reducer->tried.count; i++)
-    if (reducer->tried.items[i] == key)
-      return false;
-  LIST_PUSH(&reducer->arena, reducer->tried, key);
-  return true;
+                                  weigh_cases(proposal)) |
+         1;
 }
 
 static bool should_stop(void *context) {
@@ -173,46 +157,36 @@ static bool should_stop(void *context) {
   return *reducer->options->cancel || process_clock() > reducer->deadline;
 }
 
-static void check_lanes(Reducer *reducer, size_t count) {
-  pthread_t threads[count];
-  size_t started = 1;
-  while (started < count &&
-         !pthread_create(&threads[started], NULL, check, &reducer->lanes[started]))
-    started++;
-  for (size_t i = 0; i < count; i++) {
-    if (i && i < started)
-      pthread_join(threads[i], NULL);
-    else
-      check(&reducer->lanes[i]);
-    reducer->reduction->checks += reducer->lanes[i].was_run;
-  }
+static void check_proposals(Reducer *reducer, size_t count) {
+  parallel_for_each(reducer->checkers, count, sizeof(Checker), check);
+  for (size_t i = 0; i < count; i++)
+    reducer->reduction->checks += reducer->checkers[i].was_run;
 }
 
 static void apply(Reducer *reducer, Cut *cut, unsigned depth, size_t run) {
   size_t number = 0;
   for (bool has_more = true; has_more && !should_stop(reducer);) {
-    Subject subject = {&reducer->best->finding, &reducer->syntax, &reducer->best->attempt, depth,
-                       run};
+    CutInput best = {&reducer->best->test, &reducer->syntax, &reducer->best->attempt, depth, run};
     size_t count = 0;
     while (has_more && count < reducer->options->jobs) {
-      Lane *lane = &reducer->lanes[count];
-      Finding *proposal = &lane->version->finding;
-      version_set(lane->version, subject.finding);
-      has_more = cut(&subject, lane->number = number++, &lane->version->arena, proposal);
-      count += has_more && is_lighter(reducer, proposal) && is_new(reducer, proposal);
+      Checker *checker = &reducer->checkers[count];
+      TestCase *proposal = &checker->version->test;
+      version_set(checker->version, best.test);
+      has_more = cut(&best, checker->number = number++, &checker->version->arena, proposal);
+      count += has_more && is_lighter(reducer, proposal) &&
+               !map_at(&reducer->failed, key_of(proposal), &reducer->arena)->number++;
     }
-    if (count)
-      check_lanes(reducer, count);
+    check_proposals(reducer, count);
     // Only failures are remembered: one that holds but comes second may be proposed again.
-    Lane *winner = NULL;
+    Checker *winner = NULL;
     for (size_t i = count; i--;) {
-      if (reducer->lanes[i].holds) {
-        winner = &reducer->lanes[i];
-        reducer->tried.items[reducer->tried.count - count + i] = 0;
+      if (reducer->checkers[i].holds) {
+        winner = &reducer->checkers[i];
+        map_at(&reducer->failed, key_of(&winner->version->test), &reducer->arena)->number = 0;
       }
     }
     if (winner) {
-      accept_lane(reducer, winner);
+      accept(reducer, winner);
       number = winner->number;
       has_more = true;
     }
@@ -257,60 +231,54 @@ static void shrink_expressions(Reducer *reducer) {
 // C-Vise may pass through versions that are larger than our best.
 static bool is_interesting(void *context, const char *text) {
   Reducer *reducer = context;
-  Lane *lane = reducer->lanes;
-  Finding *proposal = &lane->version->finding;
-  version_set(lane->version, &reducer->best->finding);
-  Syntax syntax = syntax_parse(text, &lane->version->arena);
-  cut_layout(&(Subject){.syntax = &syntax}, 0, &lane->version->arena, proposal);
-  if (!strcmp(proposal->source.text, reducer->best->finding.source.text))
+  Checker *checker = reducer->checkers;
+  TestCase *proposal = &checker->version->test;
+  version_set(checker->version, &reducer->best->test);
+  Syntax syntax = syntax_parse(text, &checker->version->arena);
+  cut_layout(&(CutInput){.syntax = &syntax}, 0, &checker->version->arena, proposal);
+  if (!strcmp(proposal->source.text, reducer->best->test.source.text))
     return true;
-  check_lanes(reducer, 1);
-  if (lane->holds && is_lighter(reducer, proposal))
-    accept_lane(reducer, lane);
-  return lane->holds;
+  check_proposals(reducer, 1);
+  if (checker->holds && is_lighter(reducer, proposal))
+    accept(reducer, checker);
+  return checker->holds;
 }
 
 static void shrink_with_cvise(Reducer *reducer) {
   CviseClient client = {reducer, is_interesting, should_stop};
   if (!should_stop(reducer))
-    cvise_run(reducer->best->finding.source.text, &client, &reducer->reduction->cvise);
+    cvise_run(reducer->best->test.source.text, &client, &reducer->reduction->cvise);
 }
 
-// Writes `version`, which has just failed, with what it showed.
-static bool save(Reducer *reducer, Version *version, Error *error) {
-  Finding finding = version->finding;
-  Attempt *attempt = &version->attempt;
+// Writes the last confirmed version, with what it showed.
+static bool save(Reducer *reducer, Error *error) {
+  Finding *finding = &reducer->finding;
+  Attempt *attempt = &reducer->saved->attempt;
   const Observation *seen = &attempt->observation;
-  finding.reduced = true;
-  finding.target = reducer->options->target->about;
-  describe_finding(seen, attempt->job.signature, &attempt->arena, &finding);
-  const Expectation *expectation = attempt->expectation;
-  finding.store = (Position){0};
-  finding.caveats = expectation ? expectation->caveats : 0;
-  finding.sub_group_size = attempt->oracle.sub_group_size;
-  for (size_t i = 0; expectation && finding.mismatch_count && i < expectation->output_count; i++) {
+  const Expectation *expectation = prepared_expectation(&attempt->test);
+  finding_describe(finding, &attempt->test, seen, &attempt->arena);
+  finding->store = (Position){0};
+  for (size_t i = 0; expectation && seen->mismatch_count && i < expectation->output_count; i++) {
     const Output *output = &expectation->outputs[i];
     if (output->argument == seen->argument && output->stores &&
         output->stores[seen->mismatches->offset])
-      finding.store = *output->stores[seen->mismatches->offset];
+      finding->store = *output->stores[seen->mismatches->offset];
   }
-  reducer->reduction->changed = true;
-  return finding_write(reducer->options->folder, &finding, attempt->job.signature, expectation,
-                       error);
+  reducer->reduction->changed = finding->reduced = true;
+  return finding_write(reducer->options->folder, finding, prepared_signature(&attempt->test),
+                       expectation, error);
 }
 
 static bool confirm_best(Reducer *reducer) {
-  Lane *lane = reducer->lanes;
-  version_set(lane->version, &reducer->best->finding);
-  lane->version->attempt.oracle.trace_stores = true;
-  bool holds = is_defined(reducer, lane->runner, lane->version) &&
-               fails_afresh(reducer, lane->version, reducer->attempts) &&
-               panel_agrees(&reducer->panel, &lane->version->finding);
-  lane->version->attempt.oracle.trace_stores = false;
+  Checker *checker = reducer->checkers;
+  Version *version = checker->version;
+  version_set(version, &reducer->best->test);
+  version->attempt.test.oracle.trace_stores = true;
+  bool holds = is_defined(reducer, checker->runner, version) && is_confirmed(reducer, version);
+  version->attempt.test.oracle.trace_stores = false;
   if (holds) {
-    Version *former = reducer->saved;
-    reducer->saved = lane->version;
-    lane->version = former;
+    checker->version = reducer->saved;
+    reducer->saved = version;
   }
   return holds;
 }
@@ -322,12 +290,12 @@ static bool run_stage(Reducer *reducer, const char *name, void (*stage)(Reducer 
     if (reducer->accepted == before)
       return true;
     if (confirm_best(reducer))
-      return save(reducer, reducer->saved, error);
-    version_set(reducer->best, &reducer->saved->finding);
+      return save(reducer, error);
+    version_set(reducer->best, &reducer->saved->test);
     reducer->accepted = before;
-    reducer->tried.count = 0;
-    if (!is_defined(reducer, reducer->lanes->runner, reducer->best))
-      return error_set(error, "%s", attempt_summary(&reducer->best->attempt));
+    reducer->failed = (Map){0};
+    if (!is_defined(reducer, reducer->checkers->runner, reducer->best))
+      return error_set(error, "%s", reducer->best->attempt.observation.summary);
     study_best(reducer);
     if (reducer->is_strict)
       return true;
@@ -335,20 +303,21 @@ static bool run_stage(Reducer *reducer, const char *name, void (*stage)(Reducer 
 }
 
 // What a report says of other targets and switches, and how often it fails, must be about this
-// case.
+// version.
 static bool finish(Reducer *reducer, Error *error) {
   enum { RUNS = 3 };
-  const ReduceOptions *options = reducer->options;
-  Version *saved = reducer->saved;
-  if (!*options->cancel)
-    panel_retry(&reducer->panel, &saved->finding, &reducer->arena);
-  for (Lane *lane = reducer->lanes; saved->finding.attempts < RUNS && !*options->cancel;) {
-    saved->finding.attempts++;
-    version_set(lane->version, &saved->finding);
-    saved->finding.reproductions +=
-        is_defined(reducer, lane->runner, lane->version) && fails_afresh(reducer, lane->version, 1);
+  const atomic_bool *cancel = reducer->options->cancel;
+  Finding *finding = &reducer->finding;
+  if (!*cancel)
+    finding->trials = witnesses_repeat_trials(&reducer->witnesses, &reducer->saved->attempt.test,
+                                              &reducer->arena);
+  for (Checker *checker = reducer->checkers; finding->attempts < RUNS && !*cancel;
+       finding->attempts++) {
+    version_set(checker->version, &reducer->saved->test);
+    finding->reproductions += is_defined(reducer, checker->runner, checker->version) &&
+                              fails_afresh(reducer, checker->version, 1);
   }
-  return save(reducer, saved, error);
+  return save(reducer, error);
 }
 
 static bool run_stages(Reducer *reducer, double start, Error *error) {
@@ -382,41 +351,43 @@ static void recall_trials(Reducer *reducer) {
   Finding original;
   Error ignored;
   if (!finding_read(path_join(&reducer->arena, options->folder, FINDING_ORIGINAL),
-                    &options->finding->source.limits, &reducer->arena, &original, &ignored))
+                    &options->finding->test.source.limits, &reducer->arena, &original, &ignored))
     original = *options->finding;
-  reducer->panel =
-      (Panel){original.trials, original.trial_count, options->target, .locator = options->locator};
+  reducer->witnesses =
+      (Witnesses){original.trials, options->finding->kind, options->locator, .reruns.runs = 1};
   reducer->attempts = original.reproductions < original.attempts ? 5 : 1;
 }
 
 // Sees the finding fail as it is, and learns how.
 static bool take_baseline(Reducer *reducer, Error *error) {
   Version *best = reducer->best;
-  Lane *lane = reducer->lanes;
   Attempt *attempt = &best->attempt;
-  version_set(best, reducer->options->finding);
-  bool fails = attempt_prepare(attempt, lane->runner, &best->finding);
-  if (fails && !fails_afresh(reducer, best, reducer->attempts)) {
-    reducer->panel.guards = true;
-    fails = fails_afresh(reducer, best, reducer->attempts);
+  const PreparedTest *test = &attempt->test;
+  version_set(best, &reducer->finding.test);
+  attempt->wants_trace = true;
+  bool does_fail = attempt_prepare(attempt, reducer->checkers->runner, &best->test);
+  if (does_fail && !fails_afresh(reducer, best, reducer->attempts)) {
+    reducer->witnesses.reruns.guards = GUARDS_ALWAYS;
+    does_fail = fails_afresh(reducer, best, reducer->attempts);
   }
-  if (!fails)
-    return error_set(
-        error, "it does not fail on %s as it did: %s", reducer->options->target->about.id,
-        attempt->observation.result == OBSERVED_PASS ? "it passes" : attempt_summary(attempt));
-  reducer->symptom = arena_printf(&reducer->arena, "%s", symptom_of(attempt));
-  reducer->liberties = compilation_liberties(&attempt->compilation);
-  if (attempt->expectation) {
-    reducer->caveats = attempt->expectation->caveats;
+  if (!does_fail)
+    return error_set(error, "it does not fail on %s as it did: %s",
+                     reducer->options->target->about.id,
+                     attempt->observation.result == OBSERVED_PASS
+                         ? "it passes"
+                         : describe_observation(test, &attempt->observation, &attempt->arena));
+  reducer->symptom = symptom_of(test, &attempt->observation, &reducer->arena);
+  reducer->extensions = compilation_extensions(&test->compilation);
+  if (test->kernel) {
+    reducer->caveats = prepared_expectation(test)->caveats;
     // An endless loop shows quickly. The budget counts a lone work-item's step as 32.
-    reducer->panel.step_budget = 64 * attempt->expectation->steps + 10000000;
+    reducer->step_budget = 64 * prepared_expectation(test)->steps + 10000000;
   }
-  panel_convene(&reducer->panel, &best->finding);
-  best->finding.options = arena_printf(&reducer->arena, "%s", attempt->job.options);
-  best->finding.trials = NULL;
-  best->finding.trial_count = 0;
-  best->finding.attempts = best->finding.reproductions = 1;
-  version_set(reducer->saved, &best->finding);
+  witnesses_choose(&reducer->witnesses, test);
+  best->test.options = arena_printf(&reducer->arena, "%s", test->compilation.options);
+  reducer->finding.trials = (Trials){0};
+  reducer->finding.attempts = reducer->finding.reproductions = 1;
+  version_set(reducer->saved, &best->test);
   study_best(reducer);
   return true;
 }
@@ -424,23 +395,27 @@ static bool take_baseline(Reducer *reducer, Error *error) {
 bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *error) {
   double start = process_clock();
   *reduction = (Reduction){0};
-  Reducer reducer = {options, reduction, .stage = "start",
+  Reducer reducer = {options,
+                     reduction,
+                     .finding = *options->finding,
+                     .symptom.kind = options->finding->kind,
+                     .stage = "start",
                      .deadline = options->seconds > 0 ? start + options->seconds : INFINITY};
   Version *versions = ARENA_ARRAY(&reducer.arena, Version, options->jobs + 2);
   reducer.best = &versions[options->jobs];
   reducer.saved = &versions[options->jobs + 1];
-  reducer.lanes = ARENA_ARRAY(&reducer.arena, Lane, options->jobs);
+  reducer.checkers = ARENA_ARRAY(&reducer.arena, Checker, options->jobs);
   recall_trials(&reducer);
   // An interrupt lets a check finish, since the last confirmation needs the same workers.
-  RunnerOptions waiting = {.patience = finding_is_hang(options->finding->kind) ? RUNNER_HASTY : 1};
+  RunnerOptions waiting = {.patience = failure_is_hang(options->finding->kind) ? RUNNER_HASTY : 1};
   for (size_t i = 0; i < options->jobs; i++)
-    reducer.lanes[i] =
-        (Lane){&reducer, runner_create(options->target, &waiting), .version = &versions[i]};
+    reducer.checkers[i] =
+        (Checker){&reducer, runner_create(options->target, &waiting), .version = &versions[i]};
   reduction->cannot_start = !take_baseline(&reducer, error);
   bool ok = !reduction->cannot_start && run_stages(&reducer, start, error);
   for (size_t i = 0; i < options->jobs; i++)
-    runner_free(reducer.lanes[i].runner);
-  panel_free(&reducer.panel);
+    runner_free(reducer.checkers[i].runner);
+  runner_pool_free(&reducer.witnesses.pool);
   for (size_t i = 0; i < options->jobs + 2; i++)
     version_free(&versions[i]);
   arena_free(&reducer.arena);

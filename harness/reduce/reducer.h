@@ -2,7 +2,8 @@
 // target in the same way: with the same kind and message, and not where it passed before.
 #pragma once
 
-#include "harness/run/locate.h"
+#include "harness/finding/finding.h"
+#include "harness/finding/locate.h"
 
 #include <stdatomic.h>
 
@@ -15,7 +16,7 @@ typedef struct {
   double seconds; // For everything; 0 lets the built-in pass finish.
   bool without_cvise;
   const atomic_bool *cancel; // Once set, the best version so far is saved.
-  void (*progress)(const char *stage, const Finding *best, uint64_t checks); // May be NULL.
+  void (*progress)(const char *stage, const TestCase *best, uint64_t checks); // May be NULL.
 } ReduceOptions;
 
 typedef struct {

@@ -33,6 +33,7 @@ static bool succeeded(Store *store, int code) {
 
 sqlite3_stmt *database_query(Store *store, const char *sql, const char *types, ...) {
   sqlite3_stmt *statement = NULL;
+  store_lock(store);
   if (store->has_failed ||
       !succeeded(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL)))
     return NULL;
@@ -58,12 +59,22 @@ bool database_next(Store *store, sqlite3_stmt *statement) {
     return true;
   succeeded(store, code);
   sqlite3_finalize(statement);
+  store_unlock(store);
   return false;
 }
 
-void database_finish(Store *store, sqlite3_stmt *statement) {
+uint64_t database_finish(Store *store, sqlite3_stmt *statement) {
+  uint64_t number = 0;
   while (database_next(store, statement))
-    continue;
+    number = column_number(statement, 0);
+  return number;
+}
+
+const char *database_text(Store *store, sqlite3_stmt *statement, Arena *arena) {
+  const char *text = NULL;
+  while (database_next(store, statement))
+    text = column_text(statement, 0, arena);
+  return text;
 }
 
 void database_script(Store *store, const char *sql) {
@@ -151,13 +162,6 @@ static Store *store_new(const char *out) {
   return store;
 }
 
-static uint64_t pragma(Store *store, const char *sql) {
-  uint64_t value = 0;
-  for (sqlite3_stmt *row = database_query(store, sql, ""); database_next(store, row);)
-    value = column_number(row, 0);
-  return value;
-}
-
 static void connect(Store *store, bool may_create) {
   int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
   if (!succeeded(store, sqlite3_open_v2(store->path, &store->database, flags, NULL)))
@@ -169,14 +173,14 @@ static void connect(Store *store, bool may_create) {
                           NULL);
   // Changes that spill out of memory shut readers out, and have to wait for them.
   database_script(store, "PRAGMA temp_store = MEMORY; PRAGMA cache_spill = 16000; BEGIN");
-  if (may_create && !pragma(store, "SELECT count(*) FROM sqlite_schema")) {
+  if (may_create && !DATABASE_RUN(store, "SELECT count(*) FROM sqlite_schema", "")) {
     database_script(store, embedded_find(store_scripts, "schema.sql")->text);
     database_script(store, arena_printf(&store->arena,
                                         "PRAGMA application_id = %d; PRAGMA user_version = %d",
                                         APPLICATION, FORMAT));
   }
-  uint64_t application = pragma(store, "PRAGMA application_id");
-  uint64_t format = pragma(store, "PRAGMA user_version");
+  uint64_t application = DATABASE_RUN(store, "PRAGMA application_id", "");
+  uint64_t format = DATABASE_RUN(store, "PRAGMA user_version", "");
   if (!store->has_failed && application != APPLICATION)
     store->has_failed = !error_set(&store->error, "%s is not a campaign", store->path);
   if (!store->has_failed && format != FORMAT)
@@ -219,7 +223,7 @@ static void enter_targets(Store *store, const Targets *targets) {
     if (!target->lacks_device || target->requests)
       DATABASE_RUN(store, "REPLACE INTO targets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", "ntttttnnt",
                    database_target_key(target), target->about.id, places[i], target->about.platform,
-                   target->about.device, target->about.driver, (uint64_t)target_only_builds(target),
+                   target->about.device, target->about.driver, (uint64_t)!target->runs_kernels,
                    (uint64_t)!target->error, target->error);
   }
   arena_free(&arena);

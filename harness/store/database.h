@@ -18,13 +18,15 @@ struct Store {
 };
 
 // `types` has a letter for each value: n a uint64_t, t a string or NULL, b a pointer and a size_t.
-// The values must outlive the statement. The caller holds the lock.
+// The values must outlive the statement. The store is locked until it is finalised.
 sqlite3_stmt *database_query(Store *store, const char *sql, const char *types, ...);
 // Whether there is another row. If not, the statement is finalised.
 bool database_next(Store *store, sqlite3_stmt *statement);
-// Runs a statement to its end.
+// Runs a statement to its end. Gives the first column of its last row, or 0.
 #define DATABASE_RUN(store, ...) database_finish(store, database_query(store, __VA_ARGS__))
-void database_finish(Store *store, sqlite3_stmt *statement);
+uint64_t database_finish(Store *store, sqlite3_stmt *statement);
+// The same for a text, or NULL.
+const char *database_text(Store *store, sqlite3_stmt *statement, Arena *arena);
 void database_script(Store *store, const char *sql);
 // Each row as an object, by the names of its columns. NULL becomes "", and a blob a string with a
 // digit for each byte.

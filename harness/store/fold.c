@@ -1,14 +1,11 @@
-// An endless supply would fill the disk with records, and the memory with its summary. So they are
-// added up, into one record for each status. That record is named after the status, and says how
-// many kernels it stands for.
+// Adds up the records of an endless stream of programs, which would otherwise fill the disk and the
+// summary. There is one sum for each status, named after it, which says how many kernels it holds.
 #include "harness/store/database.h"
 
 static void forget(Store *store, const KernelRecord *record) {
-  uint64_t id = 0, file = database_enter_file(store, record->file, record->source_hash);
-  sqlite3_stmt *row = database_query(store, "DELETE FROM records WHERE " RECORD_IS " RETURNING id",
-                                     RECORD_KEY(store, record));
-  while (database_next(store, row))
-    id = column_number(row, 0);
+  uint64_t file = database_enter_file(store, record->file, record->source_hash);
+  uint64_t id = DATABASE_RUN(store, "DELETE FROM records WHERE " RECORD_IS " RETURNING id",
+                             RECORD_KEY(store, record));
   DATABASE_RUN(store, "DELETE FROM tallies WHERE record = ?", "n", id);
   DATABASE_RUN(store, "DELETE FROM hits WHERE record = ?", "n", id);
   DATABASE_RUN(
@@ -20,8 +17,7 @@ static void forget(Store *store, const KernelRecord *record) {
 // Gives the id of the sums' record of that name.
 static uint64_t add_counts(Store *store, const KernelRecord *record, const KernelRecord *sums,
                            const char *name) {
-  uint64_t id = 0;
-  sqlite3_stmt *row = database_query(
+  return DATABASE_RUN(
       store,
       "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, "
       "1, bit_count(?16), 2 * coalesce(length(?16), 0)) ON CONFLICT DO UPDATE SET "
@@ -37,9 +33,6 @@ static uint64_t add_counts(Store *store, const KernelRecord *record, const Kerne
       *name ? record->reason : NULL, sums->generated, record->compared, record->undefined,
       record->undecided, record->divergent, record->shapes, record->elements[0],
       record->elements[1], record->elements[2], record->branches, record->branch_count);
-  while (database_next(store, row))
-    id = column_number(row, 0);
-  return id;
 }
 
 static void add_children(Store *store, const KernelRecord *record, uint64_t id) {

@@ -4,24 +4,16 @@
 
 #include "oracles/support/base/embedded.h"
 #include "oracles/support/base/file.h"
-#include "oracles/support/base/process.h"
 
 #include <sys/stat.h>
 
 extern const EmbeddedFile store_scripts[];
 
+// The copy appears whole, or not at all.
 static bool copy_folder(const char *from, const char *to, Arena *arena, Error *error) {
-  const char *parent = path_folder(arena, to), *draft = path_join(arena, parent, ".merging");
-  folder_remove(draft);
-  Command command = {.arguments = (const char *[]){"cp", "-R", "--", from, draft, NULL}};
-  CommandResult result;
-  if (!folder_make(parent, error) || !process_run(&command, arena, &result, error))
-    return false;
-  if (result.signal || result.exit_status) {
-    folder_remove(draft);
-    return error_set(error, "%.*s", (int)strcspn(result.errors, "\n"), result.errors);
-  }
-  return folder_exchange(draft, to, error);
+  const char *staged = path_join(arena, path_folder(arena, to), ".merging");
+  folder_remove(staged);
+  return folder_copy(from, staged, error) && folder_exchange(staged, to, error);
 }
 
 static bool copy_findings(Store *store, const char *shard, Error *error) {

@@ -102,7 +102,6 @@ static void load_children(Store *store, uint64_t id, KernelRecord *record, Arena
 }
 
 void store_load(Store *store, KernelRecord *record, Arena *arena) {
-  store_lock(store);
   sqlite3_stmt *row = database_query(
       store,
       "SELECT id, status, reason, generated, compared, undefined, undecided, divergent, shapes, "
@@ -120,7 +119,6 @@ void store_load(Store *store, KernelRecord *record, Arena *arena) {
     record->lines = column_bytes(row, 13, &record->line_count, arena);
     load_children(store, column_number(row, 0), record, arena);
   }
-  store_unlock(store);
 }
 
 // Gives the record's id.
@@ -164,26 +162,21 @@ void store_save_search(Store *store, const KernelRecord *record, const void *sta
 
 const void *store_load_search(Store *store, const KernelRecord *record, Arena *arena,
                               size_t *size) {
-  store_lock(store);
   const void *state = NULL;
   sqlite3_stmt *row = database_query(
       store, "SELECT state FROM searches JOIN records ON record = id WHERE " RECORD_IS,
       RECORD_KEY(store, record));
   while (database_next(store, row))
     state = column_bytes(row, 0, size, arena);
-  store_unlock(store);
   return state;
 }
 
 void store_save_source(Store *store, uint64_t source_hash, const char *text) {
-  store_lock(store);
   DATABASE_RUN(store, "INSERT OR IGNORE INTO sources VALUES (?, ?)", "nt", source_hash, text);
-  store_unlock(store);
 }
 
 StoreTotals store_totals(Store *store) {
   StoreTotals totals = {0};
-  store_lock(store);
   sqlite3_stmt *row = database_query(
       store,
       "SELECT sum(compared), sum(kernels), sum(kernels * (status = ?)), sum(covered), "
@@ -193,12 +186,10 @@ StoreTotals store_totals(Store *store) {
   while (database_next(store, row))
     totals = (StoreTotals){column_number(row, 0), column_number(row, 1), column_number(row, 2),
                            column_number(row, 3), column_number(row, 4), column_number(row, 5)};
-  store_unlock(store);
   return totals;
 }
 
 void store_note_progress(Store *store, double seconds, const StoreTotals *totals) {
-  store_lock(store);
   DATABASE_RUN(
       store,
       "INSERT INTO progress SELECT coalesce(max(seconds), 0) + ? / 1e3, ?, ?, ? FROM progress",
@@ -211,18 +202,14 @@ void store_note_progress(Store *store, double seconds, const StoreTotals *totals
       "rowid FROM (SELECT rowid, row_number() OVER (ORDER BY seconds DESC) AS number "
       "FROM progress) WHERE number % 2 = 0)",
       "n", (uint64_t)MOST_PROGRESS_POINTS);
-  store_unlock(store);
 }
 
 void store_note_shard(Store *store, unsigned shard, unsigned count) {
-  store_lock(store);
   DATABASE_RUN(store, "REPLACE INTO shards VALUES (?, ?)", "nn", (uint64_t)count, (uint64_t)shard);
-  store_unlock(store);
 }
 
 const char *store_missing_shards(Store *store, Arena *arena) {
-  store_lock(store);
-  const char *missing = NULL;
+
   sqlite3_stmt *row = database_query(
       store,
       "WITH RECURSIVE parts(count, number) AS (SELECT DISTINCT count, 0 FROM shards UNION ALL "
@@ -230,74 +217,50 @@ const char *store_missing_shards(Store *store, Arena *arena) {
       "SELECT group_concat(number || '/' || count, ', ') FROM "
       "(SELECT * FROM parts EXCEPT SELECT * FROM shards)",
       "");
-  while (database_next(store, row))
-    missing = column_text(row, 0, arena);
-  store_unlock(store);
-  return missing;
+  return database_text(store, row, arena);
 }
 
 void store_set_target_error(Store *store, const Target *target, const char *message) {
-  store_lock(store);
   DATABASE_RUN(store, "UPDATE targets SET error = ?1 WHERE key = ?2 AND error IS NOT ?1", "tn",
                message, database_target_key(target));
-  store_unlock(store);
 }
 
-size_t store_count_findings(Store *store, const Target *target, FindingKind kind) {
-  store_lock(store);
-  size_t count = 0;
-  sqlite3_stmt *row =
-      database_query(store, "SELECT count(*) FROM findings WHERE kind = ? AND target = ?", "tn",
-                     finding_kind_name(kind), database_target_key(target));
-  while (database_next(store, row))
-    count = (size_t)sqlite3_column_int64(row, 0);
-  store_unlock(store);
-  return count;
+size_t store_count_findings(Store *store, const Target *target, FailureKind kind) {
+  return DATABASE_RUN(store, "SELECT count(*) FROM findings WHERE kind = ? AND target = ?", "tn",
+                      failure_kind_name(kind), database_target_key(target));
 }
 
+// One whose folder the user has removed is written again.
 bool store_has_finding(Store *store, const Target *target, const char *id) {
-  store_lock(store);
-  bool has = false;
-  sqlite3_stmt *row = database_query(store, "SELECT 1 FROM findings WHERE id = ? AND target = ?",
-                                     "tn", id, database_target_key(target));
-  while (database_next(store, row))
-    has = true;
-  store_unlock(store);
-  // One whose folder the user has removed is written again.
   Arena arena = {0};
-  has = has && folder_exists(finding_folder(store->folder, id, &arena));
+  bool has = DATABASE_RUN(store, "SELECT 1 FROM findings WHERE id = ? AND target = ?", "tn", id,
+                          database_target_key(target)) &&
+             folder_exists(finding_folder(store->folder, id, &arena));
   arena_free(&arena);
   return has;
 }
 
 const char *store_find_symptom(Store *store, const Target *target, const char *symptom,
                                Arena *arena) {
-  store_lock(store);
-  const char *id = NULL;
+
   sqlite3_stmt *row =
       database_query(store, "SELECT finding FROM symptoms WHERE target = ? AND symptom = ?", "nt",
                      database_target_key(target), symptom);
-  while (database_next(store, row))
-    id = column_text(row, 0, arena);
-  store_unlock(store);
+  const char *id = database_text(store, row, arena);
   return id && store_has_finding(store, target, id) ? id : NULL;
 }
 
 void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id) {
-  store_lock(store);
   DATABASE_RUN(store, "REPLACE INTO symptoms VALUES (?, ?, ?)", "ntt", database_target_key(target),
                symptom, id);
-  store_unlock(store);
 }
 
 void store_add_finding(Store *store, const Target *target, const Finding *finding,
                        const char *picture) {
-  store_lock(store);
   DATABASE_RUN(store, "REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "tnttttnt",
-               finding->id, database_target_key(target), finding_kind_name(finding->kind),
-               finding->file, finding->input ? finding->input->kernel : "", finding->summary,
-               (uint64_t)finding->caveats, picture);
-  store_unlock(store);
+               finding->id, database_target_key(target), failure_kind_name(finding->kind),
+               finding->file, finding->test.input ? finding->test.input->kernel : "",
+               finding->summary, (uint64_t)finding->caveats, picture);
 }
 
 static bool move_folder(const char *from, const char *to, Arena *arena, Error *error) {
@@ -325,7 +288,6 @@ static bool update_folder(const Store *store, const char *id, uint64_t hits, Err
 bool store_finish(Store *store, Error *error) {
   if (!store_commit(store, error))
     return false;
-  store_lock(store);
   bool ok = true;
   sqlite3_stmt *row =
       database_query(store,
@@ -335,6 +297,5 @@ bool store_finish(Store *store, Error *error) {
   while (database_next(store, row))
     ok = ok && update_folder(store, (const char *)sqlite3_column_text(row, 0),
                              column_number(row, 1), error);
-  store_unlock(store);
   return ok && store_commit(store, error);
 }

@@ -3,7 +3,7 @@
 // Calls may come from any thread.
 #pragma once
 
-#include "harness/execute/target.h"
+#include "harness/finding/finding.h"
 
 #include <jansson.h>
 
@@ -99,12 +99,12 @@ void store_note_shard(Store *store, unsigned shard, unsigned count);
 const char *store_missing_shards(Store *store, Arena *arena);
 void store_set_target_error(Store *store, const Target *target, const char *message);
 
-// Triage's memory: the id of the finding that a symptom was traced to, or NULL.
+// The id of the finding that a symptom was traced to, or NULL.
 const char *store_find_symptom(Store *store, const Target *target, const char *symptom,
                                Arena *arena);
 void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id);
 bool store_has_finding(Store *store, const Target *target, const char *id);
-size_t store_count_findings(Store *store, const Target *target, FindingKind kind);
+size_t store_count_findings(Store *store, const Target *target, FailureKind kind);
 // Once its folder is written. A finding is listed when a saved record has hits for it.
 // `picture` is as in Blame, or NULL.
 void store_add_finding(Store *store, const Target *target, const Finding *finding,

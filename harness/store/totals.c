@@ -1,12 +1,9 @@
-// The campaign as JSON. views.sql does the arithmetic; this gives it the contract's shape.
+// Gives a campaign's totals the shape that --json prints. views.sql does the arithmetic.
 #include "harness/store/database.h"
 
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
-
-static json_int_t number_of(const json_t *row, const char *key) {
-  return json_integer_value(json_object_get(row, key));
-}
 
 static json_t *list_targets(Store *store) {
   json_t *targets = database_rows(
@@ -24,17 +21,13 @@ static json_t *list_targets(Store *store) {
   size_t i;
   json_t *target;
   json_array_foreach(targets, i, target) {
-    json_object_set_new(target, "compile_only", json_boolean(number_of(target, "compile_only")));
+    json_object_set_new(target, "compile_only", json_boolean(json_count(target, "compile_only")));
   }
   return targets;
 }
 
 static const char *kernel_key(const json_t *row, const char *name, Arena *arena) {
-  return arena_printf(arena, "%lld %s", number_of(row, "key"), name);
-}
-
-static const char *name_of(const json_t *row) {
-  return json_string_value(json_object_get(row, "name"));
+  return arena_printf(arena, "%lld %s", json_count(row, "key"), name);
 }
 
 // For each kernel_key(), {target: {compared, skipped, reason}}.
@@ -44,14 +37,14 @@ static json_t *group_tallies(Store *store, Arena *arena) {
   json_t *groups = json_object(), *row;
   size_t i;
   json_array_foreach(rows, i, row) {
-    const char *key = kernel_key(row, name_of(row), arena);
+    const char *key = kernel_key(row, json_text(row, "name"), arena);
     if (!json_object_get(groups, key))
       json_object_set_new(groups, key, json_object());
-    json_object_set_new(json_object_get(groups, key),
-                        json_string_value(json_object_get(row, "target")),
-                        json_pack("{sb sI sI sO}", "built_only", !*name_of(row), "compared",
-                                  number_of(row, "compared"), "skipped", number_of(row, "skipped"),
-                                  "reason", json_object_get(row, "reason")));
+    json_object_set_new(json_object_get(groups, key), json_text(row, "target"),
+                        json_pack("{sb sI sI sO}", "built_only", !*json_text(row, "name"),
+                                  "compared", json_count(row, "compared"), "skipped",
+                                  json_count(row, "skipped"), "reason",
+                                  json_object_get(row, "reason")));
   }
   json_decref(rows);
   return groups;
@@ -61,17 +54,18 @@ static json_t *shape_kernel(const json_t *row, const json_t *tallies, Arena *are
   // A target that did not run the kernel has at most built its file.
   json_t *targets = json_object();
   json_object_update(targets, json_object_get(tallies, kernel_key(row, "", arena)));
-  json_object_update(targets, json_object_get(tallies, kernel_key(row, name_of(row), arena)));
+  json_object_update(targets,
+                     json_object_get(tallies, kernel_key(row, json_text(row, "name"), arena)));
   return json_pack("{sO sO ss sO sI sI s{sI sI} s{sI sI sI} sI sI sI so}", "file",
                    json_object_get(row, "shown"), "name", json_object_get(row, "name"), "status",
-                   kernel_status_name((KernelStatus)number_of(row, "status")), "reason",
-                   json_object_get(row, "reason"), "compared", number_of(row, "compared"), "shapes",
-                   number_of(row, "shapes"), "branches", "covered", number_of(row, "covered"),
-                   "total", number_of(row, "ways"), "elements", "exact", number_of(row, "exact"),
-                   "bounded", number_of(row, "bounded"), "unchecked", number_of(row, "unchecked"),
-                   "undefined", number_of(row, "undefined"), "undecided",
-                   number_of(row, "undecided"), "count", number_of(row, "kernels"), "targets",
-                   targets);
+                   kernel_status_name((KernelStatus)json_count(row, "status")), "reason",
+                   json_object_get(row, "reason"), "compared", json_count(row, "compared"),
+                   "shapes", json_count(row, "shapes"), "branches", "covered",
+                   json_count(row, "covered"), "total", json_count(row, "ways"), "elements",
+                   "exact", json_count(row, "exact"), "bounded", json_count(row, "bounded"),
+                   "unchecked", json_count(row, "unchecked"), "undefined",
+                   json_count(row, "undefined"), "undecided", json_count(row, "undecided"), "count",
+                   json_count(row, "kernels"), "targets", targets);
 }
 
 static json_t *list_kernels(Store *store, json_t *cases, Arena *arena) {
@@ -87,11 +81,11 @@ static json_t *list_kernels(Store *store, json_t *cases, Arena *arena) {
     const char *key;
     json_t *count;
     json_object_foreach(cases, key, count) {
-      json_integer_set(count, json_integer_value(count) + number_of(row, key));
+      json_integer_set(count, json_integer_value(count) + json_count(row, key));
     }
     // A file that has no complaint of its own was only passed over, for --kernel.
-    if (*name_of(row) ||
-        (number_of(row, "siblings") == 1 && json_string_length(json_object_get(row, "reason"))))
+    if (*json_text(row, "name") ||
+        (json_count(row, "siblings") == 1 && json_string_length(json_object_get(row, "reason"))))
       json_array_append_new(kernels, shape_kernel(row, tallies, arena));
   }
   json_decref(rows);
@@ -105,10 +99,10 @@ static json_t *list_findings(Store *store, Arena *arena) {
   json_array_foreach(findings, i, finding) {
     json_t *caveats = json_array();
     for (unsigned bit = 0; bit < CAVEAT_COUNT; bit++)
-      if (number_of(finding, "caveats") >> bit & 1)
+      if (json_count(finding, "caveats") >> bit & 1)
         json_array_append_new(caveats, json_string(caveat_text(1U << bit)));
     json_object_set_new(finding, "caveats", caveats);
-    const char *id = json_string_value(json_object_get(finding, "id"));
+    const char *id = json_text(finding, "id");
     json_object_set_new(finding, "dir", text_to_json(finding_folder(store->folder, id, arena)));
   }
   // The user has dismissed a finding whose folder is gone, until it is hit again.

@@ -1,4 +1,4 @@
-// The oracle runs the case once more, this time noting each byte's last store.
+// Runs the oracle on the case once more, this time noting each byte's last store.
 #include "harness/triage/blame.h"
 
 enum { MOST_MISMATCHES = 1 << 16, MOST_DRAWN = 1 << 14 };
@@ -35,15 +35,16 @@ static void trace_output(const Output *output, const uint8_t *actual, Tracing *t
   }
 }
 
-Blame blame_find(const Suspect *suspect, const Observation *failure, Arena *arena) {
-  if (failure->kind != FINDING_WRONG_RESULT || !suspect->kernel)
+Blame blame_find(const PreparedTest *test, const Observation *failure, Arena *arena) {
+  if (failure->kind != FAILURE_WRONG_RESULT || !test->kernel)
     return (Blame){0};
-  const Case *input = suspect->launches[suspect->launch_count - 1].input;
+  const Case *input = prepared_input(test);
   const NDRange *range = &input->range;
   Arena work = {0};
-  OracleOptions options = suspect->oracle;
+  OracleOptions options = test->oracle;
   options.trace_stores = true;
-  Oracle *oracle = oracle_create(suspect->kernel);
+  options.sub_group_size = test->launches[test->launch_count - 1].sub_group_size;
+  Oracle *oracle = oracle_create(test->kernel);
   const Expectation *traced = oracle_run(oracle, input, &options, &work, NULL);
 
   size_t count = ndrange_work_items(range) < MOST_DRAWN ? ndrange_work_items(range) : MOST_DRAWN;

@@ -1,7 +1,7 @@
 // Traces a wrong result back to the statement and the work-items that should have stored it.
 #pragma once
 
-#include "harness/triage/triage.h"
+#include "harness/judge/attempt.h"
 
 typedef struct {
   // Of several statements, the first in the source. Its `file` is NULL if the kernel stores to none
@@ -13,4 +13,4 @@ typedef struct {
 } Blame;
 
 // Empty for any other kind of failure.
-Blame blame_find(const Suspect *suspect, const Observation *failure, Arena *arena);
+Blame blame_find(const PreparedTest *test, const Observation *failure, Arena *arena);

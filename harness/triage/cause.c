@@ -1,5 +1,5 @@
-// A cause that names a kernel or a program holds only there. One that does not, such as a
-// compiler's assertion, joins the hits of every kernel.
+// Puts a failure's cause into words. One that names a kernel or a program merges only the failures
+// of that. One that does not, such as a compiler's assertion, merges those of every kernel.
 #include "harness/triage/cause.h"
 
 #include "harness/execute/log.h"
@@ -13,12 +13,12 @@ enum { TOP_FRAMES = 4 };
 static const char *program_name(const Suspect *suspect, Arena *arena) {
   if (suspect->is_surplus)
     return "one of the generated kernels that are only counted";
-  const Source *source = suspect->job.source;
+  const Source *source = suspect->test.compilation.source;
   const char *program =
       arena_printf(arena, "program %016" PRIx64, (uint64_t)XXH3_64bits(source->text, source->size));
-  return suspect->launch_count
-             ? arena_printf(arena, "kernel %s of %s", suspect->launches[0].input->kernel, program)
-             : program;
+  return suspect->test.kernel ? arena_printf(arena, "kernel %s of %s",
+                                             prepared_input(&suspect->test)->kernel, program)
+                              : program;
 }
 
 static const char *top_frames(const char *frames, Arena *arena) {
@@ -64,21 +64,21 @@ static const char *cause_of_wrong_result(const Suspect *suspect, const Observati
                       program_name(suspect, arena));
 }
 
-const char *cause_of_symptom(const Suspect *suspect, const Observation *failure, Position store,
-                             Arena *arena) {
+const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *arena) {
+  const Observation *failure = suspect->observation;
   const char *message = log_normalise(failure->summary, arena);
   switch (failure->kind) {
-  case FINDING_WRONG_RESULT: return cause_of_wrong_result(suspect, failure, store, arena);
-  case FINDING_STRAY_WRITE:
+  case FAILURE_WRONG_RESULT: return cause_of_wrong_result(suspect, failure, store, arena);
+  case FAILURE_STRAY_WRITE:
     if (suspect->is_throwaway)
       return program_name(suspect, arena);
     return arena_printf(arena, "a write outside argument %zu of %s", failure->argument,
                         program_name(suspect, arena));
-  case FINDING_CRASH:
-  case FINDING_BUILD_CRASH: return cause_of_crash(suspect, failure, arena);
-  case FINDING_HANG:
-  case FINDING_BUILD_HANG: return arena_printf(arena, "a hang of %s", program_name(suspect, arena));
-  case FINDING_API_ERROR:
+  case FAILURE_CRASH:
+  case FAILURE_BUILD_CRASH: return cause_of_crash(suspect, failure, arena);
+  case FAILURE_HANG:
+  case FAILURE_BUILD_HANG: return arena_printf(arena, "a hang of %s", program_name(suspect, arena));
+  case FAILURE_API_ERROR:
     // These report whatever went wrong while the kernel ran.
     if (!strstr(message, "clFinish") && !strstr(message, "clEnqueueRead"))
       return failure->summary;
@@ -90,36 +90,38 @@ const char *cause_of_symptom(const Suspect *suspect, const Observation *failure,
   return arena_printf(arena, "%s, for %s", message, program_name(suspect, arena));
 }
 
-bool cause_depends_on_cures(const Suspect *suspect, const Observation *failure) {
-  return failure->kind == FINDING_WRONG_RESULT && !suspect->cause && !suspect->is_throwaway;
+bool cause_depends_on_workarounds(const Suspect *suspect) {
+  return suspect->observation->kind == FAILURE_WRONG_RESULT && !suspect->cause &&
+         !suspect->is_throwaway && !cause_of_division(suspect);
 }
 
-const char *cause_with_cures(const Suspect *suspect, const char *symptom, const Trial *cures,
-                             size_t cure_count, Arena *arena) {
-  // The driver's own switch replaces how it treats the whole kernel, and a bug in that reaches
-  // whichever statements come after it.
-  const char *own_switch = suspect->target->driver->cure, *cause = symptom;
-  for (size_t i = 0; i < cure_count; i++) {
-    if (cures[i].result != TRIAL_PASSES)
+const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, Trials trials,
+                                   Arena *arena) {
+  const char *cause = symptom;
+  for (size_t i = 0; i < trials.count; i++) {
+    const char *change = trials.items[i].change;
+    if (trials.items[i].result != TRIAL_PASSES)
       continue;
-    if (own_switch && !strcmp(cures[i].change, own_switch))
-      return arena_printf(arena, "%s, cured by %s", program_name(suspect, arena), own_switch);
-    cause = arena_printf(arena, "%s, cured by %s", cause, cures[i].change);
+    // A variable of the driver replaces how it treats the whole kernel, and a bug in that reaches
+    // whichever statements come after it.
+    if (*change != '-')
+      return arena_printf(arena, "%s, cured by %s", program_name(suspect, arena), change);
+    cause = arena_printf(arena, "%s, cured by %s", cause, change);
   }
   return cause;
 }
 
-const char *cause_of_division(const Suspect *suspect, const Observation *failure) {
-  const Expectation *expectation =
-      suspect->launch_count ? suspect->launches[suspect->launch_count - 1].expectation : NULL;
-  bool may_follow = (failure->kind == FINDING_WRONG_RESULT && !suspect->cause) ||
-                    (failure->kind == FINDING_CRASH && strstr(failure->summary, "SIGFPE"));
+const char *cause_of_division(const Suspect *suspect) {
+  const Observation *failure = suspect->observation;
+  const Expectation *expectation = prepared_expectation(&suspect->test);
+  bool may_follow = (failure->kind == FAILURE_WRONG_RESULT && !suspect->cause) ||
+                    (failure->kind == FAILURE_CRASH && strstr(failure->summary, "SIGFPE"));
   return may_follow && expectation && expectation->caveats & CAVEAT_DIVISION
              ? "an integer division by zero, or one that overflows, affects more than its result"
              : NULL;
 }
 
-const char *cause_id(const Target *target, FindingKind kind, const char *cause, Arena *arena) {
-  return arena_printf(arena, "%s-%s-%010" PRIx64, target->about.id, finding_kind_name(kind),
+const char *cause_id(const Target *target, FailureKind kind, const char *cause, Arena *arena) {
+  return arena_printf(arena, "%s-%s-%010" PRIx64, target->about.id, failure_kind_name(kind),
                       (uint64_t)XXH3_64bits(cause, strlen(cause)) >> 24);
 }

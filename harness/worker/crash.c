@@ -1,5 +1,6 @@
-// The handler calls functions that are not safe in one. That can only lose the frames: the signal
-// is noted first, and the watchdog ends a worker that is stuck here.
+// Notes a crash's signal and top frames in the mailbox. The handler calls functions that are not
+// safe in one, which can only lose the frames: the signal is noted first, and a stuck worker is
+// ended.
 #include "harness/worker/crash.h"
 
 #include "oracles/support/base/file.h"

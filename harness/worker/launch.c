@@ -1,4 +1,4 @@
-// A batch is one write of the pool, one launch for each case, and one read. Each buffer is a
+// Launches a batch: one write of the pool, one launch for each case, and one read. Each buffer is a
 // sub-buffer of the pool, between guard zones. Images, and plain buffers, are objects of their own.
 #include "harness/worker/launch.h"
 

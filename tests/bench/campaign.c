@@ -8,8 +8,8 @@
 // seed. It loads the driver beside our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
-#include "harness/execute/compilation.h"
-#include "harness/generate/stream.h"
+#include "harness/campaign/providers/stream.h"
+#include "harness/judge/judge.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/formats/export.h"
 #include "oracles/support/formats/source_file.h"
@@ -88,7 +88,9 @@ static size_t add_cases(Bench *bench, const Kernel *kernel, size_t wanted, bool 
   Profile device = bench->target->profile;
   const Profile *profile = &device;
   size_t largest =
-      runner_largest_group(bench->runner, &(Job){&bare->source, bare->options, &kernel->signature});
+      runner_limits(bench->runner, &(Workload){&bare->source, bare->options, &kernel->signature},
+                    &(NDRange){0})
+          .largest_group;
   if (largest && !bench->target->driver->allows_any_group && !kernel->signature.required_group[0])
     device.max_group_size = largest;
   Search *search = search_create(
@@ -121,8 +123,8 @@ static size_t add_cases(Bench *bench, const Kernel *kernel, size_t wanted, bool 
 
 static size_t prepare(Bench *bench, BareProgram *bare, size_t wanted, bool is_brief, char **test) {
   Compilation compilation;
-  require(compile_for_target(bench->runner, &bare->source, bare->options, &bench->arena,
-                             &compilation, &bench->error),
+  require(judge_compile(bench->runner, &bare->source, bare->options, &bench->arena, &compilation,
+                        &bench->error),
           &bench->error);
   bare->options = compilation.options;
   size_t count = 0;
@@ -173,17 +175,17 @@ static void compare_cases(Bench *bench) {
 
 static void compare_programs(Bench *bench) {
   ProgramStream stream = {.seed = 1, .count = bench->programs};
-  Supply supply = program_stream_supply(&stream);
+  Provider provider = program_stream_provider(&stream);
   BareProgram *bare = ARENA_ARRAY(&bench->arena, BareProgram, bench->programs);
   size_t count = 0;
   for (size_t i = 0; i < bench->programs; i++) {
     Generated generated = generator_program(STREAM_STRIDE + i, &bench->arena);
     bare[i] = (BareProgram){.source = generated.source, .options = generated.options};
-    count += prepare(bench, &bare[i], supply.cases_each, true, NULL);
+    count += prepare(bench, &bare[i], provider.cases_each, true, NULL);
   }
   runner_restart(bench->runner);
   Run run = FUZZ(bench, "--generate", "--programs", number(bench, bench->programs), "--cases",
-                 number(bench, supply.cases_each), "-j1");
+                 number(bench, provider.cases_each), "-j1");
   double loop = bare_loop(bench->icd, bare, bench->programs, new_path(bench));
   printf("generated programs: %zu with %zu cases and %zu findings, %.2f a second\n",
          bench->programs, run.compared, run.findings, (double)bench->programs / run.seconds);

@@ -21,11 +21,11 @@ static void add_kernel(Store *store, const Target *target, size_t number, Arena 
                          .compared = 30};
   if (number % KERNELS_A_FINDING == 0) {
     Finding finding = {.id = arena_printf(arena, "finding-%zu", number),
-                       .kind = FINDING_BUILD_CRASH,
+                       .kind = FAILURE_BUILD_CRASH,
                        .summary = "SIGSEGV while building",
                        .target = target->about,
                        .file = record.file,
-                       .source = {record.file, text, .size = strlen(text)}};
+                       .test.source = {record.file, text, .size = strlen(text)}};
     Error error;
     require(finding_write(finding_folder(store_folder(store), finding.id, arena), &finding, NULL,
                           NULL, &error),
@@ -64,8 +64,8 @@ static double seconds_to_open(const char *page, const char *folder, Arena *arena
 static double measure(const char *parent, size_t kernels) {
   Arena arena = {0}, work = {0};
   const char *folder = arena_printf(&arena, "%s/%zu", parent, kernels);
-  Target target = {.about = {"made-up", "", "", "", "", "", "", "", (const char *[]){NULL}},
-                   .options = ""};
+  Target target = {
+      .about = {"made-up", "", "", "", "", "", "", "", {0}}, .runs_kernels = true, .options = ""};
   Error error;
   Store *store = store_open(folder, &(Targets){&target, 1, 1, {0}}, &error);
   require(store, &error);

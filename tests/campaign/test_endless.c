@@ -1,4 +1,4 @@
-// A supply with no end, such as that of `fuzz --generate`, leaves a store of a fixed size.
+// A provider with no end, such as that of `fuzz --generate`, leaves a store of a fixed size.
 #include "harness/campaign/campaign.h"
 #include "tests/campaign/summary.h"
 
@@ -12,23 +12,23 @@ typedef struct {
   size_t latest_index, done_index, repeats;
 } Stream;
 
-static bool load(void *context, size_t index, Arena *arena, Supplied *supplied, Error *error) {
+static bool load(void *context, size_t index, Arena *arena, Provided *provided, Error *error) {
   (void)context;
-  *supplied = (Supplied){.file = arena_printf(arena, "%zu.cl", index),
+  *provided = (Provided){.file = arena_printf(arena, "%zu.cl", index),
                          .details = arena_copy(arena, &index, sizeof index)};
-  return source_from_text(supplied->file,
+  return source_from_text(provided->file,
                           "__attribute__((reqd_work_group_size(1, 1, 1)))\n"
                           "kernel void k(global uint *out, uint n) {\n"
                           "#ifdef PLANT\n  n++;\n#endif\n"
                           "  if (get_global_id(0) < 4096) out[get_global_id(0)] = n;\n}\n",
-                          NULL, arena, &supplied->source, error);
+                          NULL, arena, &provided->source, error);
 }
 
-static void learn(void *context, const Supplied *supplied, const char *kernel, bool has_failed) {
+static void learn(void *context, const Provided *provided, const char *kernel, bool has_failed) {
   (void)kernel;
   (void)has_failed;
   Stream *stream = context;
-  size_t index = *(const size_t *)supplied->details;
+  size_t index = *(const size_t *)provided->details;
   stream->latest_index = index > stream->latest_index ? index : stream->latest_index;
   stream->repeats += index <= stream->done_index;
   stream->interrupt = ++stream->checked >= stream->goal;
@@ -42,7 +42,7 @@ static json_t *fuzz(Fixture *fixture, const Targets *targets, Stream *stream) {
   CampaignOptions options = {.targets = targets,
                              .store =
                                  store_open(fixture_path(fixture, "out"), targets, &fixture->error),
-                             .supply = {stream, SIZE_MAX, CASES, load, .learn = learn},
+                             .provider = {stream, SIZE_MAX, CASES, load, .learn = learn},
                              .shard = SHARDS - 1,
                              .shard_count = SHARDS,
                              .jobs = 1,

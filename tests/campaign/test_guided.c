@@ -1,7 +1,7 @@
 // The search as a user meets it, on the real PoCL: hidden faults, the starter kernels, and corpora.
 #include "tests/campaign/summary.h"
 
-#include "harness/corpus/corpus.h"
+#include "harness/campaign/providers/files.h"
 
 #include <glob.h>
 

@@ -1,6 +1,7 @@
 // The runner against real drivers, with cases and expectations that are written out here, so that
 // these tests do not depend on the oracle.
-#include "harness/execute/call.h"
+#include "harness/execute/opencl/session.h"
+#include "harness/judge/judge.h"
 #include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
@@ -34,7 +35,7 @@ static const Parameter parameters[] = {{.name = "out", .kind = ARGUMENT_GLOBAL},
                                        {.name = "in", .kind = ARGUMENT_GLOBAL},
                                        {.name = "mode", .kind = ARGUMENT_VALUE}};
 static const Signature signature = {.name = "add", .parameters = parameters, .parameter_count = 3};
-static const Job job = {&source, "", &signature};
+static const Workload workload = {&source, "", &signature};
 
 static Runner *start(Fixture *fixture, const char *icd, const RunnerOptions *options) {
   Targets targets;
@@ -42,6 +43,10 @@ static Runner *start(Fixture *fixture, const char *icd, const RunnerOptions *opt
   assert_ok(fixture, targets_discover(&wanted, &fixture->arena, &targets, &fixture->error));
   assert_int_equal(targets.count, 1);
   return runner_create(&targets.items[0], options);
+}
+
+static Session *session_of(Runner *runner) {
+  return (Session *)runner;
 }
 
 static Expectation *expect(Arena *arena, const int *values, size_t size) {
@@ -63,7 +68,7 @@ static Launch add_case(Arena *arena, int first, int mode) {
       {ARGUMENT_GLOBAL, .bytes = (uint8_t *)in, .size = sizeof in},
       {ARGUMENT_VALUE, .bytes = (uint8_t *)&mode, .size = sizeof mode}};
   Case input = {"add", {1, {ITEMS, 1, 1}, {ITEMS, 1, 1}, {0}}, arguments, 3};
-  return (Launch){case_copy(&input, arena), expect(arena, out, sizeof out)};
+  return (Launch){case_copy(&input, arena), expect(arena, out, sizeof out), 0};
 }
 
 // Runs a batch in which only case 7 misbehaves, and gives its observation.
@@ -72,7 +77,7 @@ static Observation run_with_culprit(Fixture *fixture, Runner *runner, int mode) 
   Observation observations[CASES];
   for (int i = 0; i < CASES; i++)
     launches[i] = add_case(&fixture->arena, 100 * i, i == 7 ? mode : 0);
-  runner_run(runner, &job, launches, CASES, (RunMode){0}, &fixture->arena, observations);
+  judge_launch(runner, &workload, launches, CASES, (RunMode){0}, &fixture->arena, observations);
   for (int i = 0; i < CASES; i++)
     if (i != 7 && observations[i].result != OBSERVED_PASS)
       fail_with("case %d: %s", i, observations[i].summary);
@@ -83,13 +88,13 @@ static Observation run_with_culprit(Fixture *fixture, Runner *runner, int mode) 
 static void check_results_and_guards(Fixture *fixture, Runner *runner) {
   run_with_culprit(fixture, runner, 0);
   Observation missing = run_with_culprit(fixture, runner, 1);
-  assert_int_equal(missing.kind, FINDING_WRONG_RESULT);
+  assert_int_equal(missing.kind, FAILURE_WRONG_RESULT);
   assert_int_equal(missing.mismatch_count, 1);
   assert_int_equal(missing.mismatches[0].offset, 3 * sizeof(int));
   // It copies one guard zone to another.
   Observation stray = run_with_culprit(fixture, runner, 2);
-  assert_int_equal(stray.kind, FINDING_STRAY_WRITE);
-  assert_int_equal(stray.stray_offset, ITEMS * sizeof(int));
+  assert_int_equal(stray.kind, FAILURE_STRAY_WRITE);
+  assert_int_equal(stray.actuals[stray.argument].stray_offset, ITEMS * sizeof(int));
 }
 
 static void check_aliased_and_null_buffers(Fixture *fixture, Runner *runner) {
@@ -102,7 +107,8 @@ static void check_aliased_and_null_buffers(Fixture *fixture, Runner *runner) {
   }
   for (int plain = 0; plain < 2; plain++) {
     Observation observations[2];
-    runner_run(runner, &job, launches, 2, (RunMode){.plain = plain}, &fixture->arena, observations);
+    judge_launch(runner, &workload, launches, 2, (RunMode){.plain = plain}, &fixture->arena,
+                 observations);
     assert_int_equal(observations[0].result, OBSERVED_PASS);
     assert_int_equal(observations[1].result, OBSERVED_PASS);
   }
@@ -122,8 +128,8 @@ static void check_images(Fixture *fixture, Runner *runner) {
   Case input = {"copy", {2, {2, 2, 1}, {0}, {0}}, arguments, 3};
   Signature copy = {.name = "copy", .parameters = images, .parameter_count = 3};
   Observation observation;
-  runner_run(runner, &(Job){&source, "", &copy}, &(Launch){&input, NULL}, 1,
-             (RunMode){.keep_bytes = true}, &fixture->arena, &observation);
+  judge_launch(runner, &(Workload){&source, "", &copy}, &(Launch){.input = &input}, 1,
+               (RunMode){.keep_bytes = true}, &fixture->arena, &observation);
   assert_string_equal(observation.summary, "");
   assert_memory_equal(observation.actuals[0].bytes, shifted, sizeof shifted);
 }
@@ -142,10 +148,10 @@ static void runs_every_kind_of_argument_on_each_driver(void **state) {
 static void finds_the_case_that_crashed_or_hung_and_runs_the_rest(void **state) {
   Runner *runner = start(*state, POCL_ICD, &(RunnerOptions){.patience = 0.08});
   Observation crash = run_with_culprit(*state, runner, 3);
-  assert_int_equal(crash.kind, FINDING_CRASH);
+  assert_int_equal(crash.kind, FAILURE_CRASH);
   assert_contains(crash.summary, "SIGSEGV");
   assert_contains(crash.frames, "(compiled kernel)");
-  assert_int_equal(run_with_culprit(*state, runner, 4).kind, FINDING_HANG);
+  assert_int_equal(run_with_culprit(*state, runner, 4).kind, FAILURE_HANG);
   runner_free(runner);
 }
 
@@ -186,10 +192,10 @@ static void says_why_a_program_does_not_build(void **state) {
   Fixture *fixture = *state;
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   static const char broken[] = "kernel void k(void) { nonsense; }\n";
-  Job build = {&(Source){"broken.cl", broken, .size = sizeof broken - 1}, "", NULL};
+  Workload build = {&(Source){"broken.cl", broken, .size = sizeof broken - 1}, "", NULL};
   Observation rejection = runner_build(runner, &build, &fixture->arena);
   assert_int_equal(rejection.result, OBSERVED_FAILURE);
-  assert_int_equal(rejection.kind, FINDING_BUILD_REJECTS_VALID);
+  assert_int_equal(rejection.kind, FAILURE_BUILD_REJECTS_VALID);
   assert_contains(rejection.summary, "undeclared identifier 'nonsense'");
   runner_free(runner);
 }
@@ -200,26 +206,26 @@ static void a_question_does_not_soon_repeat_a_build_that_failed(void **state) {
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   const char *late =
       arena_printf(&fixture->arena, "#include \"%s\"\n", fixture_path(fixture, "late.h"));
-  Job asked = {&(Source){"k.cl", late, .size = strlen(late)}, "", &signature};
-  assert_int_equal(runner_largest_group(runner, &asked), 0);
+  Workload asked = {&(Source){"k.cl", late, .size = strlen(late)}, "", &signature};
+  assert_int_equal(runner_limits(runner, &asked, &(NDRange){0}).largest_group, 0);
   fixture_write(fixture, "late.h", text);
-  assert_int_equal(runner_largest_group(runner, &asked), 0);
-  assert_int_equal(runner_sub_group_size(runner, &asked, &(NDRange){1, {8, 1, 1}, {8, 1, 1}, {0}}),
-                   0);
-  assert_int_equal(runner->ticks, 0);
-  assert_int_not_equal(runner_largest_group(runner, &job), 0);
+  assert_int_equal(runner_limits(runner, &asked, &(NDRange){0}).largest_group, 0);
+  assert_int_equal(
+      runner_limits(runner, &asked, &(NDRange){1, {8, 1, 1}, {8, 1, 1}, {0}}).sub_group_size, 0);
+  assert_int_equal(session_of(runner)->ticks, 0);
+  assert_int_not_equal(runner_limits(runner, &workload, &(NDRange){0}).largest_group, 0);
   for (size_t i = 0; i < KNOWN_SILENCES; i++)
-    runner->silences[i].until = 0;
-  assert_int_not_equal(runner_largest_group(runner, &asked), 0);
+    session_of(runner)->silences[i].until = 0;
+  assert_int_not_equal(runner_limits(runner, &asked, &(NDRange){0}).largest_group, 0);
   runner_free(runner);
 }
 
 // Runs a batch with the periodic check due, and says whether that brought a new worker.
 static bool is_renewed(Fixture *fixture, Runner *runner) {
-  pid_t before = runner->worker.process.id;
-  runner->next_check = 0;
+  pid_t before = session_of(runner)->worker.process.id;
+  session_of(runner)->next_check = 0;
   run_with_culprit(fixture, runner, 0);
-  return runner->worker.process.id != before;
+  return session_of(runner)->worker.process.id != before;
 }
 
 static void renews_a_worker_that_has_grown_or_whose_cache_is_full_or_old(void **state) {
@@ -227,10 +233,11 @@ static void renews_a_worker_that_has_grown_or_whose_cache_is_full_or_old(void **
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   run_with_culprit(fixture, runner, 0);
   const char *litter = fixture_write(
-      fixture, path_join(&fixture->arena, runner->scratch.folder, "cache/litter"), "");
+      fixture, path_join(&fixture->arena, session_of(runner)->scratch.folder, "cache/litter"), "");
   assert_false(is_renewed(fixture, runner));
 
-  runner->largest_resident = process_usage(&runner->worker.process).resident_bytes / 2;
+  session_of(runner)->largest_resident =
+      process_usage(&session_of(runner)->worker.process).resident_bytes / 2;
   assert_true(is_renewed(fixture, runner));
   assert_false(is_renewed(fixture, runner));
 
@@ -238,9 +245,9 @@ static void renews_a_worker_that_has_grown_or_whose_cache_is_full_or_old(void **
   assert_int_equal(posix_fallocate(file, 0, 129 << 20), 0);
   close(file);
   assert_true(is_renewed(fixture, runner));
-  assert_true(scratch_size(&runner->scratch) < 128 << 20);
+  assert_true(scratch_size(&session_of(runner)->scratch) < 128 << 20);
 
-  runner->cache_time -= 3600;
+  session_of(runner)->cache_time -= 3600;
   assert_true(is_renewed(fixture, runner));
   runner_free(runner);
 }
@@ -252,10 +259,10 @@ static void builds_in_the_users_folder_and_launches_in_its_own(void **state) {
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   run_with_culprit(fixture, runner, 0);
   char *folder = realpath(arena_printf(&fixture->arena, "/proc/%d/cwd", only_child()), NULL);
-  assert_contains(folder, runner->scratch.folder);
+  assert_contains(folder, session_of(runner)->scratch.folder);
   free(folder);
   static const char near[] = "#include \"near.h\"\n";
-  Job build = {&(Source){"k.cl", near, .size = sizeof near - 1}, "-Inear", NULL};
+  Workload build = {&(Source){"k.cl", near, .size = sizeof near - 1}, "-Inear", NULL};
   assert_string_equal(runner_build(runner, &build, &fixture->arena).summary, "");
   runner_free(runner);
   assert_int_equal(chdir("/"), 0);
@@ -268,13 +275,13 @@ static void ends_a_build_that_hangs_and_builds_the_next(void **state) {
   assert_int_equal(mkfifo(pipe, 0600), 0);
   const char *stuck = arena_printf(&fixture->arena, "#include \"%s\"\n", pipe);
   Runner *runner = start(fixture, RUSTICL_ICD, &(RunnerOptions){.patience = 0.016});
-  Observation hang =
-      runner_build(runner, &(Job){&(Source){"stuck.cl", stuck, .size = strlen(stuck)}, "", NULL},
-                   &fixture->arena);
+  Observation hang = runner_build(
+      runner, &(Workload){&(Source){"stuck.cl", stuck, .size = strlen(stuck)}, "", NULL},
+      &fixture->arena);
   assert_int_equal(hang.result, OBSERVED_FAILURE);
-  assert_int_equal(hang.kind, FINDING_BUILD_HANG);
+  assert_int_equal(hang.kind, FAILURE_BUILD_HANG);
   runner->options.patience = 1;
-  assert_int_equal(runner_build(runner, &job, &fixture->arena).result, OBSERVED_PASS);
+  assert_int_equal(runner_build(runner, &workload, &fixture->arena).result, OBSERVED_PASS);
   runner_free(runner);
 }
 

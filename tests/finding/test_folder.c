@@ -142,8 +142,8 @@ static void a_rewrite_keeps_the_original_and_the_users_files(void **state) {
   Fixture *fixture = *state;
   const char *folder = fixture_path(fixture, "findings/one");
   Finding finding = {.id = "one",
-                     .kind = FINDING_BUILD_HANG,
-                     .source = source_of("", "first\n"),
+                     .kind = FAILURE_BUILD_HANG,
+                     .test.source = source_of("", "first\n"),
                      .summary = "not \xff UTF-8",
                      .hits = 1},
           read;
@@ -151,13 +151,13 @@ static void a_rewrite_keeps_the_original_and_the_users_files(void **state) {
   build_reproducer(fixture, folder);
   fixture_write(fixture, "findings/one/notes.txt", "mine");
   finding.reduced = true;
-  finding.source.text = "second\n";
+  finding.test.source.text = "second\n";
   assert_ok(fixture, finding_write(folder, &finding, NULL, NULL, &fixture->error));
-  finding.source.text = "third\n";
+  finding.test.source.text = "third\n";
   assert_ok(fixture, finding_write(folder, &finding, NULL, NULL, &fixture->error));
   assert_ok(fixture, finding_set_hits(folder, 7, &fixture->error));
   assert_ok(fixture, finding_read(folder, NULL, &fixture->arena, &read, &fixture->error));
-  assert_string_equal(read.source.text, "third\n");
+  assert_string_equal(read.test.source.text, "third\n");
   assert_int_equal(read.hits, 7);
   assert_string_equal(fixture_read(fixture, "findings/one/original/kernel.cl"), "first\n");
   assert_string_equal(fixture_read(fixture, "findings/one/notes.txt"), "mine");

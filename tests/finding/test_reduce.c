@@ -1,9 +1,10 @@
 // Reduction: the cuts by themselves, and a real driver's bug from end to end.
 #include "fuzz/syntax/declaration.h"
-#include "harness/execute/compilation.h"
+#include "harness/finding/finding.h"
+#include "harness/judge/judge.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
-#include "harness/reduce/ingredients.h"
+#include "harness/reduce/features.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/random.h"
 #include "oracles/support/base/text.h"
@@ -12,8 +13,8 @@
 // NULL past the cut's last proposal.
 static const char *propose(Arena *arena, const char *text, Cut *cut, size_t run, size_t number) {
   Syntax syntax = syntax_parse(text, arena);
-  Finding proposal = {.source.text = text};
-  return cut(&(Subject){.syntax = &syntax, .depth = 1, .run = run}, number, arena, &proposal)
+  TestCase proposal = {.source.text = text};
+  return cut(&(CutInput){.syntax = &syntax, .depth = 1, .run = run}, number, arena, &proposal)
              ? proposal.source.text
              : NULL;
 }
@@ -83,7 +84,7 @@ static void a_kernel_keeps_what_its_macros_name(void **state) {
 static void ingredients_leave_out_names_widths_and_ids(void **state) {
   Fixture *fixture = *state;
   assert_string_equal(
-      ingredients_of(
+      features_of(
           "int own(int x) { return (x); } kernel void k(global float4 *p) {"
           "while (own(get_local_id(0))) *p = fract(convert_float4_rtz(convert_int4_sat(*p)), p);"
           "for (;;) barrier(1); }",
@@ -150,9 +151,9 @@ static void each_liberty_that_clang_takes_has_its_own_bit(void **state) {
     Compilation compilation = {
         .program = program_compile(&source, profile_reference(), "", &fixture->error)};
     assert_ok(fixture, compilation.program);
-    unsigned liberties = compilation_liberties(&compilation);
-    assert_int_equal(__builtin_popcount(liberties & ~seen), i > 0);
-    seen |= liberties;
+    unsigned extensions = compilation_extensions(&compilation);
+    assert_int_equal(__builtin_popcount(extensions & ~seen), i > 0);
+    seen |= extensions;
     program_free(compilation.program);
   }
 }
@@ -224,9 +225,9 @@ static void a_buried_bug_is_dug_out(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--no-cvise", "-j2"), 0);
   Finding reduced;
   assert_ok(fixture, finding_read(folder, NULL, &fixture->arena, &reduced, &fixture->error));
-  assert_in_range(reduced.source.size, 80, 300);
-  assert_int_equal(ndrange_work_items(&reduced.input->range), 1);
-  assert_int_equal(reduced.input->arguments[0].size, 4);
+  assert_in_range(reduced.test.source.size, 80, 300);
+  assert_int_equal(ndrange_work_items(&reduced.test.input->range), 1);
+  assert_int_equal(reduced.test.input->arguments[0].size, 4);
   assert_int_equal(reduced.reproductions, 3);
   assert_string_equal(fixture_read(fixture, "a finding/original/kernel.cl"), source);
   assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", folder), 0);
@@ -251,9 +252,9 @@ static void a_switch_that_the_driver_lacks_is_not_said_to_fail(void **state) {
             finding_list(out, &fixture->arena, &folders, &fixture->error) &&
                 finding_read(folders.items[0], NULL, &fixture->arena, &reduced, &fixture->error));
   assert_true(reduced.reduced);
-  assert_int_equal(reduced.trial_count, 2);
-  assert_string_equal(reduced.trials[1].change, "POCL_WORK_GROUP_METHOD=cbs");
-  assert_int_equal(reduced.trials[1].result, TRIAL_SKIPPED);
+  assert_int_equal(reduced.trials.count, 2);
+  assert_string_equal(reduced.trials.items[1].change, "POCL_WORK_GROUP_METHOD=cbs");
+  assert_int_equal(reduced.trials.items[1].result, TRIAL_SKIPPED);
 }
 
 int main(void) {

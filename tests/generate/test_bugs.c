@@ -45,8 +45,8 @@ static void one_cut_leaves_a_kernel_with_just_what_it_needs(void **state) {
   for (uint64_t seed = 0; seed < 5; seed++) {
     Generated generated = generator_program(seed, &fixture->arena);
     Syntax syntax = syntax_parse(generated.source.text, &fixture->arena);
-    Finding proposal = {.source = generated.source, .input = &(Case){.kernel = "k2"}};
-    assert_true(cut_unnamed(&(Subject){.syntax = &syntax}, 0, &fixture->arena, &proposal));
+    TestCase proposal = {.source = generated.source, .input = &(Case){.kernel = "k2"}};
+    assert_true(cut_unnamed(&(CutInput){.syntax = &syntax}, 0, &fixture->arena, &proposal));
     Program *program =
         program_compile(&proposal.source, profile_reference(), generated.options, &fixture->error);
     assert_ok(fixture, program);
@@ -60,16 +60,16 @@ static void one_cut_leaves_a_kernel_with_just_what_it_needs(void **state) {
 static void all_wrong_stores_of_a_generated_kernel_have_one_cause(void **state) {
   Fixture *fixture = *state;
   Source source = generator_program(1, &fixture->arena).source;
-  Observation failure = {.kind = FINDING_WRONG_RESULT, .summary = ""};
+  Observation failure = {.kind = FAILURE_WRONG_RESULT, .summary = ""};
   for (int is_throwaway = 0; is_throwaway < 2; is_throwaway++) {
-    Suspect suspect = {.job.source = &source,
-                       .launches = &(Launch){.input = &(Case){.kernel = "k0"}},
-                       .launch_count = 1,
+    Suspect suspect = {{.compilation.source = &source,
+                        .kernel = &(Kernel){0},
+                        .launches = &(Launch){.input = &(Case){.kernel = "k0"}},
+                        .launch_count = 1},
+                       &failure,
                        .is_throwaway = is_throwaway};
-    const char *first =
-        cause_of_symptom(&suspect, &failure, (Position){"k.cl", 5, 1}, &fixture->arena);
-    const char *second =
-        cause_of_symptom(&suspect, &failure, (Position){"k.cl", 9, 1}, &fixture->arena);
+    const char *first = cause_of_symptom(&suspect, (Position){"k.cl", 5, 1}, &fixture->arena);
+    const char *second = cause_of_symptom(&suspect, (Position){"k.cl", 9, 1}, &fixture->arena);
     assert_int_equal(!strcmp(first, second), is_throwaway);
   }
 }
@@ -79,10 +79,11 @@ static void surplus_kernels_share_a_cause(void **state) {
   const char *causes[2][2];
   for (size_t i = 0; i < 4; i++) {
     Source source = generator_program(i, &fixture->arena).source;
-    Suspect suspect = {.job.source = &source, .is_throwaway = true, .is_surplus = i / 2};
-    causes[i / 2][i % 2] =
-        cause_of_symptom(&suspect, &(Observation){.kind = FINDING_STRAY_WRITE, .summary = ""},
-                         (Position){0}, &fixture->arena);
+    Suspect suspect = {.test.compilation.source = &source,
+                       .observation = &(Observation){.kind = FAILURE_STRAY_WRITE, .summary = ""},
+                       .is_throwaway = true,
+                       .is_surplus = i / 2};
+    causes[i / 2][i % 2] = cause_of_symptom(&suspect, (Position){0}, &fixture->arena);
   }
   assert_string_not_equal(causes[0][0], causes[0][1]);
   assert_string_equal(causes[1][0], causes[1][1]);

@@ -1,5 +1,5 @@
 // Steering away from a faulty construct, on real programs with a simulated driver.
-#include "harness/generate/suspicion.h"
+#include "fuzz/generate/suspicion.h"
 #include "oracles/semantics/builtins/table.h"
 #include "oracles/support/base/random.h"
 #include "tests/support/fixture.h"

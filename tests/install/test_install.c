@@ -73,10 +73,25 @@ static void the_manual_and_the_completion_know_every_command_and_limit(void **st
       "--oracle-only\n");
 }
 
+static void help_has_an_example_and_only_the_flags_that_act(void **state) {
+  Fixture *fixture = *state;
+#define X(name, summary)                                                                           \
+  assert_contains(RUN(fixture, CLVERDICT, #name, "--help").output,                                 \
+                  "Example:\n  clverdict " #name " ");
+  COMMANDS(X)
+#undef X
+  assert_contains(RUN(fixture, CLVERDICT, "replay", "--help").output, "--icd");
+  const char *help = RUN(fixture, CLVERDICT, "gen", "--help").output;
+  assert_null(strstr(help, "--icd"));
+  assert_null(strstr(help, "Limits"));
+  assert_exit(RUN(fixture, CLVERDICT, "gen", "--icd", POCL_ICD, "--target", "pocl"), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(the_installed_program_fuzzes_its_bundled_kernels),
       FIXTURE_TEST(the_installed_manual_has_what_it_links_to),
+      FIXTURE_TEST(help_has_an_example_and_only_the_flags_that_act),
       FIXTURE_TEST(the_manual_and_the_completion_know_every_command_and_limit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

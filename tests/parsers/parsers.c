@@ -7,9 +7,9 @@
 #include "fuzz/syntax/declaration.h"
 #include "fuzz/variants/variant.h"
 #include "harness/commands/summary.h"
-#include "harness/execute/icd.h"
 #include "harness/execute/log.h"
 #include "harness/execute/macros.h"
+#include "harness/execute/opencl/opencl.h"
 #include "harness/finding/documents.h"
 #include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/file.h"
@@ -123,7 +123,7 @@ static bool read_finding(Input *input) {
   bool ok = record && record_from_json(record, &input->arena, &finding, &input->error);
   json_decref(record);
   if (ok) {
-    finding.history_count = 0; // Those cases are in other files.
+    finding.test.history_count = 0; // Those cases are in other files.
     record = record_to_json(&finding, &input->arena);
     bool is_read = record_from_json(record, &input->arena, &finding, &input->error);
     assert(is_read);

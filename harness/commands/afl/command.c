@@ -14,7 +14,7 @@ enum { KEY_PREPARE = 0x200, KEY_SERVE };
 typedef struct {
   FuzzOptions fuzz; // First, so that its `run` finds the rest.
   bool only_prepares, serves;
-  unsigned instances;
+
   const char *const *arguments;
 } AflOptions;
 
@@ -29,7 +29,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   (void)value;
   AflOptions *options = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->fuzz; break;
   case KEY_PREPARE: options->only_prepares = true; break;
   case KEY_SERVE: options->serves = true; break;
   case ARGP_KEY_END:
@@ -41,7 +40,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
-static bool run(FuzzOptions *fuzz, Error *error) {
+static bool run_campaign(FuzzOptions *fuzz, Error *error) {
   const AflOptions *options = (AflOptions *)fuzz;
   CampaignOptions *campaign = &fuzz->campaign;
   Arena *arena = &fuzz->shared.arena;
@@ -62,29 +61,26 @@ static bool run(FuzzOptions *fuzz, Error *error) {
     return true;
   }
   campaign->seconds = campaign->seconds > 0 ? left : 0;
-  campaign->jobs = options->instances;
+  campaign->jobs = fuzz->jobs ? fuzz->jobs : 1;
   fprintf(stderr, "Starting afl-fuzz; `afl-whatsup %s/instances` shows how it goes.\n", folder);
   return afl_launch(campaign, folder, kernel_count, options->arguments, error);
 }
 
 int command_afl(int argc, char **argv) {
-  static const struct argp_child children[] = {{.argp = &fuzz_parser}, {0}};
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .args_doc = "[PATH...] -o OUT",
-      .doc = "Does the job of `clverdict fuzz` with AFL++'s afl-fuzz choosing the inputs. A crash "
-             "to afl-fuzz is a confirmed finding in OUT. Here -j is the number of instances.",
-      .children = children,
+  static const CommandLine line = {
+      .arguments = "[PATH...] -o OUT",
+      .description =
+          "Does the job of `clverdict fuzz` with AFL++'s afl-fuzz choosing the inputs. A crash to "
+          "afl-fuzz is a confirmed finding in OUT. Here -j is the number of instances.",
+      .example = "my-kernels/ -o out --time 600 -j 2",
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .flags = options_table,
+      .parse = parse,
+      .more = &fuzz_parser,
+      .run = fuzz_run,
   };
-  AflOptions options = {.fuzz = fuzz_defaults()};
-  options.fuzz.run = run;
-  Arena *arena = &options.fuzz.shared.arena;
+  AflOptions options = {.fuzz = {FUZZ_DEFAULTS, .run = run_campaign}};
   // A copy, since parsing reorders them.
-  options.arguments = arena_copy(arena, argv + 1, (size_t)argc * sizeof *argv);
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  options.instances = options.fuzz.campaign.jobs ? options.fuzz.campaign.jobs : 1;
-  int status = fuzz_run(&options.fuzz);
-  arena_free(arena);
-  return status;
+  options.arguments = arena_copy(&options.fuzz.shared.arena, argv + 1, (size_t)argc * sizeof *argv);
+  return cli_run(&line, argc, argv, &options);
 }

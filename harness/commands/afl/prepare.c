@@ -1,8 +1,8 @@
-// Preparing is a short campaign of its own, so that invalid sources, failing builds and kernels
-// with no defined case are on record as `fuzz` would have them.
+// Writes what afl-fuzz starts from. Preparing is a short campaign of its own, so that invalid
+// sources, failing builds and kernels with no defined case are on record as `fuzz` would have them.
 #include "fuzz/afl/job.h"
 #include "fuzz/search/adopt.h"
-#include "harness/campaign/state.h"
+#include "harness/campaign/time_slice.h"
 #include "harness/commands/afl/afl.h"
 #include "oracles/support/base/file.h"
 
@@ -14,7 +14,7 @@ enum { CASES_A_SEED = 3, MOST_SEEDS = 64 };
 
 typedef struct {
   const char *inputs;
-  AflJob job;
+  AflJob listing;
   Arena arena;
 } Preparation;
 
@@ -32,53 +32,48 @@ static void write_inputs(Preparation *preparation, Campaign *campaign, AflKey ke
   arena_free(&arena);
 }
 
-static void add_kernel(Preparation *preparation, const Campaign *campaign, const Subject *subject) {
+static void add_kernel(Preparation *preparation, const Campaign *campaign,
+                       const FuzzedKernel *fuzzed) {
   Arena *arena = &preparation->arena;
-  const Unit *unit = subject->unit;
-  const Source *source = &unit->supplied.source;
+  const FuzzedProgram *program = fuzzed->program;
+  const Source *source = &program->provided.source;
   AflKernel kernel = {
-      .program = unit->index,
+      .program = program->index,
       .source = {arena_printf(arena, "%s", source->path),
                  arena_string(arena, source->text, source->size), source->size, source->limits},
-      .name = arena_printf(arena, "%s", subject->record.name),
-      .options = arena_printf(arena, "%s", unit->builds[subject->lead].compilation.options),
-      .profile = campaign->targets[subject->lead].profile};
-  LIST_PUSH(arena, preparation->job.kernels, kernel);
+      .name = arena_printf(arena, "%s", fuzzed->name),
+      .options = arena_printf(arena, "%s", program->builds[fuzzed->lead].compilation.options),
+      .profile = campaign->targets[fuzzed->lead].profile};
+  LIST_PUSH(arena, preparation->listing.kernels, kernel);
 }
 
-static void prepare_subject(Preparation *preparation, Crew *crew, Subject *subject) {
-  const Supplied *supplied = &subject->unit->supplied;
-  SearchOptions seeded = {.kernel = subject->members[subject->lead].kernel,
-                          .source = &supplied->source};
-  seeds_select(&supplied->seeds, &seeded, &preparation->arena);
-  visit_subject(crew, subject, 1 + CASES_A_SEED * size_min(seeded.seed_count, MOST_SEEDS),
-                INFINITY);
-  Visit *visit = subject->produced ? visit_begin(crew, subject) : NULL;
-  if (!visit)
+static void prepare_kernel(Preparation *preparation, Job *job, FuzzedKernel *fuzzed) {
+  const Provided *provided = &fuzzed->program->provided;
+  SearchOptions seeded = {.kernel = fuzzed->instances[fuzzed->lead].kernel,
+                          .source = &provided->source};
+  seeds_select(&provided->seeds, &seeded, &preparation->arena);
+  time_slice_run(job, fuzzed, 1 + CASES_A_SEED * size_min(seeded.seed_count, MOST_SEEDS), INFINITY);
+  TimeSlice *slice = fuzzed->produced ? time_slice_begin(job, fuzzed) : NULL;
+  if (!slice)
     return;
-  write_inputs(preparation, crew->campaign, afl_key(&supplied->source, subject->record.name),
-               visit_search(visit));
-  add_kernel(preparation, crew->campaign, subject);
-  visit_end(visit);
+  write_inputs(preparation, job_campaign(job), afl_key(&provided->source, fuzzed->name),
+               time_slice_search(slice));
+  add_kernel(preparation, job_campaign(job), fuzzed);
+  time_slice_end(slice);
 }
 
-static void prepare_programs(Crew *crew, void *context) {
-  Campaign *campaign = crew->campaign;
-  for (size_t index = 0; index < campaign->options->supply.count && !campaign->stop; index++) {
-    Unit *unit = campaign_owns(campaign, index) ? unit_load(campaign, index, 0) : NULL;
-    if (unit && unit->supplied.source.text && unit_compile(crew, unit)) {
-      visit_builds(crew, unit);
-      for (size_t i = 0; i < unit->subjects.count && !campaign->stop; i++)
-        if (!unit->subjects.items[i]->is_exhausted)
-          prepare_subject(context, crew, unit->subjects.items[i]);
+static void prepare_programs(Job *job, void *context) {
+  Campaign *campaign = job_campaign(job);
+  for (size_t index; !campaign->stop && campaign_take_program(campaign, &index);) {
+    FuzzedProgram *program = fuzzed_program_load(campaign, index, 0);
+    if (program->provided.source.text && fuzzed_program_compile(program, job_runners(job))) {
+      job_post_builds(job, program);
+      for (size_t i = 0; i < program->kernels.count && !campaign->stop; i++)
+        if (!program->kernels.items[i]->is_exhausted)
+          prepare_kernel(context, job, program->kernels.items[i]);
     }
-    pthread_mutex_lock(&campaign->mutex);
-    while (unit && unit->in_flight)
-      campaign_wait(campaign, &crew->has_room, 0.1);
-    campaign->next_program = campaign->progress.programs_seen = index + 1;
-    pthread_mutex_unlock(&campaign->mutex);
-    if (unit)
-      unit_free(campaign, unit);
+    job_await_settled(job, program, INFINITY);
+    fuzzed_program_free(program);
   }
 }
 
@@ -86,17 +81,17 @@ static void prepare_programs(Crew *crew, void *context) {
 static bool write_files(Preparation *preparation, const char *folder, Error *error) {
   Arena *arena = &preparation->arena;
   const char *dictionary = arena_printf(arena, "%s%s", bundled_dictionaries[0].text,
-                                        afl_dictionary(&preparation->job, arena));
+                                        afl_dictionary(&preparation->listing, arena));
   return file_write(path_join(arena, preparation->inputs, "nothing"), "none", 4, error) &&
          file_write(path_join(arena, folder, "dictionary"), dictionary, strlen(dictionary),
                     error) &&
-         afl_job_write(path_join(arena, folder, "job"), &preparation->job, error);
+         afl_job_write(path_join(arena, folder, "job"), &preparation->listing, error);
 }
 
 bool afl_prepare(CampaignOptions options, const char *folder, size_t *kernel_count, Error *error) {
-  Preparation preparation = {.job.benign_races = options.benign_races};
-  preparation.job.pins.items = options.pins.items;
-  preparation.job.pins.count = options.pins.count;
+  Preparation preparation = {.listing.benign_races = options.benign_races};
+  preparation.listing.pins.items = options.pins.items;
+  preparation.listing.pins.count = options.pins.count;
   preparation.inputs = path_join(&preparation.arena, folder, "inputs");
   folder_remove(preparation.inputs);
   options.work = prepare_programs;
@@ -104,7 +99,7 @@ bool afl_prepare(CampaignOptions options, const char *folder, size_t *kernel_cou
   options.jobs = 1;
   options.cases = 0;
   bool ok = folder_make(preparation.inputs, error) && campaign_run(&options, error);
-  *kernel_count = preparation.job.kernels.count;
+  *kernel_count = preparation.listing.kernels.count;
   ok = ok && (!*kernel_count || write_files(&preparation, folder, error));
   arena_free(&preparation.arena);
   return ok;

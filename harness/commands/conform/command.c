@@ -34,7 +34,6 @@ static const struct argp_option options_table[] = {
 static error_t parse(int key, char *value, struct argp_state *state) {
   Options *options = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &options->shared; break;
   case 'o': options->out = value; break;
   case 'j': options->jobs = (unsigned)cli_parse_number(state, "-j", value, 1, 1024); break;
   case KEY_ONLY: LIST_PUSH(&options->shared.arena, options->only, value); break;
@@ -73,16 +72,16 @@ static int run_suite(Options *options, Suite *suite, SummaryOptions summary_opti
   double start = process_clock();
   Error error;
   if (!suite_run(suite, options->jobs, options->seconds, arena, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   const char *junit = matrix_junit(suite, arena);
   if (!file_write(path_join(arena, options->out, "junit.xml"), junit, strlen(junit), &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
-  json_t *summary = store_summary(suite->triage.store);
+    return cli_refuse(&error);
+  json_t *summary = store_summary(suite->intake.store);
   json_object_set_new(summary, "conformance", matrix_json(suite, arena));
   json_object_set_new(summary, "notice", json_string(NOT_CERTIFICATION));
   if (!page_keep_conformance(options->out, summary, &error)) {
     json_decref(summary);
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   }
   if (!options->shared.json)
     matrix_print(suite, stdout, arena);
@@ -97,11 +96,11 @@ static int conform(Options *options, Suite *suite) {
   SummaryOptions summary_options = {.json = options->shared.json, .targets = &targets};
   Error error;
   if (!suite_select(suite, options->only, arena, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   if (options->list)
     return list_functions(suite, options->shared.json);
   if (options->known && !known_findings_read(options->known, arena, &summary_options.known, &error))
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
+    return cli_refuse(&error);
   if (!program_self_test(&error))
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
   int status = cli_find_targets(&options->shared, &targets);
@@ -109,26 +108,31 @@ static int conform(Options *options, Suite *suite) {
     return status;
   Store *store = store_open(options->out, &targets, &error);
   if (!store)
-    return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
-  suite->triage = (Triage){.store = store, .targets = &targets, .cancel = cli_catch_interrupts()};
+    return cli_refuse(&error);
+  suite->intake = (Intake){.store = store, .targets = &targets, .cancel = cli_catch_interrupts()};
   status = run_suite(options, suite, summary_options);
   store_close(store);
   return status;
 }
 
-int command_conform(int argc, char **argv) {
-  static const struct argp parser = {
-      .options = options_table,
-      .parser = parse,
-      .doc = "Tests each built-in function, in every type and vector width, against the "
-             "specification's bounds.\v" NOT_CERTIFICATION,
-      .children = shared_options,
-  };
-  Options options = {.jobs = (unsigned)size_min(process_core_count(), USUAL_JOB_LIMIT)};
-  argp_parse(&parser, argc, argv, 0, NULL, &options);
-  Suite suite = {.seed = options.seed, .progress = show_progress};
-  int status = conform(&options, &suite);
+static int run(void *context) {
+  Options *options = context;
+  Suite suite = {.seed = options->seed, .progress = show_progress};
+  int status = conform(options, &suite);
   suite_free(&suite);
-  arena_free(&options.shared.arena);
   return status;
+}
+
+int command_conform(int argc, char **argv) {
+  static const CommandLine line = {
+      .description = "Tests each built-in function, in every type and vector width, against the "
+                     "specification's bounds. " NOT_CERTIFICATION,
+      .example = "-o out --only 'exp*'",
+      .shows = SHOWS_TARGETS,
+      .flags = options_table,
+      .parse = parse,
+      .run = run,
+  };
+  return cli_run(&line, argc, argv,
+                 &(Options){.jobs = (unsigned)size_min(process_core_count(), USUAL_JOB_LIMIT)});
 }

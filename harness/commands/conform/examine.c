@@ -1,10 +1,9 @@
-// Probes run many to a kernel. If such a kernel does not build or run, its halves are tried, so
-// that one broken overload neither hides the others nor takes them down with it.
-// A compile-only target gets the same kernels, and only builds them.
+// Runs one function's probes on one target, many to a kernel. If such a kernel does not build or
+// run, its halves are tried, so that one broken overload neither hides the others nor takes them
+// down with it. A compile-only target gets the same kernels, and only builds them.
 #include "harness/commands/conform/examine.h"
 
 #include "harness/commands/conform/operands.h"
-#include "harness/commands/conform/reproduce.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 
@@ -45,7 +44,7 @@ static const char *kept(const Session *session, const char *text) {
 
 static void skip(const Session *session, const Probe *probe, const char *reason) {
   Score *score = &session->scores[family_of(probe)];
-  bool only_builds = target_only_builds(runner_target(session->examination->runner));
+  bool only_builds = !runner_target(session->examination->runner)->runs_kernels;
   score->skipped += only_builds ? 1 : usual_rounds(probe);
   score->skip_reason = kept(session, reason);
 }
@@ -60,31 +59,58 @@ static size_t index_of(const Session *session, const Probe *probe) {
   return (size_t)(probe - session->examination->function->probes.items);
 }
 
-static Job job_of(const Session *session, const ProbeKernel *kernel, Arena *arena) {
+static Workload workload_of(const Session *session, const ProbeKernel *kernel, Arena *arena) {
   const Target *target = runner_target(session->examination->runner);
-  return (Job){&kernel->source,
-               target_options(target, probe_options(kernel->probes[0], &target->profile), arena),
-               &kernel->signature};
+  return (Workload){
+      &kernel->source,
+      target_options(target, probe_options(kernel->probes[0], &target->profile), arena),
+      &kernel->signature};
 }
 
 // With no outputs to compare, the runner still checks the guard zones and the time.
 static Observation launch(Session *session, const ProbeKernel *kernel, const Case *input) {
-  Job job = job_of(session, kernel, &session->round);
+  Workload workload = workload_of(session, kernel, &session->round);
   Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE};
   Observation observation;
-  runner_run(session->examination->runner, &job, &(Launch){input, &expectation}, 1,
-             (RunMode){.keep_bytes = true}, &session->round, &observation);
+  judge_launch(session->examination->runner, &workload, &(Launch){input, &expectation, 0}, 1,
+               (RunMode){.keep_bytes = true}, &session->round, &observation);
   return observation;
 }
 
-// The finding's id, or NULL.
-static const char *attempt(Session *session, Attempt what) {
+// Some work-items of one round of a kernel, as for probe_case().
+typedef struct {
+  const ProbeKernel *kernel;
+  uint64_t round;
+  size_t first, count;
+  const char *cause; // As in Suspect.
+} Sample;
+
+// The suite judges results straight from the table of built-ins. To become a finding, a failure
+// goes the way of any other case. Gives the finding's id, or NULL if the driver is not at fault.
+static const char *write_up(Session *session, Sample sample) {
   const Examination *examination = session->examination;
+  Runner *runner = examination->runner;
+  Arena *arena = &session->arena;
+  TestCase test = {sample.kernel->source,
+                   probe_options(sample.kernel->probes[0], &runner_target(runner)->profile),
+                   .input =
+                       probe_case(sample.kernel, sample.round, sample.first, sample.count, arena)};
+  Attempt attempt = {0};
+  RunnerPool pool = {.cancel = examination->suite->intake.cancel};
   const char *id = NULL;
-  pthread_mutex_lock(examination->triage_mutex);
-  session->failed = session->failed || !reproduce(&examination->suite->triage, examination->runner,
-                                                  what, &session->arena, &id, session->error);
-  pthread_mutex_unlock(examination->triage_mutex);
+  pthread_mutex_lock(examination->intake_mutex);
+  if (!session->failed && attempt_prepare(&attempt, runner, &test))
+    attempt.observation = judge_run(runner, &attempt.test, (RunMode){0}, arena);
+  else if (!session->failed && !attempt.test.compilation.program)
+    session->failed = !error_set(session->error, "%s", attempt.why.message);
+  if (attempt.observation.result == OBSERVED_FAILURE)
+    session->failed =
+        !intake_failure(&examination->suite->intake, &pool,
+                        (Suspect){attempt.test, &attempt.observation, .cause = sample.cause}, arena,
+                        &id, session->error);
+  pthread_mutex_unlock(examination->intake_mutex);
+  runner_pool_free(&pool);
+  attempt_free(&attempt);
   return kept(session, id);
 }
 
@@ -102,36 +128,36 @@ static void report_misses(Session *session) {
                        family_name(family), miss_name(miss));
       ProbeKernel alone = probe_kernel(&example->probe, 1, &session->arena);
       const ProbeKernel *shared = session->kernels[index_of(session, example->probe)];
-      Attempt attempts[] = {{&alone, example->round, example->item, 1, cause},
-                            {&alone, example->round, 0, PROBE_ITEMS, cause},
-                            {shared, example->round, 0, PROBE_ITEMS, cause}};
-      for (size_t i = 0; i < COUNT_OF(attempts) && !misses->finding; i++)
-        misses->finding = attempt(session, attempts[i]);
+      Sample samples[] = {{&alone, example->round, example->item, 1, cause},
+                          {&alone, example->round, 0, PROBE_ITEMS, cause},
+                          {shared, example->round, 0, PROBE_ITEMS, cause}};
+      for (size_t i = 0; i < COUNT_OF(samples) && !misses->finding; i++)
+        misses->finding = write_up(session, samples[i]);
     }
 }
 
 // The finding for a trouble, with one work-item if one is enough. They are tried one by one, since
 // a launch that passes costs next to nothing, and each that fails costs a worker.
 static const char *confirm_trouble(Session *session, const ProbeKernel *kernel, uint64_t round,
-                                   FindingKind kind) {
-  bool narrows = kernel->probe_count == 1 && (kind == FINDING_HANG || kind == FINDING_CRASH);
+                                   FailureKind kind) {
+  bool narrows = kernel->probe_count == 1 && (kind == FAILURE_HANG || kind == FAILURE_CRASH);
   const char *id = NULL;
   for (size_t item = 0; narrows && item < PROBE_ITEMS; item++) {
     arena_reset(&session->round);
     const Case *input = probe_case(kernel, round, item, 1, &session->round);
     if (launch(session, kernel, input).result != OBSERVED_PASS) {
-      id = attempt(session, (Attempt){kernel, round, item, 1, NULL});
+      id = write_up(session, (Sample){kernel, round, item, 1, NULL});
       break;
     }
   }
-  return id ? id : attempt(session, (Attempt){kernel, round, 0, PROBE_ITEMS, NULL});
+  return id ? id : write_up(session, (Sample){kernel, round, 0, PROBE_ITEMS, NULL});
 }
 
-static const char *describe_trouble(Session *session, const ProbeKernel *kernel, FindingKind kind,
+static const char *describe_trouble(Session *session, const ProbeKernel *kernel, FailureKind kind,
                                     const char *summary) {
   return arena_printf(
       &session->arena, "%s%s: %s: %s", probe_name(kernel->probes[0], &session->arena),
-      kernel->probe_count > 1 ? " with other overloads" : "", finding_kind_name(kind), summary);
+      kernel->probe_count > 1 ? " with other overloads" : "", failure_kind_name(kind), summary);
 }
 
 static void report_trouble(Session *session, const ProbeKernel *kernel, uint64_t round,
@@ -162,7 +188,7 @@ static void report_trouble(Session *session, const ProbeKernel *kernel, uint64_t
     return;
   // What looked like a hang may have ended with more time, in a wrong result.
   Finding found;
-  const char *out = store_folder(session->examination->suite->triage.store);
+  const char *out = store_folder(session->examination->suite->intake.store);
   if (!finding_read(finding_folder(out, id, &session->arena), NULL, &session->arena, &found,
                     &(Error){0}))
     found = (Finding){.kind = observation->kind, .summary = observation->summary};
@@ -203,8 +229,8 @@ static Observation only_build(Session *session, const ProbeKernel *kernel) {
   if (suite_is_over(session->examination->suite))
     return (Observation){.result = OBSERVED_NOTHING};
   arena_reset(&session->round);
-  Job job = job_of(session, kernel, &session->round);
-  Observation observation = runner_build(session->examination->runner, &job, &session->round);
+  Workload workload = workload_of(session, kernel, &session->round);
+  Observation observation = runner_build(session->examination->runner, &workload, &session->round);
   for (size_t i = 0; observation.result == OBSERVED_PASS && i < kernel->probe_count; i++)
     session->scores[family_of(kernel->probes[i])].built++;
   return observation;
@@ -225,7 +251,7 @@ static void run_probes(Session *session, const Probe **candidates, size_t candid
     return;
   ProbeKernel *kernel = ARENA_NEW(&session->arena, ProbeKernel);
   *kernel = probe_kernel(probes, count, &session->arena);
-  Observation observation = target_only_builds(runner_target(session->examination->runner))
+  Observation observation = !runner_target(session->examination->runner)->runs_kernels
                                 ? only_build(session, kernel)
                                 : run_rounds(session, kernel, &round, deepen_until);
   if (observation.is_host_trouble) {
@@ -243,7 +269,7 @@ static void run_probes(Session *session, const Probe **candidates, size_t candid
     run_probes(session, probes + count / 2, count - count / 2, round, deepen_until);
   }
   // A compiler may just be slow on a large kernel: that is no hang if it builds both halves.
-  bool was_slow = count > 1 && finding_is_hang(observation.kind);
+  bool was_slow = count > 1 && failure_is_hang(observation.kind);
   if (session->trouble_count == known_troubles && !was_slow)
     report_trouble(session, kernel, round, &observation);
 }

@@ -1,4 +1,4 @@
-// Every form of the results walks the same rows: a function, for one family of types.
+// Prints the results. Every form of them walks the same rows: a function, for one family of types.
 #include "harness/commands/conform/matrix.h"
 
 #include "oracles/support/base/text.h"
@@ -108,7 +108,7 @@ static void print_row(const Targets *targets, Row row, FILE *out, Arena *arena) 
 }
 
 void matrix_print(const Suite *suite, FILE *out, Arena *arena) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   Rows rows = list_rows(suite, arena);
   fprintf(out, "%-22s %-8s ", "function", "type");
   for (size_t i = 0; i < targets->count; i++)
@@ -168,7 +168,7 @@ static json_t *cell_json(Row row, const Target *target, const Score *score, Aren
 }
 
 json_t *matrix_json(const Suite *suite, Arena *arena) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   Rows rows = list_rows(suite, arena);
   json_t *cells = json_array();
   for (size_t i = 0; i < rows.count; i++)
@@ -178,19 +178,6 @@ json_t *matrix_json(const Suite *suite, Arena *arena) {
   return cells;
 }
 
-// For an attribute or for content. What XML cannot hold, or may not be UTF-8, becomes "?".
-static char *xml_text(const char *text, Arena *arena) {
-  Text escaped;
-  FILE *out = text_begin(&escaped);
-  for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-    if (strchr("<>&\"\n", *at))
-      fprintf(out, "&#%d;", *at);
-    else
-      fputc(*at < ' ' || *at > '~' ? '?' : *at, out);
-  }
-  return text_end(&escaped, arena);
-}
-
 static void write_test_case(FILE *out, Row row, const char *id, const Score *score, Arena *arena) {
   fprintf(out, "    <testcase classname=\"%s\" name=\"%s(%s)\">", id, row.function->name,
           family_name(row.family));
@@ -198,19 +185,19 @@ static void write_test_case(FILE *out, Row row, const char *id, const Score *sco
   if (cell == CELL_FAIL) {
     const char *lines = failure_lines(score, "", arena);
     fprintf(out, "<failure message=\"%s\">%s</failure>",
-            xml_text(arena_string(arena, lines, strcspn(lines, "\n")), arena),
-            xml_text(lines, arena));
+            text_to_xml(arena_string(arena, lines, strcspn(lines, "\n")), arena),
+            text_to_xml(lines, arena));
   } else if (cell != CELL_PASS) {
-    fprintf(out, "<skipped message=\"%s\"/>", xml_text(why_not_checked(score), arena));
+    fprintf(out, "<skipped message=\"%s\"/>", text_to_xml(why_not_checked(score), arena));
   }
   if (score->worst.probe)
     fprintf(out, "<system-out>%s</system-out>",
-            xml_text(example_text(&score->worst, arena), arena));
+            text_to_xml(example_text(&score->worst, arena), arena));
   fputs("</testcase>\n", out);
 }
 
 char *matrix_junit(const Suite *suite, Arena *arena) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   Rows rows = list_rows(suite, arena);
   Text text;
   FILE *out = text_begin(&text);
@@ -221,7 +208,7 @@ char *matrix_junit(const Suite *suite, Arena *arena) {
     size_t counts[CELL_SKIP + 1] = {0};
     for (size_t i = 0; i < rows.count; i++)
       counts[cell_of(score_of(rows.items[i], j))]++;
-    const char *id = xml_text(targets->items[j].about.id, arena);
+    const char *id = text_to_xml(targets->items[j].about.id, arena);
     fprintf(out,
             "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
             "skipped=\"%zu\">\n",
@@ -236,7 +223,7 @@ char *matrix_junit(const Suite *suite, Arena *arena) {
 
 bool matrix_has_unconfirmed(const Suite *suite) {
   for (size_t i = 0; i < suite->functions.count; i++)
-    for (size_t j = 0; j < suite->triage.targets->count; j++)
+    for (size_t j = 0; j < suite->intake.targets->count; j++)
       for (Family family = 0; family < FAMILY_COUNT; family++)
         for (Miss miss = 0; miss < MISS_COUNT; miss++) {
           const Misses *misses = &suite->functions.items[i].scores[j][family].misses[miss];

@@ -1,5 +1,6 @@
-// Half of the first samples walk through the pairs of edge values. The rest are random, in three
-// styles, because vector code often has one path for ordinary lanes and another for all the rest.
+// Draws operands. Half of the first samples walk through the pairs of edge values. The rest are
+// random, in three styles, since vector code often has one path for ordinary lanes and another for
+// the rest.
 #include "harness/commands/conform/operands.h"
 
 enum { EDGES = 32 };

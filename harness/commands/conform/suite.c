@@ -1,8 +1,10 @@
-// Threads take one function at a time, and each has its own worker for every target.
+// Runs the suite and saves its records. Threads take one function at a time, and each has its own
+// worker for every target.
 #include "harness/commands/conform/suite.h"
 
 #include "harness/commands/conform/examine.h"
 #include "oracles/compiler/clang/options.h"
+#include "oracles/support/base/parallel.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
@@ -14,7 +16,7 @@ typedef struct {
   unsigned jobs;
   bool deepens;
   Function **order;
-  pthread_mutex_t *triage_mutexes;
+  pthread_mutex_t *intake_mutexes;
 
   pthread_mutex_t mutex; // For the rest.
   size_t next, done;
@@ -48,7 +50,7 @@ bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
 }
 
 bool suite_is_over(const Suite *suite) {
-  return (suite->triage.cancel && *suite->triage.cancel) || process_clock() > suite->deadline;
+  return (suite->intake.cancel && *suite->intake.cancel) || process_clock() > suite->deadline;
 }
 
 static void add_hits(KernelRecord *record, const char *finding, uint64_t count, Arena *arena) {
@@ -77,7 +79,7 @@ static void add_scores(KernelRecord *record, Tally *tally, const Score *scores, 
 }
 
 static KernelRecord new_record(const Suite *suite, const Function *function, Arena *arena) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   KernelRecord record = {.file = arena_printf(arena, "conform/%s.cl", function->name),
                          .name = function->name,
                          .stream = arena_printf(arena, "conform %" PRIu64, suite->seed),
@@ -94,25 +96,25 @@ static void save_builds(const Suite *suite, const Function *function, KernelReco
   KernelRecord file = new_record(suite, function, arena);
   file.name = "";
   for (size_t i = 0; i < record->tally_count; i++)
-    if (target_only_builds(record->tallies[i].target)) {
+    if (!record->tallies[i].target->runs_kernels) {
       file.tallies[i] = record->tallies[i];
       record->tallies[i] =
           (Tally){.target = file.tallies[i].target, .reason = "the target only compiles"};
     }
-  store_save(suite->triage.store, &file);
+  store_save(suite->intake.store, &file);
 }
 
 // A function that the end of the run cut short does not replace a record that shows as much.
 static void save_record(const Suite *suite, const Function *function, const uint64_t *rounds,
                         Arena *arena) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   KernelRecord record = new_record(suite, function, arena);
   for (size_t i = 0; i < targets->count; i++)
     add_scores(&record, &record.tallies[i], function->scores[i], arena);
   for (size_t i = 0; i < function->probes.count; i++)
     record.compared += rounds[i];
   KernelRecord earlier = new_record(suite, function, arena);
-  store_load(suite->triage.store, &earlier, arena);
+  store_load(suite->intake.store, &earlier, arena);
   if (suite_is_over(suite) && record.compared <= earlier.compared &&
       record.hits.count <= earlier.hits.count)
     return;
@@ -128,7 +130,7 @@ static void save_record(const Suite *suite, const Function *function, const uint
     record.status = KERNEL_VACUOUS;
     record.reason = "the specification puts no narrow bound on its results";
   }
-  store_save(suite->triage.store, &record);
+  store_save(suite->intake.store, &record);
 }
 
 // About what a function's usual rounds cost: building matters most, and conversions build quickly.
@@ -166,13 +168,13 @@ static void finish_function(Run *run, const Function *function, const Error *fai
 static void *work(void *argument) {
   Run *run = argument;
   const Suite *suite = run->suite;
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   Arena arena = {0};
   Runner **runners = ARENA_ARRAY(&arena, Runner *, targets->count);
   for (size_t i = 0; i < targets->count; i++)
     runners[i] =
         runner_create(&targets->items[i],
-                      &(RunnerOptions){.patience = RUNNER_HASTY, .cancel = suite->triage.cancel});
+                      &(RunnerOptions){.patience = RUNNER_HASTY, .cancel = suite->intake.cancel});
   double seconds;
   for (Function *function; (function = take_function(run, &seconds));) {
     uint64_t *rounds = ARENA_ARRAY(&arena, uint64_t, function->probes.count);
@@ -182,18 +184,18 @@ static void *work(void *argument) {
     for (size_t i = 0; i < targets->count && sound; i++) {
       double now = process_clock();
       sound =
-          examine_function(&(Examination){suite, function, i, runners[i], &run->triage_mutexes[i],
+          examine_function(&(Examination){suite, function, i, runners[i], &run->intake_mutexes[i],
                                           now + (end - now) / (double)(targets->count - i), rounds},
                            &error);
     }
     save_record(suite, function, rounds, &arena);
-    sound = sound && store_commit(suite->triage.store, &error);
+    sound = sound && store_commit(suite->intake.store, &error);
     finish_function(run, function, sound ? NULL : &error);
   }
   for (size_t i = 0; i < targets->count; i++) {
     const char *trouble = runner_error(runners[i], &arena);
     if (trouble)
-      store_set_target_error(suite->triage.store, &targets->items[i], trouble);
+      store_set_target_error(suite->intake.store, &targets->items[i], trouble);
     runner_free(runners[i]);
   }
   arena_free(&arena);
@@ -201,7 +203,7 @@ static void *work(void *argument) {
 }
 
 static bool find_modes(Suite *suite, Arena *arena, Error *error) {
-  const Targets *targets = suite->triage.targets;
+  const Targets *targets = suite->intake.targets;
   FloatMode *modes = ARENA_ARRAY(arena, FloatMode, targets->count);
   for (size_t i = 0; i < targets->count; i++) {
     BuildOptions options;
@@ -221,15 +223,15 @@ static Function **order_functions(const Suite *suite, Arena *arena) {
   Function **order = ARENA_ARRAY(arena, Function *, count);
   for (size_t i = 0; i < count; i++) {
     KernelRecord record = new_record(suite, &suite->functions.items[i], arena);
-    store_load(suite->triage.store, &record, arena);
-    store_save(suite->triage.store, &record);
+    store_load(suite->intake.store, &record, arena);
+    store_save(suite->intake.store, &record);
     order[record.status == KERNEL_NOT_REACHED ? first++ : --last] = &suite->functions.items[i];
   }
   return order;
 }
 
 bool suite_run(Suite *suite, unsigned jobs, double seconds, Arena *arena, Error *error) {
-  size_t count = suite->functions.count, target_count = suite->triage.targets->count;
+  size_t count = suite->functions.count, target_count = suite->intake.targets->count;
   if (!find_modes(suite, arena, error))
     return false;
   suite->deadline = seconds > 0 ? process_clock() + seconds : INFINITY;
@@ -237,23 +239,17 @@ bool suite_run(Suite *suite, unsigned jobs, double seconds, Arena *arena, Error 
              .jobs = jobs < count ? jobs : (unsigned)count,
              .deepens = seconds > 0,
              .order = order_functions(suite, arena),
-             .triage_mutexes = ARENA_ARRAY(arena, pthread_mutex_t, target_count),
+             .intake_mutexes = ARENA_ARRAY(arena, pthread_mutex_t, target_count),
              .mutex = PTHREAD_MUTEX_INITIALIZER,
              .error = error};
   for (size_t i = 0; i < target_count; i++)
-    pthread_mutex_init(&run.triage_mutexes[i], NULL);
+    pthread_mutex_init(&run.intake_mutexes[i], NULL);
   for (size_t i = 0; i < count; i++) {
     Function *function = &suite->functions.items[i];
     function->scores = arena_alloc(arena, target_count * sizeof *function->scores);
   }
-  pthread_t *threads = ARENA_ARRAY(arena, pthread_t, run.jobs);
-  unsigned started = 0;
-  while (started + 1 < run.jobs && pthread_create(&threads[started], NULL, work, &run) == 0)
-    started++;
-  work(&run);
-  while (started)
-    pthread_join(threads[--started], NULL);
-  return !run.failed && store_finish(suite->triage.store, error);
+  parallel_for_each(&run, run.jobs, 0, work);
+  return !run.failed && store_finish(suite->intake.store, error);
 }
 
 void suite_free(Suite *suite) {

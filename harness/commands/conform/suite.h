@@ -1,8 +1,8 @@
 // The conformance suite: every overload in the table of built-ins, on every target.
 #pragma once
 
+#include "harness/campaign/intake.h"
 #include "harness/commands/conform/score.h"
-#include "harness/triage/triage.h"
 
 // The rows of the table that share a name, and how they fared.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } Function;
 
 typedef struct {
-  Triage triage;
+  Intake intake;
   uint64_t seed;
   void (*progress)(const Function *function, size_t done, size_t count);
   LIST(Function) functions;

@@ -2,7 +2,7 @@
 // on the screen from text nodes alone, so nothing that a kernel or a driver says can become markup.
 #include "harness/commands/report/page.h"
 
-#include "oracles/support/base/embedded.h"
+#include "harness/finding/template.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/number.h"
@@ -38,7 +38,7 @@ static bool fits(size_t size, size_t *room) {
 
 static json_t *mismatch_rows(const Finding *finding, Arena *arena) {
   json_t *rows = json_array();
-  for (size_t i = 0; i < finding->mismatch_count && i < FINDING_MISMATCHES; i++) {
+  for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++) {
     const Mismatch *one = &finding->mismatches[i];
     json_array_append_new(rows, json_pack("[ssss]",
                                           arena_printf(arena, "%s %zu", scalar_name(one->scalar),
@@ -51,13 +51,13 @@ static json_t *mismatch_rows(const Finding *finding, Arena *arena) {
 }
 
 static json_t *trial_rows(const Finding *finding) {
-  static const char *const results[] = {"passes", "fails", "not run"};
+
   json_t *rows = json_array();
-  for (size_t i = 0; i < finding->trial_count; i++) {
-    const Trial *trial = &finding->trials[i];
+  for (size_t i = 0; i < finding->trials.count; i++) {
+    const Trial *trial = &finding->trials.items[i];
     json_array_append_new(
         rows, json_pack("[oso]", text_to_json(*trial->target ? trial->target : trial->change),
-                        results[trial->result], text_to_json(trial->detail)));
+                        trial_result_text(trial->result), text_to_json(trial->detail)));
   }
   return rows;
 }
@@ -70,14 +70,14 @@ static json_t *describe_finding(const char *folder, size_t *room) {
   json_t *detail;
   if (finding_read(folder, NULL, &arena, &finding, &error)) {
     const char *statement =
-        finding.store.file ? source_line(&finding.source, finding.store, &arena) : NULL;
+        finding.store.file ? source_line(&finding.test.source, finding.store, &arena) : NULL;
     detail = json_pack(
         "{so so so so si si sb so so so}", "cause", text_to_json(finding.cause), "options",
-        text_to_json(finding.options), "statement", text_to_json(statement), "log",
+        text_to_json(finding.test.options), "statement", text_to_json(statement), "log",
         text_to_json(arena_printf(&arena, "%.*s", LONGEST_LOG, finding.log)), "attempts",
         finding.attempts, "reproductions", finding.reproductions, "reduced", finding.reduced,
         "mismatches", mismatch_rows(&finding, &arena), "trials", trial_rows(&finding), "source",
-        text_to_json(fits(finding.source.size, room) ? finding.source.text : ""));
+        text_to_json(fits(finding.test.source.size, room) ? finding.test.source.text : ""));
   } else {
     detail = json_pack("{so}", "error", text_to_json(error.message));
   }
@@ -123,28 +123,16 @@ static int write_escaped(const char *bytes, size_t size, void *out) {
   return 0;
 }
 
-// In page.html, {{NAME}} stands for the file of that name beside it, and {{data}} for the JSON.
-static void fill_frame(const json_t *data, FILE *out, Arena *arena) {
-  const char *rest = embedded_find(page_files, "page.html")->text;
-  for (const char *mark; (mark = strstr(rest, "{{"));) {
-    fwrite(rest, 1, (size_t)(mark - rest), out);
-    const char *name = arena_string(arena, mark + 2, strcspn(mark + 2, "}"));
-    const EmbeddedFile *file = embedded_find(page_files, name);
-    if (file)
-      fputs(file->text, out);
-    else
-      json_dump_callback(data, write_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    rest = mark + strlen(name) + 4;
-  }
-  fputs(rest, out);
-}
-
 const char *page_write(Store *store, Arena *arena, Error *error) {
   json_t *data = gather(store, arena);
   Text text;
-  fill_frame(data, text_begin(&text), arena);
+  json_dump_callback(data, write_escaped, text_begin(&text), JSON_COMPACT | JSON_REAL_PRECISION(6));
   json_decref(data);
-  const char *page = text_end(&text, arena),
+  const Blank blanks[] = {{"data", text_end(&text, arena)},
+                          {"page.css", embedded_find(page_files, "page.css")->text},
+                          {"page.js", embedded_find(page_files, "page.js")->text},
+                          {0}};
+  const char *page = template_fill(page_files, "page.html", blanks, arena),
              *path = path_join(arena, store_folder(store), "index.html");
   return store_commit(store, error) && file_write(path, page, strlen(page), error) ? path : NULL;
 }

@@ -10,6 +10,7 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <poll.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -173,6 +174,24 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void folder_remove(const char *path) {
   nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+bool folder_copy(const char *from, const char *to, Error *error) {
+  Arena arena = {0};
+  Strings names = {0};
+  size_t size = 0;
+  bool ok = true;
+  if (file_exists(from)) {
+    const char *bytes = file_read(from, SIZE_MAX, &arena, &size, error);
+    ok = bytes && file_write(to, bytes, size, error);
+  } else if (folder_exists(from)) {
+    ok = folder_list(from, &arena, &names, error) && folder_make(to, error);
+  }
+  for (size_t i = 0; ok && i < names.count; i++)
+    ok = folder_copy(path_join(&arena, from, names.items[i]), path_join(&arena, to, names.items[i]),
+                     error);
+  arena_free(&arena);
+  return ok;
 }
 
 char *path_join(Arena *arena, const char *folder, const char *name) {

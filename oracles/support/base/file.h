@@ -21,6 +21,8 @@ bool folder_make(const char *path, Error *error);
 char *folder_make_temporary(Arena *arena, Error *error);
 // Moves the folder `from` to `to` in one step. What was at `to` is then at `from`.
 bool folder_exchange(const char *from, const char *to, Error *error);
+// Copies a file, or a folder with all that it holds but hidden names. A missing `from` is no error.
+bool folder_copy(const char *from, const char *to, Error *error);
 // Removes a file, or a folder with all that it holds. Follows no link.
 void folder_remove(const char *path);
 

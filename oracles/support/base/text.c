@@ -81,6 +81,13 @@ const char *text_option_value(const char *option, const char **text, Arena *aren
   return quoted ? arena_string(arena, value + 1, length - 2) : value;
 }
 
+bool text_is_among(const char *text, Strings list) {
+  for (size_t i = 0; i < list.count; i++)
+    if (!strcmp(text, list.items[i]))
+      return true;
+  return false;
+}
+
 bool text_is_selected(const char *name, Strings patterns) {
   for (size_t i = 0; i < patterns.count; i++)
     if (!fnmatch(patterns.items[i], name, 0))
@@ -155,4 +162,16 @@ char *text_end(Text *text, Arena *arena) {
   char *copy = arena_string(arena, text->bytes, text->size);
   free(text->bytes);
   return copy;
+}
+
+char *text_to_xml(const char *text, Arena *arena) {
+  Text escaped;
+  FILE *out = text_begin(&escaped);
+  for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+    if (strchr("<>&\"\n", *at))
+      fprintf(out, "&#%d;", *at);
+    else
+      fputc(*at < ' ' || *at > '~' ? '?' : *at, out);
+  }
+  return text_end(&escaped, arena);
 }

@@ -19,11 +19,15 @@ const char *text_next_option(const char **text, Arena *arena);
 // The value of an `option` such as -I, without quotes: its rest, or else the next word. Or NULL.
 const char *text_option_value(const char *option, const char **text, Arena *arena);
 
+bool text_is_among(const char *text, Strings list);
 // Whether `name` matches one of the shell patterns, or there are none.
 bool text_is_selected(const char *name, Strings patterns);
 
 // `word`, in quotes if a shell needs them.
 const char *text_shell_word(const char *word, Arena *arena);
+
+// For an attribute or for content. What XML cannot hold, or may not be UTF-8, becomes "?".
+char *text_to_xml(const char *text, Arena *arena);
 
 // A JSON string of any bytes, such as a file's name or a driver's message. NULL gives "".
 json_t *text_to_json(const char *text);

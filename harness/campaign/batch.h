@@ -1,0 +1,54 @@
+// A batch is some cases of one kernel on their way from the search to the targets, with a task for
+// each target's executor. When the last task is done, the batch is settled: its results are
+// counted.
+#pragma once
+
+#include "harness/campaign/kernel.h"
+
+typedef struct Batch Batch;
+
+typedef struct {
+  size_t number; // Which of the batch's cases.
+  Observed result;
+  uint64_t hash;
+} TaskResult;
+
+// What one executor has to do, and what came of it. With no launches it only builds.
+typedef struct Task {
+  Batch *batch; // NULL if there is nothing to do.
+  struct Task *next;
+  Launch *launches;
+  TaskResult *results; // For each launch.
+  size_t count;
+
+  Arena arena;
+  Tally tally; // What to add to the record.
+  bool is_cut_short;
+  double seconds;
+  Strings hits; // A finding's id for each failure.
+} Task;
+
+// Where a search stood after a batch's cases.
+typedef struct {
+  const void *state;
+  size_t state_size;
+  uint64_t generated;
+  SearchStatistics statistics;
+  KernelStatus failure; // If `reason` is set, the search is exhausted.
+  const char *reason;
+  const char *limitation; // From search_limitation().
+} Snapshot;
+
+struct Batch {
+  Arena arena;
+  FuzzedProgram *program;
+  FuzzedKernel *kernel; // NULL for a batch that only builds.
+  size_t case_count, bytes;
+  Task *tasks; // For each target.
+  unsigned pending;
+  const Snapshot *snapshot; // Or NULL.
+};
+
+Batch *batch_create(FuzzedProgram *program, FuzzedKernel *kernel);
+// With the lock held: counts off one of `pending`, and after the last settles and frees the batch.
+void batch_release(Batch *batch);

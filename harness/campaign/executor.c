@@ -1,0 +1,256 @@
+// Builds a program when it first meets it, and launches its cases. It also confirms their failures
+// itself, so that no other target waits for that.
+#include "harness/campaign/executor.h"
+
+#include "oracles/support/base/process.h"
+
+#include <math.h>
+
+enum {
+  MOST_UNCONFIRMED = 16, // In a row. Then ever fewer of a kernel's failures get fresh workers.
+  DEATHS_TO_REST = 8,
+  QUEUED_BYTES = 96 << 20, // For one target, in all jobs.
+};
+static const double FIRST_REST = 5, LONGEST_REST = 600;
+
+struct Executor {
+  Campaign *campaign;
+  size_t target;
+  Runner *runner;
+  RunnerPool switched; // For the driver's switches.
+  pthread_cond_t has_work, *has_room;
+  Task *first, *last;
+  size_t tasks, bytes; // Of the queue, with the task that is running.
+  bool is_closed;
+  double step_seconds;
+  unsigned deaths; // Programs in a row on which it only crashed or hung.
+  size_t last_death;
+  double rest, rest_until;
+};
+
+Executor *executor_create(Campaign *campaign, size_t target, Runner *runner,
+                          pthread_cond_t *has_room, Arena *arena) {
+  Executor *executor = ARENA_NEW(arena, Executor);
+  *executor = (Executor){campaign,
+                         target,
+                         runner,
+                         {.cancel = &campaign->cancel_intake},
+                         PTHREAD_COND_INITIALIZER,
+                         has_room,
+                         .step_seconds = 2e-9 * campaign->targets[target].driver->slowness};
+  return executor;
+}
+
+void executor_push(Executor *executor, Task *task) {
+  *(executor->first ? &executor->last->next : &executor->first) = task;
+  executor->last = task;
+  executor->tasks++;
+  executor->bytes += task->batch->bytes;
+  pthread_cond_signal(&executor->has_work);
+}
+
+void executor_close(Executor *executor) {
+  executor->is_closed = true;
+  pthread_cond_signal(&executor->has_work);
+}
+
+Backlog executor_backlog(const Executor *executor) {
+  return (Backlog){executor->tasks,
+                   executor->bytes >= QUEUED_BYTES / executor->campaign->options->jobs,
+                   process_clock() < executor->rest_until, true, executor->step_seconds};
+}
+
+// A NULL reason takes the target back.
+static void set_aside(Executor *executor, const char *reason) {
+  Campaign *campaign = executor->campaign;
+  store_set_target_error(campaign->options->store, runner_target(executor->runner), reason);
+  pthread_mutex_lock(&campaign->lock);
+  executor->rest = reason ? fmin(fmax(2 * executor->rest, FIRST_REST), LONGEST_REST) : 0;
+  executor->rest_until = campaign->scheduler->is_repeatable ? 0 : process_clock() + executor->rest;
+  campaign_target_progress(campaign, executor->target)->is_set_aside = reason;
+  pthread_mutex_unlock(&campaign->lock);
+}
+
+// `death` is the crash or hang of a task in which nothing passed, or NULL.
+static void check_health(Executor *executor, Task *task, const Observation *death,
+                         bool has_passed) {
+  const char *start_error = runner_error(executor->runner, &task->arena);
+  size_t program = task->batch->program->index;
+  if (has_passed)
+    executor->deaths = 0;
+  else if (death && (!executor->deaths || executor->last_death != program || executor->rest > 0))
+    executor->deaths++;
+  executor->last_death = program;
+  if (start_error)
+    set_aside(executor, start_error);
+  else if (death && executor->deaths >= DEATHS_TO_REST &&
+           !executor->campaign->scheduler->is_repeatable)
+    set_aside(executor,
+              arena_printf(&task->arena,
+                           "set aside for a while, as it fails on one program after another: %s",
+                           death->summary));
+  else if (has_passed && executor->rest > 0)
+    set_aside(executor, NULL);
+}
+
+// The finding's id, or NULL.
+static const char *take_in(Executor *executor, Task *task, PreparedTest test,
+                           const Observation *failure) {
+  Campaign *campaign = executor->campaign;
+  Suspect suspect = {test, failure, .is_throwaway = campaign->options->provider.cases_each};
+  Arena arena = {0};
+  const char *id = NULL;
+  Error error;
+  if (!intake_failure(&campaign->intake, &executor->switched, suspect, &arena, &id, &error))
+    campaign_fail(campaign, error.message);
+  task->is_cut_short |= !id && campaign->cancel_intake;
+  id = id ? arena_printf(&task->arena, "%s", id) : NULL;
+  arena_free(&arena);
+  return id;
+}
+
+static bool is_abandoned(Executor *executor, Task *task, const Observation *seen) {
+  if (seen->is_host_trouble)
+    campaign_fail(executor->campaign, seen->summary);
+  bool abandoned = seen->result == OBSERVED_NOTHING || seen->is_host_trouble;
+  task->is_cut_short |= abandoned;
+  return abandoned;
+}
+
+static void build(Executor *executor, Task *task, const Compilation *compilation) {
+  Observation built = judge_build(executor->runner, compilation, &task->arena);
+  if (is_abandoned(executor, task, &built))
+    return;
+  const char *id = NULL;
+  if (built.result == OBSERVED_FAILURE) {
+    id = take_in(executor, task, (PreparedTest){.compilation = *compilation}, &built);
+    // A crash that no fresh worker has is no reason to leave the kernels unchecked.
+    if (!id && judge_build(executor->runner, compilation, &task->arena).result == OBSERVED_PASS)
+      built.result = OBSERVED_PASS;
+  }
+  bool has_died = built.result == OBSERVED_FAILURE &&
+                  (built.kind == FAILURE_BUILD_CRASH || built.kind == FAILURE_BUILD_HANG);
+  check_health(executor, task, has_died ? &built : NULL,
+               built.result == OBSERVED_PASS && !compilation->target->runs_kernels);
+  if (!task->is_cut_short && !runner_error(executor->runner, &task->arena))
+    fuzzed_program_note_build(task->batch->program, executor->target, &built, id);
+}
+
+static void count_failure(Executor *executor, Task *task, PreparedTest test,
+                          const Observation *failure) {
+  KernelInstance *instance = &task->batch->kernel->instances[executor->target];
+  bool is_due =
+      instance->unconfirmed < MOST_UNCONFIRMED || __builtin_popcountll(instance->unconfirmed) == 1;
+  const char *id = is_due ? take_in(executor, task, test, failure) : NULL;
+  if (id)
+    LIST_PUSH(&task->arena, task->hits, id);
+  instance->unconfirmed = id ? 0 : instance->unconfirmed + 1;
+  instance->loss += observation_loss(failure);
+  task->tally.unconfirmed += !id;
+  task->tally.loss += observation_loss(failure);
+}
+
+// Also learns the target's speed.
+static Observation *launch(Executor *executor, Task *task, Workload workload, unsigned loss_limit) {
+  Observation *observations = arena_reserve(&task->arena, task->count * sizeof *observations);
+  double before = process_clock(), steps = 0;
+  judge_launch(executor->runner, &workload, task->launches, task->count,
+               (RunMode){.loss_limit = loss_limit}, &task->arena, observations);
+  double seconds = process_clock() - before;
+  task->batch->kernel->instances[executor->target].seconds += seconds;
+  for (size_t i = 0; i < task->count; i++)
+    steps += executor_steps(task->launches[i].expectation);
+  pthread_mutex_lock(&executor->campaign->lock);
+  executor->step_seconds = sqrt(executor->step_seconds * (seconds + 1e-6) / steps);
+  pthread_mutex_unlock(&executor->campaign->lock);
+  return observations;
+}
+
+static void run(Executor *executor, Task *task, const TargetBuild *build) {
+  const Campaign *campaign = executor->campaign;
+  const KernelInstance *instance = &task->batch->kernel->instances[executor->target];
+  unsigned loss_limit = 0;
+  const char *why_not = build->obstacle
+                            ? build->obstacle
+                            : campaign->scheduler->why_skip(campaign, instance, &loss_limit);
+  if (why_not) {
+    task->tally.skipped += task->count;
+    task->tally.reason = why_not;
+    return;
+  }
+  PreparedTest test = {build->compilation,
+                       instance->kernel,
+                       {.benign_races = campaign->options->benign_races},
+                       task->launches,
+                       0};
+  Observation *all =
+      launch(executor, task, compilation_workload(&test.compilation, test.kernel), loss_limit);
+  const Observation *death = NULL;
+  bool has_passed = false;
+  for (Observation *seen = all; seen < all + task->count; seen++) {
+    TaskResult *result = &task->results[test.launch_count++];
+    if (is_abandoned(executor, task, seen))
+      continue;
+    // The program built before, so this is chance, or it would have been found then.
+    if (seen->result == OBSERVED_FAILURE && failure_is_about_build(seen->kind))
+      seen->result = OBSERVED_SKIP;
+    *result = (TaskResult){result->number, seen->result, seen->hash};
+    has_passed |= seen->result == OBSERVED_PASS;
+    death = observation_loss(seen) ? seen : death;
+    *(seen->result == OBSERVED_SKIP ? &task->tally.skipped : &task->tally.compared) += 1;
+    if (seen->result == OBSERVED_SKIP)
+      task->tally.reason = seen->summary;
+    else if (seen->result == OBSERVED_FAILURE)
+      count_failure(executor, task, test, seen);
+  }
+  check_health(executor, task, has_passed ? NULL : death, has_passed);
+}
+
+static void serve(Executor *executor, Task *task) {
+  const Campaign *campaign = executor->campaign;
+  const TargetBuild *own = &task->batch->program->builds[executor->target];
+  // When time is up, an executor that keeps pace finishes what it has, and a backlog is dropped.
+  task->is_cut_short = campaign->cancel_runs || process_clock() < executor->rest_until;
+  if (!task->is_cut_short && !own->is_tried)
+    build(executor, task, &own->compilation);
+  double before = process_clock();
+  if (task->count && !task->is_cut_short)
+    run(executor, task, own);
+  task->seconds = process_clock() - before;
+}
+
+static void finish(Executor *executor, Task *task) {
+  Batch *batch = task->batch;
+  executor->tasks--;
+  executor->bytes -= batch->bytes;
+  if (!batch->kernel)
+    batch->program->builds[executor->target].is_posted = false;
+  else if (task->hits.count || task->tally.unconfirmed)
+    batch->kernel->wasted += task->seconds;
+  campaign_target_progress(executor->campaign, executor->target)->compared += task->tally.compared;
+  executor->campaign->scheduler->finish_task(task);
+  batch_release(batch);
+  pthread_cond_signal(executor->has_room);
+}
+
+void *executor_work(void *context) {
+  Executor *executor = context;
+  pthread_mutex_t *lock = &executor->campaign->lock;
+  pthread_mutex_lock(lock);
+  while (executor->first || !executor->is_closed) {
+    Task *task = executor->first;
+    if (!task) {
+      pthread_cond_wait(&executor->has_work, lock);
+      continue;
+    }
+    executor->first = task->next;
+    pthread_mutex_unlock(lock);
+    serve(executor, task);
+    pthread_mutex_lock(lock);
+    finish(executor, task);
+  }
+  pthread_mutex_unlock(lock);
+  runner_free(executor->runner);
+  runner_pool_free(&executor->switched);
+  return NULL;
+}

@@ -1,0 +1,162 @@
+// Most failures repeat a finding, so the cheapest question comes first: is the symptom known, then
+// is the cause known, and only then is the failure confirmed and written up.
+#include "harness/campaign/intake.h"
+
+#include "harness/triage/blame.h"
+#include "harness/triage/cause.h"
+#include "harness/triage/confirm.h"
+
+#include <xxhash.h>
+
+// Two bugs can spoil one statement, each in its own shapes. So the driver's switches are tried
+// again for a few local sizes, and no more often than this.
+enum { SHAPE_CLASSES = 8 };
+// Of one kind on one target. Generated programs never end, and their findings would fill a disk.
+enum { MOST_THROWAWAY_FINDINGS = 500 };
+
+typedef struct {
+  const Intake *intake;
+  RunnerPool *pool;
+  const Target *target;
+  Suspect suspect;
+  Blame blame;
+  const char *symptom, *cause;
+  Trials trials;
+  Arena *arena;
+} Examination;
+
+static bool is_set(const atomic_bool *flag) {
+  return flag && *flag;
+}
+
+static void look_at_failure(Examination *examination) {
+  const Suspect *suspect = &examination->suspect;
+  examination->blame = blame_find(&suspect->test, suspect->observation, examination->arena);
+  examination->symptom = cause_of_symptom(suspect, examination->blame.store, examination->arena);
+  const char *division = cause_of_division(suspect);
+  examination->cause = division ? division : examination->symptom;
+}
+
+static const char *symptom_key(const Examination *examination, bool with_shape) {
+  const Suspect *suspect = &examination->suspect;
+  const char *key =
+      arena_printf(examination->arena, "%s: %s", failure_kind_name(suspect->observation->kind),
+                   examination->symptom);
+  if (!with_shape || !cause_depends_on_workarounds(suspect))
+    return key;
+  const NDRange *range = &prepared_input(&suspect->test)->range;
+  uint64_t shape = XXH3_64bits_withSeed(range->local, sizeof range->local,
+                                        range->offset[0] || range->offset[1] || range->offset[2]);
+  return arena_printf(examination->arena, "%s, shape %d", key, (int)(shape % SHAPE_CLASSES));
+}
+
+static void try_switches(Examination *examination, const PreparedTest *test) {
+  examination->trials.count = 0;
+  confirm_switches(examination->pool, test, examination->suspect.observation->kind,
+                   &examination->trials, examination->arena);
+}
+
+static void add_workarounds_to_cause(Examination *examination) {
+  examination->cause = cause_with_workarounds(&examination->suspect, examination->symptom,
+                                              examination->trials, examination->arena);
+}
+
+static const char *id_of(const Examination *examination) {
+  return cause_id(examination->target, examination->suspect.observation->kind, examination->cause,
+                  examination->arena);
+}
+
+static bool is_known(const Examination *examination) {
+  return store_has_finding(examination->intake->store, examination->target, id_of(examination));
+}
+
+static bool write_up(const Examination *examination, const Confirmation *confirmation,
+                     Error *error) {
+  const PreparedTest *test = &confirmation->test;
+  Finding finding = {.id = id_of(examination),
+                     .cause = examination->cause,
+                     .file = test->compilation.source->path,
+                     .store = examination->blame.store,
+                     .hits = 1,
+                     .attempts = confirmation->attempts,
+                     .reproductions = confirmation->reproductions,
+                     .trials = examination->trials};
+  finding_describe(&finding, test, &confirmation->observation, examination->arena);
+  Store *store = examination->intake->store;
+  store_lock(store);
+  bool ok = true;
+  if (!is_known(examination) &&
+      (ok = finding_write(finding_folder(store_folder(store), finding.id, examination->arena),
+                          &finding, prepared_signature(test), prepared_expectation(test), error)))
+    store_add_finding(store, examination->target, &finding, examination->blame.picture);
+  store_unlock(store);
+  return ok;
+}
+
+// Leaves `examination->cause` NULL if the failure does not show again.
+static bool confirm(Examination *examination, Error *error) {
+  const Intake *intake = examination->intake;
+  Suspect *suspect = &examination->suspect;
+  Confirmation *confirmation = ARENA_NEW(examination->arena, Confirmation);
+  *confirmation = confirm_failure(suspect, intake->cancel, intake->hurry, examination->arena);
+  if (confirmation->observation.is_host_trouble)
+    return error_set(error, "%s", confirmation->observation.summary);
+  if (!confirmation->reproductions || is_set(intake->cancel)) {
+    examination->cause = NULL;
+    return true;
+  }
+  suspect->observation = &confirmation->observation;
+  look_at_failure(examination);
+  bool needs_switches = cause_depends_on_workarounds(suspect);
+  if ((!examination->trials.count || confirmation->test.launch_count > 1) &&
+      (needs_switches || (!is_set(intake->hurry) && !is_known(examination))))
+    try_switches(examination, &confirmation->test);
+  // What does not always fail may pass with a switch by chance.
+  if (needs_switches && confirmation->reproductions == confirmation->attempts)
+    add_workarounds_to_cause(examination);
+  if (is_known(examination))
+    return true;
+  confirm_elsewhere(intake->targets, &confirmation->test, suspect->observation->kind,
+                    intake->cancel, intake->hurry, &examination->trials, examination->arena);
+  if (!is_set(intake->cancel))
+    return write_up(examination, confirmation, error);
+  examination->cause = NULL;
+  return true;
+}
+
+bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
+                    const char **id, Error *error) {
+  const Target *target = suspect.test.compilation.target;
+  FailureKind kind = suspect.observation->kind;
+  suspect.is_surplus = suspect.is_throwaway &&
+                       store_count_findings(intake->store, target, kind) >= MOST_THROWAWAY_FINDINGS;
+  if (failure_is_about_build(kind))
+    suspect = (Suspect){{.compilation = suspect.test.compilation},
+                        suspect.observation,
+                        .is_surplus = suspect.is_surplus};
+  Examination examination = {intake, pool, target, suspect, .arena = arena};
+  look_at_failure(&examination);
+  const char *key = symptom_key(&examination, true), *broad_key = symptom_key(&examination, false);
+  if ((*id = store_find_symptom(intake->store, target, key, arena)))
+    return true;
+
+  if (cause_depends_on_workarounds(&suspect)) {
+    PreparedTest alone = confirm_with_history(&suspect.test, 0);
+    try_switches(&examination, &alone);
+    add_workarounds_to_cause(&examination);
+  }
+  if (is_set(intake->cancel))
+    return true;
+  if (!is_known(&examination) && !confirm(&examination, error))
+    return false;
+  if (!examination.cause)
+    return true;
+  *id = id_of(&examination);
+  // A statement that is wrong without such a division explains the cases with one, but not the
+  // other way round.
+  if (!cause_of_division(&suspect)) {
+    store_add_symptom(intake->store, target, key, *id);
+    store_add_symptom(intake->store, target, broad_key, *id);
+  }
+  return true;
+}

@@ -1,0 +1,19 @@
+// Takes a failure into a campaign's folder: confirms it, names its cause, and writes it up as a
+// finding, unless a finding with that cause is there already.
+#pragma once
+
+#include "harness/store/store.h"
+#include "harness/triage/suspect.h"
+
+typedef struct {
+  Store *store;
+  const Targets *targets;    // For second opinions.
+  const atomic_bool *cancel; // Once set, it gives up. May be NULL.
+  const atomic_bool *hurry;  // Once set, it still confirms but asks no other target. May be NULL.
+} Intake;
+
+// `*id` becomes the finding's id, for record_add_hit(), or NULL if the failure did not show again.
+// `pool` keeps the runners that try the driver's switches, for the next call. False if the folder
+// could not be written. Safe on several threads.
+bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
+                    const char **id, Error *error);

@@ -1,0 +1,29 @@
+// A provider is where a campaign's programs come from. To add a source of programs, fill one in.
+#pragma once
+
+#include "fuzz/search/corpus.h"
+
+// One program, which lives in the arena that it was loaded into.
+typedef struct {
+  const char *file; // Its name in the summary.
+  Source source;
+  const char *options; // Build options besides the target's, or NULL.
+  Seeds seeds;         // Cases to start from.
+  bool is_absent;      // With a failure to load: this index has no program, which is no fault.
+  const void *details; // The provider's own.
+} Provided;
+
+typedef struct {
+  void *context;
+  size_t count; // SIZE_MAX for no end.
+  // With 0, the campaign comes back to each program for as long as it has time. Otherwise a program
+  // gets this many cases a kernel, unless --cases says otherwise, and only its totals are kept.
+  // Of an endless provider, only the first programs' totals are kept one by one.
+  uint64_t cases_each;
+  // The same index always gives the same program. Called on several threads. On failure it still
+  // sets `file`, which is then listed as invalid.
+  bool (*load)(void *context, size_t index, Arena *arena, Provided *provided, Error *error);
+  // For a provider that steers by results; or NULL. Called on several threads.
+  bool (*wants)(void *context, const Provided *provided, const char *kernel);
+  void (*learn)(void *context, const Provided *provided, const char *kernel, bool has_failed);
+} Provider;

@@ -1,0 +1,47 @@
+// The policy by which a campaign paces its targets and saves its results. There are two: --cases
+// gives a result that does not depend on timing, and --time gets the most out of the time.
+#pragma once
+
+#include "harness/campaign/batch.h"
+
+// How far an executor is behind the search.
+typedef struct {
+  size_t tasks;        // In its queue, with the one that is running.
+  bool is_full;        // They hold as much memory as they may.
+  bool is_resting;     // Its driver is set aside for a while.
+  bool is_concerned;   // It can run the kernel in question.
+  double step_seconds; // What it takes for one of executor_steps().
+} Backlog;
+
+enum { READY_TASKS = 2 }; // An executor with fewer is about to be idle.
+
+static inline bool backlog_is_below(Backlog backlog, size_t tasks) {
+  return !backlog.tasks || (backlog.tasks < tasks && !backlog.is_full);
+}
+
+// What an executor gets of the next batch.
+typedef struct {
+  enum { GETS_NOTHING, GETS_NOVEL, GETS_ALL } portion;
+  double steps;        // No more cases once they add up to this.
+  bool wants_snapshot; // The batch should carry the state of the search.
+} Quota;
+
+typedef struct Scheduler {
+  // A campaign that is stopped and resumed ends as one that was not. So a driver that keeps
+  // failing is never set aside.
+  bool is_repeatable;
+  // Whether the search may go on, given each target's backlog.
+  bool (*may_post)(const Backlog *backlogs, size_t count);
+  Quota (*quota)(Backlog backlog);
+  // How many more cases a kernel gets, where its goal calls for `missing`.
+  uint64_t (*cases_wanted)(const FuzzedKernel *kernel, uint64_t missing);
+  // Why an executor should skip a task, or else NULL and RunMode.loss_limit for it.
+  const char *(*why_skip)(const Campaign *, const KernelInstance *, unsigned *loss_limit);
+
+  // The life of a kernel's batch, with the lock held. Each adds to the ledger what is due by then.
+  void (*post)(Batch *batch);
+  void (*finish_task)(Task *task); // Also for a task that only builds.
+  void (*settle)(Batch *batch);
+} Scheduler;
+
+extern const Scheduler scheduler_by_cases, scheduler_by_time;

@@ -1,0 +1,171 @@
+// Asks a worker about one driver, and turns what each device says of itself into a profile.
+#include "harness/execute/opencl/opencl.h"
+
+#include "harness/execute/log.h"
+#include "harness/execute/opencl/watchdog.h"
+#include "harness/execute/scratch.h"
+#include "oracles/support/base/json.h"
+
+#include <CL/cl.h>
+#include <ctype.h>
+
+enum { SECONDS_TO_ANSWER = 60 };
+
+static size_t number_of(const json_t *device, const char *key) {
+  return (size_t)json_count(device, key);
+}
+
+static size_t number_at(const json_t *list, size_t index) {
+  return (size_t)json_integer_value(json_array_get(list, index));
+}
+
+// 120 for "OpenCL C 1.2 ...".
+static unsigned version_in(const char *text) {
+  text += strcspn(text, "0123456789");
+  if (!*text || text[1] != '.' || !isdigit((unsigned char)text[2]))
+    return 100;
+  return (unsigned)((text[0] - '0') * 100 + (text[2] - '0') * 10);
+}
+
+static FloatSupport float_support(size_t flags) {
+  return (FloatSupport){flags & CL_FP_DENORM, flags & CL_FP_INF_NAN,
+                        flags & CL_FP_ROUND_TO_NEAREST};
+}
+
+static void add_extension(Profile *profile, const char *name, Arena *arena) {
+  if (name && !profile_has(profile, name))
+    profile->extensions =
+        arena_printf(arena, "%s%s%s", profile->extensions, *profile->extensions ? " " : "", name);
+}
+
+static void read_language(const json_t *device, Profile *profile, Arena *arena) {
+  unsigned latest = version_in(json_copy_text(device, "c_version", arena));
+  // Oclgrind answers the queries of OpenCL 3.0 although it is not that.
+  const json_t *lists = profile->opencl_version >= 300 ? device : NULL;
+  size_t i;
+  json_t *entry;
+  json_array_foreach(json_object_get(lists, "c_versions"), i, entry) {
+    if (number_at(entry, 1) > latest)
+      latest = (unsigned)number_at(entry, 1);
+  }
+  profile->c_version = latest < 120 ? latest : 120;
+  profile->max_c_version = latest < 300 ? latest : 300;
+
+  char *listed = (char *)json_copy_text(device, "extensions", arena), *rest;
+  for (const char *name = strtok_r(listed, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
+    add_extension(profile, name, arena);
+  json_array_foreach(json_object_get(lists, "features"), i, entry) {
+    add_extension(profile, json_string_value(json_array_get(entry, 0)), arena);
+  }
+  if (profile_has(profile, "cl_khr_fp64"))
+    add_extension(profile, "__opencl_c_fp64", arena);
+  if (profile->images)
+    add_extension(profile, "__opencl_c_images", arena);
+  if (!profile->embedded)
+    add_extension(profile, "__opencl_c_int64", arena);
+}
+
+static void read_image_formats(const json_t *list, Profile *profile, Arena *arena) {
+  for (size_t kind = 0; kind < IMAGE_KIND_COUNT; kind++)
+    for (size_t to_write = 0; to_write < 2; to_write++) {
+      LIST(ImageFormat) formats = {0};
+      size_t i;
+      json_t *entry;
+      json_array_foreach(list, i, entry) {
+        ImageFormat format = {(uint32_t)number_at(entry, 2), (uint32_t)number_at(entry, 3)};
+        if (number_at(entry, 0) == kind && number_at(entry, 1) == to_write &&
+            image_format_is_known(format))
+          LIST_PUSH(arena, formats, format);
+      }
+      profile->image_formats[kind][to_write].formats = formats.items;
+      profile->image_formats[kind][to_write].count = formats.count;
+    }
+}
+
+static Profile read_profile(const json_t *device, Arena *arena) {
+  const json_t *sizes = json_object_get(device, "max_item_sizes");
+  Profile profile = {
+      .opencl_version = version_in(json_copy_text(device, "device_version", arena)),
+      .extensions = "",
+      .macros = "",
+      .address_bits = (unsigned)number_of(device, "address_bits"),
+      .embedded = !strcmp(json_copy_text(device, "profile", arena), "EMBEDDED_PROFILE"),
+      .images = number_of(device, "images"),
+      .half = float_support(number_of(device, "half")),
+      .single = float_support(number_of(device, "single")),
+      .twice = float_support(number_of(device, "double")),
+      .max_group_size = number_of(device, "max_group_size"),
+      .max_item_sizes = {number_at(sizes, 0), number_at(sizes, 1), number_at(sizes, 2)},
+      .local_bytes = number_of(device, "local_bytes"),
+      .constant_bytes = number_of(device, "constant_bytes"),
+      .max_buffer_bytes = number_of(device, "max_buffer_bytes"),
+      .max_parameter_bytes = number_of(device, "max_parameter_bytes"),
+      .max_constant_arguments = (unsigned)number_of(device, "max_constant_arguments"),
+  };
+  profile.ragged_groups = number_of(device, "ragged_groups") || profile.opencl_version / 100 == 2;
+  read_language(device, &profile, arena);
+  read_image_formats(json_object_get(device, "image_formats"), &profile, arena);
+  return profile;
+}
+
+static void read_device(const json_t *device, Target *target, Arena *arena) {
+  target->about.platform = json_copy_text(device, "platform", arena);
+  target->about.platform_version = json_copy_text(device, "platform_version", arena);
+  target->about.device = json_copy_text(device, "device", arena);
+  target->about.device_version = json_copy_text(device, "device_version", arena);
+  target->about.driver = json_copy_text(device, "driver", arena);
+  if (json_object_get(device, "error"))
+    target->error = json_copy_text(device, "error", arena);
+  else if (!number_of(device, "compiler"))
+    target->error = "the device has no compiler";
+  else if (!number_of(device, "little_endian"))
+    target->error = "the device is big-endian, and the oracle is not";
+  else
+    target->profile = read_profile(device, arena);
+}
+
+static json_t *ask_worker(const Target *blank, Arena *arena, Error *error) {
+  const char *arguments[] = {process_sibling("clverdict-worker", arena), "describe", blank->library,
+                             NULL};
+  Command command = {.arguments = arguments, .timeout_seconds = SECONDS_TO_ANSWER};
+  CommandResult result;
+  Scratch scratch = {0};
+  bool ran = scratch_make(&scratch, arena, error) &&
+             (command.environment = scratch_prepare(&scratch, blank, NULL, arena, error)) &&
+             process_run(&command, arena, &result, error);
+  json_t *answer = ran ? json_loads(result.output, 0, NULL) : NULL;
+  if (ran && !answer && !scratch_lacks_room(&scratch, error))
+    error_set(error, "the driver %s as it was loaded. %s",
+              result.timed_out
+                  ? "hung"
+                  : arena_printf(arena, "ended with %s",
+                                 log_describe_end(result.signal, result.exit_status, arena)),
+              log_complaint(result.errors, arena));
+  scratch_remove(&scratch);
+  return answer;
+}
+
+TargetList opencl_describe(const Target *blank, Arena *arena) {
+  TargetList targets = {0};
+  Error error;
+  json_t *answer = ask_worker(blank, arena, &error), *device;
+  size_t i;
+  json_array_foreach(json_object_get(answer, "devices"), i, device) {
+    LIST_PUSH(arena, targets, *blank);
+    targets.items[i].device_index = (unsigned)i;
+    read_device(device, &targets.items[i], arena);
+  }
+  if (!targets.count) {
+    const char *hint = blank->driver->no_device;
+    if (json_object_get(answer, "error"))
+      error_set(&error, "the driver does not load: %s", json_copy_text(answer, "error", arena));
+    else if (answer)
+      error_set(&error, "the driver loads, but has no device%s%s%s", *hint ? ": " : "", hint,
+                blank->advice);
+    LIST_PUSH(arena, targets, *blank);
+    targets.items[0].lacks_device = json_object_get(answer, "devices");
+    targets.items[0].error = arena_printf(arena, "%s", error.message);
+  }
+  json_decref(answer);
+  return targets;
+}

@@ -1,0 +1,191 @@
+// Sends cases to a worker, in batches for speed. The first case of a shape travels alone, since the
+// driver may compile for it. After a crash, a batch is taken one case at a time to find the
+// culprit.
+#include "harness/execute/log.h"
+#include "harness/execute/opencl/layout.h"
+#include "harness/execute/opencl/session.h"
+
+enum {
+  BATCH_GUARD = 256, // Bytes on each side of a buffer,
+  LONE_GUARD = 8192, // and when its case travels alone.
+  BATCH_CASES = 256,
+  BATCH_BYTES = 4 << 20,
+
+};
+// Native code takes about a nanosecond a step, and a maths built-in some tens.
+static const double SECONDS_A_STEP = 3e-7, BATCH_STEPS = 2e8;
+// Any launch may take as long as the first: rusticl compiles again until its cache has been
+// written.
+static const double RECOMPILES = 9;
+static const double LAUNCH_SECONDS = 6, FORCED_SECONDS = 20;
+
+static double launch_seconds(const Call *call, const Layout *layout) {
+  double slowness = call->session->runner.target->driver->slowness;
+  double seconds = LAUNCH_SECONDS + (double)layout->request.pool_size * 3e-7;
+  for (size_t i = 0; i < layout->request.case_count; i++) {
+    const Launch *launch = &layout->launches[i];
+    double steps =
+        launch->expectation ? (double)launch->expectation->steps : FORCED_SECONDS / SECONDS_A_STEP;
+    // Each work-item, each launch and each printed line costs something by itself.
+    steps += 10 * (double)ndrange_work_items(&launch->input->range) + 20000;
+    seconds +=
+        steps * SECONDS_A_STEP * slowness * (call->workload->signature->uses_printf ? 10 : 1);
+  }
+  return seconds;
+}
+
+// Some drivers print that they cannot go on, and then report success.
+static void explain_failure(const Call *call, Observation *failure) {
+  static const char *const lacks[] = {"unsupported", "undefined external", "not supported", NULL};
+  const char *fatal_message = call->session->runner.target->driver->fatal_message;
+  failure->log = worker_log(&call->session->worker, call->arena);
+  if (*fatal_message && strstr(failure->log, fatal_message)) {
+    const char *log = failure->log, *summary = log_explain("a fatal error", log, call->arena);
+    *failure = observation_of(log_mentions(summary, lacks) ? OBSERVED_SKIP : OBSERVED_FAILURE,
+                              FAILURE_CRASH, summary);
+    failure->log = log;
+  }
+  *failure = scratch_excuse(&call->session->scratch, *failure, call->arena);
+}
+
+static Layout lay_out(Call *call, const Launch *launches, size_t count) {
+  Session *session = call->session;
+  const Signature *signature = call->workload->signature;
+  arena_reset(&session->request_arena);
+  size_t guard = call->mode.plain ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
+  Layout layout =
+      layout_plan(signature, launches, count, guard, session->alignment, &session->request_arena);
+  if (layout.request.pool_size > session->runner.target->profile.max_buffer_bytes)
+    layout =
+        layout_plan(signature, launches, count, 0, session->alignment, &session->request_arena);
+  return layout;
+}
+
+// One request. False if the cases did not each get an observation: then `*end` says why.
+static bool exchange(Call *call, const Launch *launches, size_t count, Observation *observations,
+                     Observation *end) {
+  Session *session = call->session;
+  Worker *worker = &session->worker;
+  Slot *slot = call_ensure_program(call);
+  Layout layout = lay_out(call, launches, count);
+  if (!slot || !call_reserve(call, layout.memory_size)) {
+    *end = call->obstacle;
+    return false;
+  }
+  Shape *shape = call_find_shape(call, slot, &launches[0].input->range);
+  layout.request.slot = (unsigned)(slot - session->slots);
+  layout.request.new_shape = !shape->launched;
+  layout.request.sees_start = session->runner.target->driver->compiles_before_running;
+  layout_write(&layout, worker->mailbox);
+  worker_send(worker, &layout.request);
+  if (call->workload->signature->keeps_state)
+    *slot = (Slot){0};
+
+  double start = process_clock();
+  Reply reply = call_await(call, launch_seconds(call, &layout) + RECOMPILES * shape->first_seconds);
+  if (!shape->launched)
+    shape->first_seconds = process_clock() - start;
+  if (reply.kind != REPLY_ANSWERED) {
+    *end = call_observe_end(call, &reply, FAILURE_CRASH, FAILURE_HANG);
+    return false;
+  }
+  if (worker->mailbox->status.code) {
+    *end = scratch_excuse(
+        &call->session->scratch,
+        observation_of_status(&worker->mailbox->status, FAILURE_API_ERROR, call->arena),
+        call->arena);
+    end->log = worker_log(worker, call->arena);
+    worker_stop(worker);
+    return false;
+  }
+  for (size_t i = 0; i < count; i++) {
+    observations[i] = layout_read(&layout, worker->mailbox, i, call->workload->signature,
+                                  call->mode, call->arena);
+    shape->launched |= observations[i].actuals != NULL;
+    if (observations[i].result == OBSERVED_FAILURE)
+      explain_failure(call, &observations[i]);
+  }
+  return true;
+}
+
+static void count_loss(Call *call, const Observation *observation) {
+  call->loss += observation_loss(observation);
+  if (call->mode.loss_limit && call->loss >= call->mode.loss_limit && !call->is_over)
+    call_give_up(call, observation_skip(RUNNER_LOSS_REASON));
+}
+
+static Observation run_alone(Call *call, const Launch *launch) {
+  Observation observation;
+  // A worker that was ended from outside says nothing about the case.
+  if (!exchange(call, launch, 1, &observation, &observation) && observation.result == OBSERVED_SKIP)
+    exchange(call, launch, 1, &observation, &observation);
+  count_loss(call, &observation);
+  return observation;
+}
+
+static void find_culprit(Call *call, const Launch *launches, size_t count, const Observation *end,
+                         Observation *observations) {
+  bool all_pass = true;
+  for (size_t i = 0; i < count; i++) {
+    observations[i] = run_alone(call, &launches[i]);
+    all_pass &= observations[i].result == OBSERVED_PASS;
+  }
+  // It takes the whole batch, or luck. Confirming it shows which.
+  if (all_pass && end->result == OBSERVED_FAILURE) {
+    observations[count - 1] = *end;
+    count_loss(call, end);
+  }
+}
+
+static void run_together(Call *call, const Launch *launches, size_t count,
+                         Observation *observations) {
+  Observation end;
+  if (!exchange(call, launches, count, observations, &end)) {
+    find_culprit(call, launches, count, &end, observations);
+    return;
+  }
+  // A stray write may have gone on into another case's buffers, and the log is of all the cases.
+  bool is_mixed_up = false;
+  for (size_t i = 0; i < count; i++)
+    is_mixed_up |= observations[i].result != OBSERVED_PASS &&
+                   (observations[i].kind == FAILURE_STRAY_WRITE || *observations[i].log);
+  for (size_t i = 0; is_mixed_up && i < count; i++)
+    if (observations[i].result != OBSERVED_PASS)
+      observations[i] = run_alone(call, &launches[i]);
+}
+
+// How many cases, from the first on, can travel together. A case of a shape that is known, but is
+// not the first case's, may join too.
+static size_t batch_length(Call *call, const Launch *launches, size_t count) {
+  const Slot *slot = call_ensure_program(call);
+  if (!slot || call->mode.plain || call->workload->signature->keeps_state)
+    return 1;
+  size_t length = 0, bytes = 0;
+  double steps = 0;
+  for (; length < count && length < BATCH_CASES; length++) {
+    const Launch *launch = &launches[length];
+    for (size_t i = 0; i < launch->input->argument_count; i++)
+      bytes += launch->input->arguments[i].size + call->session->alignment;
+    if (!launch->expectation || !call_find_shape(call, slot, &launch->input->range)->launched)
+      break;
+    steps += (double)launch->expectation->steps * call->session->runner.target->driver->slowness;
+    if (bytes > BATCH_BYTES || steps > BATCH_STEPS)
+      break;
+  }
+  return length ? length : 1;
+}
+
+void opencl_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
+                   RunMode mode, Arena *arena, Observation *observations) {
+  Call call = call_begin(runner, workload, arena);
+  call.mode = mode;
+  for (size_t i = 0, length; i < count; i += length) {
+    length = call.is_over ? 1 : batch_length(&call, launches + i, count - i);
+    if (call.is_over)
+      observations[i] = call.obstacle;
+    else if (length == 1)
+      observations[i] = run_alone(&call, &launches[i]);
+    else
+      run_together(&call, launches + i, length, observations + i);
+  }
+}

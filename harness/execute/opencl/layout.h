@@ -1,0 +1,24 @@
+// Lays cases out in a worker's shared memory, and reads back what the worker left there.
+#pragma once
+
+#include "harness/execute/runner.h"
+#include "harness/worker/protocol.h"
+
+// The main program's own copy of the layout: a driver can write anywhere in the shared one.
+typedef struct {
+  Request request;
+  const Launch *launches;
+  SharedArgument *arguments;
+  size_t memory_size; // What it needs.
+} Layout;
+
+// `guard` is 0 for plain buffers.
+Layout layout_plan(const Signature *signature, const Launch *launches, size_t count, size_t guard,
+                   size_t alignment, Arena *arena);
+void layout_write(const Layout *layout, Mailbox *mailbox);
+// What became of case `index`. Its outputs get `mode.check`.
+Observation layout_read(const Layout *layout, const Mailbox *mailbox, size_t index,
+                        const Signature *signature, RunMode mode, Arena *arena);
+
+// A skip for a refusal, or else a failure of `kind`.
+Observation observation_of_status(const Status *status, FailureKind kind, Arena *arena);

@@ -1,0 +1,191 @@
+// Starts a worker, talks to it, and decides when it has hung. A worker is charged for the processor
+// time that it got and for the time in which all its threads slept, not for the time on the wall.
+// So one that waits for a processor on a busy machine, or is stopped or suspended, is charged
+// nothing.
+#include "harness/execute/opencl/watchdog.h"
+#include "harness/execute/log.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { TICK_MILLISECONDS = 50, FIRST_MEMORY = 1 << 16, LOG_SHOWN = 4096, LOG_KEPT = 1 << 20 };
+static const double TICK_SECONDS = (double)TICK_MILLISECONDS / 1000, SECONDS_TO_DIE = 1;
+
+static const char *const phase_texts[PHASE_COUNT] = {
+#define X(constant, text) text,
+    PHASES(X)
+#undef X
+};
+
+bool worker_reserve(Worker *worker, size_t size, Error *error) {
+  if (size <= worker->memory_size)
+    return true;
+  size += size / 2;
+  void *memory = ftruncate(worker->memory, (off_t)size)
+                     ? MAP_FAILED
+                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
+  if (memory == MAP_FAILED)
+    return error_set(error, "cannot share %zu bytes with a worker: %m", size);
+  if (worker->mailbox)
+    munmap(worker->mailbox, worker->memory_size);
+  worker->mailbox = memory;
+  worker->memory_size = size;
+  return true;
+}
+
+static void close_channels(Worker *worker) {
+  if (worker->mailbox)
+    munmap(worker->mailbox, worker->memory_size);
+  close(worker->socket);
+  close(worker->memory);
+  close(worker->log);
+  *worker = (Worker){0};
+}
+
+bool worker_start(Worker *worker, unsigned device_index, const char *const *environment,
+                  Error *error) {
+  int sockets[2] = {-1, -1};
+  *worker = (Worker){.memory = memfd_create("cases", MFD_CLOEXEC),
+                     .log = memfd_create("log", MFD_CLOEXEC)};
+  bool ok = (worker->memory >= 0 && worker->log >= 0 && !fcntl(worker->log, F_SETFL, O_APPEND) &&
+             !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)) ||
+            error_set(error, "cannot start a worker: %m");
+  worker->socket = sockets[0];
+
+  Arena arena = {0};
+  const char *arguments[] = {process_sibling("clverdict-worker", &arena), "serve",
+                             arena_printf(&arena, "%u", device_index), NULL};
+  // Standard output, where a kernel's printf goes, is thrown away.
+  int descriptors[] = {-1, -1,
+                       worker->log, [WORKER_SOCKET] = sockets[1], [WORKER_MEMORY] = worker->memory};
+  ok = ok && worker_reserve(worker, FIRST_MEMORY, error) &&
+       process_start(&(Command){.arguments = arguments, .environment = environment}, descriptors,
+                     COUNT_OF(descriptors), &worker->process, error);
+  arena_free(&arena);
+  close(sockets[1]);
+  if (!ok)
+    close_channels(worker);
+  return ok;
+}
+
+void worker_stop(Worker *worker) {
+  if (!worker_is_running(worker))
+    return;
+  process_finish(&worker->process, NULL);
+  close_channels(worker);
+}
+
+static void forget_log(const Worker *worker) {
+  int ignored = ftruncate(worker->log, 0); // A log that stays is only longer.
+  (void)ignored;
+}
+
+void worker_send(Worker *worker, const Request *request) {
+  forget_log(worker);
+  worker->mailbox->request = *request;
+  worker->mailbox->request.memory_size = worker->memory_size;
+  worker->mailbox->status = (Status){0};
+  send(worker->socket, "", 1, MSG_NOSIGNAL);
+}
+
+const char *worker_log(const Worker *worker, Arena *arena) {
+  off_t end = lseek(worker->log, 0, SEEK_END), size = end < LOG_SHOWN ? end : LOG_SHOWN;
+  if (size <= 0)
+    return "";
+  char *log = arena_alloc(arena, (size_t)size + 1);
+  return pread(worker->log, log, (size_t)size, end - size) > 0 ? log : "";
+}
+
+static bool has_given_up(const Worker *worker, const Watch *watch) {
+  Arena arena = {0};
+  bool has = *watch->fatal_message && strstr(worker_log(worker, &arena), watch->fatal_message);
+  arena_free(&arena);
+  return has;
+}
+
+static Phase phase_of(const Worker *worker) {
+  return (Phase)(worker->mailbox->phase % PHASE_COUNT); // The driver can write anywhere.
+}
+
+// With `what` NULL, the worker has ended by itself.
+static Reply stop_with(Worker *worker, ReplyKind kind, const char *what, Arena *arena) {
+  const Mailbox *mailbox = worker->mailbox;
+  CommandResult end = {0};
+  process_finish(&worker->process, &end);
+  int signal = mailbox->signal ? mailbox->signal : end.signal;
+  if (!what && (signal == SIGKILL || signal == SIGHUP || signal == SIGXCPU || signal == SIGXFSZ))
+    kind = REPLY_KILLED;
+  Reply reply = {
+      .kind = kind,
+      .phase = phase_of(worker),
+      .summary = arena_printf(arena, "%s while %s",
+                              what ? what : log_describe_end(signal, end.exit_status, arena),
+                              phase_texts[phase_of(worker)]),
+      .log = worker_log(worker, arena),
+      .frames = arena_printf(arena, "%.*s", (int)sizeof mailbox->frames, mailbox->frames),
+  };
+  close_channels(worker);
+  return reply;
+}
+
+static size_t memory_limit(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
+}
+
+typedef struct {
+  Phase phase;
+  double charged, dying; // Seconds in this phase, and since a crash began.
+  double clock, cpu_seconds;
+} Account;
+
+static void charge(Account *account, const ProcessUsage *usage, Phase phase) {
+  double now = process_clock(), passed = fmin(now - account->clock, 4 * TICK_SECONDS);
+  if (phase != account->phase)
+    account->charged = 0;
+  else if (usage->is_idle)
+    account->charged += passed;
+  else
+    account->charged += fmin(passed, usage->cpu_seconds - account->cpu_seconds);
+  account->phase = phase;
+  account->clock = now;
+  account->cpu_seconds = usage->cpu_seconds;
+}
+
+Reply worker_await(Worker *worker, const Watch *watch, Arena *arena) {
+  Account account = {.phase = PHASE_COUNT};
+  struct pollfd socket = {worker->socket, POLLIN, 0};
+  for (;;) {
+    if (poll(&socket, 1, TICK_MILLISECONDS) > 0) {
+      char knock;
+      if (read(worker->socket, &knock, 1) == 1)
+        return (Reply){.kind = REPLY_ANSWERED};
+      socket.fd = -1; // It is on its way out.
+      for (int i = 0; i < TICK_MILLISECONDS && !process_has_ended(&worker->process); i++)
+        usleep(1000);
+    }
+    if (watch->cancel && *watch->cancel)
+      return stop_with(worker, REPLY_CANCELLED, "cancelled", arena);
+    if (process_has_ended(&worker->process))
+      return stop_with(worker, REPLY_CRASHED, NULL, arena);
+
+    ProcessUsage usage = process_usage(&worker->process);
+    charge(&account, &usage, phase_of(worker));
+    if (usage.is_idle && (worker->mailbox->signal || has_given_up(worker, watch)))
+      account.dying += TICK_SECONDS;
+    if (account.dying > SECONDS_TO_DIE)
+      return stop_with(worker, REPLY_CRASHED, worker->mailbox->signal ? NULL : "a fatal error",
+                       arena);
+    if (usage.resident_bytes > memory_limit())
+      return stop_with(worker, REPLY_KILLED, "took half of the machine's memory", arena);
+    if (account.charged > watch->seconds[account.phase])
+      return stop_with(worker, REPLY_HUNG,
+                       arena_printf(arena, "no end after %.0f s", account.charged), arena);
+    if (lseek(worker->log, 0, SEEK_END) > LOG_KEPT)
+      forget_log(worker);
+  }
+}

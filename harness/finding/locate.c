@@ -1,0 +1,93 @@
+// Matches a finding's recorded target with those that are here. A finding's build options are its
+// own, so a target counts as the same whatever follows the '+' in its id.
+#include "harness/finding/locate.h"
+
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
+
+typedef struct Discovery {
+  const char *icd; // "" for what the options give.
+  bool has_compilers;
+  Targets targets;
+} Discovery;
+
+static const Targets *discover(Locator *locator, const char *icd, bool compilers, Error *error) {
+  for (size_t i = 0; i < locator->discoveries.count; i++) {
+    const Discovery *known = locator->discoveries.items[i];
+    if (!strcmp(known->icd, icd) && known->has_compilers == compilers)
+      return &known->targets;
+  }
+  Discovery *discovery = ARENA_NEW(locator->arena, Discovery);
+  *discovery = (Discovery){arena_printf(locator->arena, "%s", icd), .has_compilers = compilers};
+  TargetOptions options = *locator->options;
+  options.compilers = compilers ? COMPILERS_ALL : COMPILERS_NONE;
+  if (*icd)
+    LIST_PUSH(locator->arena, options.icds, discovery->icd);
+  if (!targets_discover(&options, locator->arena, &discovery->targets, error))
+    return NULL;
+  LIST_PUSH(locator->arena, locator->discoveries, discovery);
+  return &discovery->targets;
+}
+
+static bool same_id(const char *one, const char *other) {
+  size_t length = strcspn(one, "+");
+  return length == strcspn(other, "+") && !strncmp(one, other, length);
+}
+
+static bool is_kin(const TargetIdentity *one, const TargetIdentity *other) {
+  return !strcmp(one->platform, other->platform) &&
+         !strcmp(one->compiler_device, other->compiler_device);
+}
+
+bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
+                    Error *error) {
+  bool is_named = locator->options->icds.count || locator->options->patterns.count;
+  bool is_compiler = *recorded->compiler_device;
+  bool has_file = !is_named && !is_compiler && *recorded->icd == '/' && file_exists(recorded->icd);
+  *located = (Located){0};
+  // The recorded file by id, the installed drivers by id, and then both by platform.
+  for (int step = 0; step < 4 && !located->count; step++) {
+    const Targets *targets = discover(locator, has_file && step % 2 == 0 ? recorded->icd : "",
+                                      is_compiler && !is_named, error);
+    if (!targets) {
+      locator->has_bad_options = is_named;
+      return false;
+    }
+    for (const Target *at = targets->items; at < targets->items + targets->count; at++)
+      if (is_named ||
+          (step < 2 ? same_id(at->about.id, recorded->id) : is_kin(&at->about, recorded)))
+        LIST_PUSH(locator->arena, *located, at);
+    if (is_named && !targets_answer_requests(targets, NULL, error))
+      located->count = 0;
+  }
+  if (!located->count && !is_named)
+    error_set(error, "%s is not installed: name a driver with --icd or --target", recorded->id);
+  return true;
+}
+
+const Target *locate_installed(Locator *locator, const char *id) {
+  Error error;
+  const Targets *targets = discover(locator, "", false, &error);
+  for (size_t i = 0; targets && i < targets->count; i++)
+    if (!strcmp(targets->items[i].about.id, id))
+      return &targets->items[i];
+  return NULL;
+}
+
+static const char *missing_from(Strings all, Strings some, const char *label, Arena *arena) {
+  const char *list = "";
+  for (size_t i = 0; i < all.count; i++)
+    if (!text_is_among(all.items[i], some))
+      list = arena_printf(arena, "%s %s", *list ? list : label, all.items[i]);
+  return list;
+}
+
+const char *locate_variable_changes(const TargetIdentity *recorded, const Target *target,
+                                    Arena *arena) {
+  if (!is_kin(recorded, &target->about))
+    return "";
+  Strings then = recorded->environment, now = target->about.environment;
+  const char *gone = missing_from(then, now, "it was found with", arena);
+  const char *added = missing_from(now, then, "it was found without", arena);
+  return arena_printf(arena, "%s%s%s", gone, *gone && *added ? "; " : "", added);
+}

@@ -1,0 +1,25 @@
+// Which targets a finding is about, on this machine and today.
+#pragma once
+
+#include "harness/execute/target.h"
+
+typedef LIST(const Target *) Located;
+
+// Remembers each discovery, since one takes a second. Set the first two fields, and zero the rest.
+typedef struct {
+  const TargetOptions *options;
+  Arena *arena;
+  LIST(struct Discovery *) discoveries;
+  bool has_bad_options; // Then no finding can be located.
+} Locator;
+
+// The targets that --icd or --target name. Without those, the first of these that exists: the
+// target with the recorded id, from the recorded driver file or among the installed ones; or other
+// versions of its platform. Finding none is a result.
+bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
+                    Error *error);
+// The installed target with this id, whatever its build options, or NULL.
+const Target *locate_installed(Locator *locator, const char *id);
+// The recorded variables that `target` lacks or has otherwise, and those that only it has; or "".
+const char *locate_variable_changes(const TargetIdentity *recorded, const Target *target,
+                                    Arena *arena);

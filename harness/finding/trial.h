@@ -1,0 +1,25 @@
+// Trials: the failing test once more, with a switch of the driver or on another target.
+#pragma once
+
+#include "harness/judge/attempt.h"
+
+typedef enum { TRIAL_PASSES, TRIAL_FAILS, TRIAL_SKIPPED } TrialResult;
+
+typedef struct {
+  const char *target; // The other target's id, or else "" and
+  const char *change; // a build option such as "-cl-opt-disable", or NAME=VALUE for a variable.
+  TrialResult result;
+  const char *detail; // How it failed, or why it was skipped.
+} Trial;
+
+typedef LIST(Trial) Trials;
+
+// "passes", "fails" or "not run".
+const char *trial_result_text(TrialResult result);
+
+// `kind` is that of the failure. Both use runners of `pool`, and leave them in it.
+Trial trial_with_change(RunnerPool *pool, const PreparedTest *test, const char *change,
+                        FailureKind kind, Reruns reruns, Arena *arena);
+// Another device may allow other results, so the oracle judges the test again for it.
+Trial trial_on_target(RunnerPool *pool, const Target *other, const PreparedTest *test,
+                      FailureKind kind, Reruns reruns, Arena *arena);

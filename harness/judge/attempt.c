@@ -1,0 +1,130 @@
+// The steps of judge.h in order, for one test.
+#include "harness/judge/attempt.h"
+
+#include "harness/execute/log.h"
+#include "oracles/support/formats/source_file.h"
+
+#include <xxhash.h>
+
+static bool give_up(Attempt *attempt, const char *what, const char *detail) {
+  attempt->observation = observation_skip(
+      arena_printf(&attempt->arena, "%s: %.*s", what, (int)strcspn(detail, "\n"), detail));
+  return false;
+}
+
+static void forget_program(Attempt *attempt) {
+  program_free(attempt->test.compilation.program);
+  attempt->test.compilation = (Compilation){0};
+  arena_free(&attempt->program_arena);
+}
+
+static bool compile(Attempt *attempt, Runner *runner, const TestCase *test) {
+  const Target *target = runner ? runner_target(runner) : NULL;
+  const char *options =
+      target ? target_options(target, test->options, &attempt->arena) : test->options;
+  Compilation *compilation = &attempt->test.compilation;
+  uint64_t key = XXH3_64bits_withSeed(test->source.text, test->source.size,
+                                      XXH3_64bits(options, strlen(options)));
+  compilation->source = &test->source;
+  if (compilation->program && compilation->target == target && key == attempt->program_key)
+    return true;
+  forget_program(attempt);
+  attempt->program_key = key;
+  return judge_compile(runner, &test->source, arena_printf(&attempt->program_arena, "%s", options),
+                       &attempt->program_arena, compilation, &attempt->why) ||
+         give_up(attempt, "the oracle cannot compile it", attempt->why.message);
+}
+
+static bool expect(Attempt *attempt, TargetOracle *own, Launch *launch) {
+  attempt->expecting =
+      judge_expect(own, NULL, launch, attempt->wants_trace ? &attempt->trace : NULL,
+                   &attempt->arena, &attempt->why);
+  const Expectation *expectation = launch->expectation;
+  switch (attempt->expecting) {
+  case EXPECTED_DEFINED: return true;
+  case EXPECTED_WRONG_ARGUMENTS:
+    return give_up(attempt, "the case does not suit the kernel", attempt->why.message);
+  case EXPECTED_PAST_DEVICE_LIMITS:
+    return give_up(attempt, "the case does not suit the device", attempt->why.message);
+  default:
+    return give_up(
+        attempt,
+        arena_printf(&attempt->arena, "the case is %s", outcome_name(expectation->outcome)),
+        source_show(own->compilation->source, expectation->fault.position,
+                    expectation->fault.message, &attempt->arena));
+  }
+}
+
+bool attempt_prepare(Attempt *attempt, Runner *runner, const TestCase *test) {
+  PreparedTest *prepared = &attempt->test;
+  arena_reset(&attempt->arena);
+  prepared->kernel = NULL;
+  if (!prepared->oracle.step_budget)
+    prepared->oracle.step_budget = oracle_patient_budget(&test->source.limits);
+  prepared->oracle.benign_races = test->benign_races;
+  attempt->observation = observation_of(OBSERVED_NOTHING, 0, "");
+  if (!compile(attempt, runner, test))
+    return false;
+  if (!test->input)
+    return true;
+  const Program *program = prepared->compilation.program;
+  if (program->rejection)
+    return give_up(attempt, "the source is not valid on this device", program->rejection);
+  if (!(prepared->kernel = program_find_kernel(program, test->input->kernel)))
+    return give_up(attempt, "the source has no such kernel", test->input->kernel);
+  prepared->launch_count = test->history_count + 1;
+  Launch *launches = ARENA_ARRAY(&attempt->arena, Launch, prepared->launch_count);
+  prepared->launches = launches;
+  TargetOracle own = {runner, &prepared->compilation, prepared->kernel, prepared->oracle, NULL};
+  bool ok = true;
+  for (size_t i = 0; ok && i < prepared->launch_count; i++) {
+    launches[i].input = i < test->history_count ? &test->history[i] : test->input;
+    ok = expect(attempt, &own, &launches[i]);
+  }
+  oracle_free(own.machine);
+  return ok;
+}
+
+void attempt_free(Attempt *attempt) {
+  forget_program(attempt);
+  arena_free(&attempt->arena);
+}
+
+Observation judge_run(Runner *runner, const PreparedTest *test, RunMode mode, Arena *arena) {
+  Observation built = judge_build(runner, &test->compilation, arena);
+  if (!test->kernel || built.result != OBSERVED_PASS)
+    return built;
+  Workload workload = compilation_workload(&test->compilation, test->kernel);
+  Observation *all = ARENA_ARRAY(arena, Observation, test->launch_count);
+  judge_launch(runner, &workload, test->launches, test->launch_count, mode, arena, all);
+  return all[test->launch_count - 1];
+}
+
+Symptom symptom_of(const PreparedTest *test, const Observation *failure, Arena *arena) {
+  FailureKind kind = failure->kind;
+  if (kind == FAILURE_WRONG_RESULT || kind == FAILURE_STRAY_WRITE || failure_is_hang(kind))
+    return (Symptom){kind, NULL};
+  // That a compiler crashes on nonsense is another, lesser bug than a crash on a valid source.
+  const char *message =
+      arena_printf(arena, "%s%s %.*s", test->compilation.program->rejection ? "invalid " : "",
+                   failure->summary, (int)strcspn(failure->frames, "\n"), failure->frames);
+  return (Symptom){kind, log_normalise(message, arena)};
+}
+
+Recurrence judge_recurrence(Runner *runner, const PreparedTest *test, Symptom symptom,
+                            Reruns reruns, Arena *arena, Observation *seen) {
+  unsigned run = 0;
+  do {
+    bool has_guards = symptom.kind == FAILURE_STRAY_WRITE || reruns.guards == GUARDS_ALWAYS ||
+                      (reruns.guards == GUARDS_EVERY_OTHER_RUN && run % 2);
+    if (reruns.restarts)
+      runner_restart(runner);
+    *seen = judge_run(runner, test, (RunMode){.plain = !has_guards}, arena);
+  } while (seen->result == OBSERVED_PASS && ++run < reruns.runs);
+  if (seen->result != OBSERVED_FAILURE)
+    return seen->result == OBSERVED_PASS ? RECURS_NOT : RECURS_UNKNOWN;
+  bool is_alike =
+      seen->kind == symptom.kind &&
+      (!symptom.message || !strcmp(symptom.message, symptom_of(test, seen, arena).message));
+  return is_alike ? RECURS_ALIKE : RECURS_OTHERWISE;
+}

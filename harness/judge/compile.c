@@ -1,0 +1,83 @@
+// Has clang read a source as one target's compiler would: with its profile, macros and language.
+#include "harness/judge/judge.h"
+
+#include "harness/execute/macros.h"
+
+#include <ctype.h>
+
+static bool is_plain_value(const char *value) {
+  while (isalnum((unsigned char)*value) || (*value && strchr("_.+-", *value)))
+    value++;
+  return !*value;
+}
+
+static Program *compile_as(Runner *runner, const Source *source, const char *options, Arena *arena,
+                           Error *error) {
+  Profile profile = runner_target(runner)->profile;
+  Strings names = macros_reserved_in(source, arena);
+  const char **values = names.count ? macros_ask(runner, &names, options, arena) : NULL;
+  for (size_t i = 0; values && i < names.count; i++) {
+    profile.macros = arena_printf(arena, "%s -U%s", profile.macros, names.items[i]);
+    if (values[i])
+      profile.macros = arena_printf(arena, "%s -D%s=%s", profile.macros, names.items[i],
+                                    is_plain_value(values[i]) ? values[i] : "1");
+  }
+  return program_compile(source, &profile, options, error);
+}
+
+static const char *with_version(const char *options, unsigned version, Arena *arena) {
+  return arena_printf(arena, "%s%s-cl-std=CL%u.0", options, *options ? " " : "", version / 100);
+}
+
+bool judge_compile(Runner *runner, const Source *source, const char *options, Arena *arena,
+                   Compilation *compilation, Error *error) {
+  const Target *target = runner ? runner_target(runner) : NULL;
+  Program *program = target ? compile_as(runner, source, options, arena, error)
+                            : program_compile(source, profile_reference(), options, error);
+  *compilation = (Compilation){target, source, options, program};
+  unsigned latest = target ? target->profile.max_c_version : 0;
+  if (!program || !program->rejection || program->rejection_is_optional || latest < 200 ||
+      strstr(options, "-cl-std="))
+    return program;
+  Error ignored;
+  options = with_version(options, latest, arena);
+  Program *later = compile_as(runner, source, options, arena, &ignored);
+  if (later && !later->rejection)
+    *compilation = (Compilation){target, source, options, later};
+  program_free(compilation->program == later ? program : later);
+  return true;
+}
+
+unsigned compilation_extensions(const Compilation *compilation) {
+  static const char *const warnings[] = {"[-Wexcess-initializers]",
+                                         "[-Wc23-extensions]",
+                                         "[-Wgnu-empty-struct]",
+                                         "[-Wgnu-conditional-omitted-operand]",
+                                         "[-Wzero-length-array]",
+                                         "[-Wmissing-declarations]",
+                                         "[-Wconditional-type-mismatch]",
+                                         "[-Wpointer-type-mismatch]",
+                                         "[-Wincompatible-pointer-types]",
+                                         "[-Wpointer-integer-compare]",
+                                         "expected ';' at end of declaration list"};
+  unsigned extensions = 0;
+  for (unsigned i = 0; i < COUNT_OF(warnings); i++)
+    extensions |= strstr(compilation->program->log, warnings[i]) ? 1U << i : 0;
+  return extensions;
+}
+
+bool compilation_suits_some_device(const Compilation *compilation) {
+  const char *options = compilation->options;
+  Arena arena = {0};
+  const char *tries[] = {options, with_version(options, 200, &arena)};
+  bool suits = false;
+  for (size_t i = 0; i < (strstr(options, "-cl-std=") ? 1 : COUNT_OF(tries)) && !suits; i++) {
+    Error ignored;
+    Program *program =
+        program_compile(compilation->source, profile_reference(), tries[i], &ignored);
+    suits = program && !program->rejection;
+    program_free(program);
+  }
+  arena_free(&arena);
+  return suits;
+}

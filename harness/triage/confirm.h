@@ -1,0 +1,25 @@
+// Runs a suspect again: in fresh processes, with the driver's switches, and on the other targets.
+#pragma once
+
+#include "harness/finding/trial.h"
+#include "harness/triage/suspect.h"
+
+typedef struct {
+  // The first failure in a fresh process; or else a pass, or a skip if the machine was in trouble.
+  Observation observation;
+  unsigned attempts, reproductions;
+  PreparedTest test; // The suspect's, with only as much history as the failure needs.
+} Confirmation;
+
+// Once `cancel` is set it gives up, and once `hurry` is set one reproduction is enough. Both may be
+// NULL.
+Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
+                             const atomic_bool *hurry, Arena *arena);
+// `test` with the last `history` of its earlier launches.
+PreparedTest confirm_with_history(const PreparedTest *test, size_t history);
+// Both add to `trials`.
+void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind, Trials *trials,
+                      Arena *arena);
+void confirm_elsewhere(const Targets *targets, const PreparedTest *test, FailureKind kind,
+                       const atomic_bool *cancel, const atomic_bool *hurry, Trials *trials,
+                       Arena *arena);

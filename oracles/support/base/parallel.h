@@ -1,0 +1,8 @@
+// Runs one function on several items at once.
+#pragma once
+
+#include <stddef.h>
+
+// Calls `work` on each of the `count` items of `item_size` bytes, each on a thread of its own, and
+// waits for all. The caller's thread takes the first item, and any for which no thread would start.
+void parallel_for_each(void *items, size_t count, size_t item_size, void *(*work)(void *item));
