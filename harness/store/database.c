@@ -21,7 +21,9 @@ static bool succeeded(Store *store, int code) {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
     return true;
   if (!store->has_failed) {
-    int cause = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(store->database);
+    // SQLite does not keep the system's error when it is a commit that fails.
+    int last = errno, kept = sqlite3_system_errno(store->database);
+    int cause = code == SQLITE_FULL ? ENOSPC : kept ? kept : last;
     bool has_cause =
         cause && (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
     error_set(&store->error, "cannot use %s: %s%s%s", store->path, sqlite3_errmsg(store->database),
