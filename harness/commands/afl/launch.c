@@ -5,6 +5,7 @@
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -17,6 +18,7 @@ enum { MOST_RUNS_A_CASE = 100, LARGEST_LOG = 1 << 30, LOG_TAIL = 600 };
 typedef struct {
   Process process;
   const char *out, *log;
+  int ending; // A pipe that afl-fuzz and its target hold open for as long as either lives.
 } Instance;
 
 typedef struct {
@@ -70,6 +72,10 @@ static bool start(Launcher *launcher, unsigned index, Instance *instance, Error 
       "AFL_AUTORESUME=1",
       "AFL_DISABLE_TRIM=1",
       "AFL_KILL_SIGNAL=15", // The target saves its campaign first.
+      "AFL_FORK_SERVER_KILL_SIGNAL=15",
+      "AFL_NO_FASTRESUME=1",       // It would keep the coverage of a job that has since changed.
+      "AFL_FRAMESHIFT_DISABLE=1",  // It looks for length fields, and ours are under a checksum.
+      "AFL_IGNORE_UNKNOWN_ENVS=1", // Older versions lack the last three.
       "AFL_FORKSRV_INIT_TMOUT=600000",
       NULL};
   int output = STDERR_FILENO;
@@ -81,11 +87,24 @@ static bool start(Launcher *launcher, unsigned index, Instance *instance, Error 
   }
   Command command = {.arguments = arguments_for(launcher, index, instance->out),
                      .environment = environment};
-  bool ok =
-      process_start(&command, (const int[]){-1, output, output}, 3, &instance->process, error);
+  int ends[2] = {-1, -1};
+  bool ok = (!pipe2(ends, O_CLOEXEC) || error_set(error, "cannot make a pipe: %m")) &&
+            process_start(&command, (const int[]){-1, output, output, ends[1]}, 4,
+                          &instance->process, error);
+  close(ends[1]);
+  instance->ending = ends[0];
+  if (!ok)
+    close(ends[0]);
   if (instance->log)
     close(output);
   return ok || error_set(error, "%s; it is in Debian's package afl++", error->message);
+}
+
+// Only an old afl-fuzz waits for its target, which has a campaign to save.
+static void await_target(const Instance *instance) {
+  for (char byte; read(instance->ending, &byte, 1) < 0 && errno == EINTR;) {
+  }
+  close(instance->ending);
 }
 
 static bool finish(Launcher *launcher, Instance *instance, Error *error) {
@@ -94,6 +113,7 @@ static bool finish(Launcher *launcher, Instance *instance, Error *error) {
     usleep(10000);
   CommandResult result = {0};
   process_finish(&instance->process, &result);
+  await_target(instance);
   if (result.signal ? result.signal == SIGTERM : !result.exit_status)
     return true;
   size_t size = 0;

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,6 +59,8 @@ bool afl_server_open(AflServer *server, Arena *arena, Error *error) {
   server->is_shared = getenv(MAP_SIZE_VARIABLE);
   server->map_size = size_min(size, segment.shm_segsz);
   signal(SIGPIPE, SIG_IGN);
+  // AFL++ 5 has its own end kill its target, which would lose what the campaign has yet to save.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   // It ends at once and is reaped last, so its id is never another process's.
   Command command = {.arguments = (const char *const[]){"true", NULL}};
   if (!process_start(&command, (const int[]){-1, -1, -1}, 3, &server->stand_in, error))
