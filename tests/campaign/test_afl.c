@@ -13,10 +13,10 @@
   RUN(fixture, "env", variable, CLVERDICT, "afl", "--json", "--icd", POCL_ICD, "-o",               \
       fixture_path(fixture, "out"), __VA_ARGS__)
 
-static void skip_if_sanitised(void) {
+static void skip_without_afl(Fixture *fixture) {
+  skip_without_program(fixture, "afl-fuzz");
 #ifdef __SANITIZE_ADDRESS__
-  print_message("skipped: afl-fuzz cannot load a mutator that is built with AddressSanitizer\n");
-  skip();
+  skip_with("afl-fuzz cannot load a mutator that is built with AddressSanitizer");
 #endif
 }
 
@@ -37,8 +37,8 @@ static CommandResult serve_once(Fixture *fixture, const char *input, const char 
 }
 
 static void a_fault_is_a_crash_to_afl_and_a_finding_to_the_user(void **state) {
-  skip_if_sanitised();
   Fixture *fixture = *state;
+  skip_without_afl(fixture);
   CommandResult result = AFL(fixture, PLANT, HIDDEN, "--kernel", "magic_word", "--cases", "3000");
   assert_exit(result, 1);
   json_t *summary = command_json(result);
@@ -52,8 +52,8 @@ static void a_fault_is_a_crash_to_afl_and_a_finding_to_the_user(void **state) {
 }
 
 static void instances_are_merged_and_a_sound_driver_gives_no_crash(void **state) {
-  skip_if_sanitised();
   Fixture *fixture = *state;
+  skip_without_afl(fixture);
   CommandResult result =
       AFL(fixture, "SOUND=1", HIDDEN, "--kernel", "magic_*", "--cases", "300", "-j", "2");
   assert_exit(result, 0);

@@ -188,12 +188,11 @@ static void goes_on_without_an_installed_driver_that_is_broken(void **state) {
 
 static void builds_with_intels_offline_compiler(void **state) {
   Fixture *fixture = *state;
-  if (RUN(fixture, "env", "ocloc", "--help").exit_status)
-    skip();
+  skip_without_program(fixture, "ocloc");
   fixture_write(fixture, "k/valid.cl", STORE_ONE);
   fixture_write(fixture, "k/invalid.cl", "kernel void k( {\n");
   CommandResult result =
-      FUZZ(fixture, fixture_path(fixture, "k"), "--target", "ocloc-skl", "--cases", "1");
+      FUZZ(fixture, fixture_path(fixture, "k"), "--target", "ocloc-tgllp", "--cases", "1");
   assert_exit(result, 0);
   json_t *summary = command_json(result);
   assert_int_equal(summary_number(summary, "targets.0.programs"), 2);
@@ -212,7 +211,7 @@ static void keeps_the_cache_out_of_a_temporary_folder_that_is_noexec(void **stat
       arena_printf(&fixture->arena, "HOME=%s", home), "unshare", "-rm", "sh", "-c",                \
       "mount -t tmpfs -o noexec none \"$TMPDIR\" && exec \"$@\"", "sh", __VA_ARGS__)
   if (WITH_NOEXEC("/", "true").exit_status)
-    skip();
+    skip_with("this user cannot mount in a namespace");
   assert_exit(WITH_NOEXEC(fixture->folder, CLVERDICT, "fuzz", path, "--icd", POCL_ICD, "--cases",
                           "1", "-o", fixture_path(fixture, "out")),
               0);

@@ -22,9 +22,8 @@ static void finds_faults_that_only_rare_inputs_show(void **state) {
   json_decref(summary);
 }
 
-static void checks_every_starter_kernel_and_shows_one_bug_of_pocl(void **state) {
+static void checks_every_starter_kernel(void **state) {
   CommandResult result = FUZZ(*state, "out", "--cases", "3");
-  assert_exit(result, 1);
   json_t *summary = command_json(result);
   size_t index = 0;
   json_t *kernel = NULL;
@@ -32,7 +31,19 @@ static void checks_every_starter_kernel_and_shows_one_bug_of_pocl(void **state) 
     assert_string_equal(summary_text(kernel, "status"), "checked");
   }
   assert_true(index >= 10);
-  assert_int_equal(json_array_size(summary_at(summary, "findings")), 1);
+  size_t findings = json_array_size(summary_at(summary, "findings"));
+  assert_in_range(findings, 0, 1);
+  assert_exit(result, (int)findings);
+  if (findings)
+    assert_string_equal(summary_text(summary, "findings.0.kernel"), "mark_followers");
+  json_decref(summary);
+}
+
+static void a_starter_kernel_shows_a_bug_of_pocl(void **state) {
+  skip_without_driver(*state, POCL_ICD, "pocl-3.1");
+  CommandResult result = FUZZ(*state, "out", "--kernel", "mark_followers", "--cases", "3");
+  assert_exit(result, 1);
+  json_t *summary = command_json(result);
   assert_string_equal(summary_text(summary, "findings.0.kernel"), "mark_followers");
   json_decref(summary);
 }
@@ -102,7 +113,8 @@ static void seeds_that_cannot_be_read_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(finds_faults_that_only_rare_inputs_show),
-      FIXTURE_TEST(checks_every_starter_kernel_and_shows_one_bug_of_pocl),
+      FIXTURE_TEST(checks_every_starter_kernel),
+      FIXTURE_TEST(a_starter_kernel_shows_a_bug_of_pocl),
       FIXTURE_TEST(every_starter_seed_is_a_defined_case),
       FIXTURE_TEST(a_test_seeds_a_campaign_and_its_corpus_the_next),
       FIXTURE_TEST(seeds_that_cannot_be_read_are_refused),

@@ -131,6 +131,7 @@ static uint64_t cases_saved(Fixture *fixture) {
 // a job that is often pre-empted would never get on.
 static void a_slow_target_has_its_first_cases_saved(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   const char *path = fixture_write(
       fixture, "k.cl", "kernel void k(global uint *io) { io[get_global_id(0)] += 1; }\n");
   Process process = start(fixture, -1,

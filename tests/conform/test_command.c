@@ -1,5 +1,4 @@
 // clverdict conform on real drivers. A macro plants a fault in PoCL: it calls another function.
-#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <string.h>
@@ -90,8 +89,7 @@ static void a_crash_is_narrowed_to_one_call_in_one_work_item(void **state) {
 
 static void a_compile_only_target_builds_and_passes_nothing(void **state) {
   Fixture *fixture = *state;
-  if (RUN(fixture, "env", "ocloc", "--help").exit_status)
-    skip();
+  skip_without_program(fixture, "ocloc");
   CommandResult result =
       CONFORM(fixture, USUAL, "--target", "ocloc-tgllp", "--only", "fast_length", "--json");
   assert_exit(result, 0);
@@ -109,10 +107,21 @@ static void a_run_that_is_cut_short_keeps_earlier_results(void **state) {
   assert_contains(result.output, "with 16 cases");
 }
 
+static void an_inaccurate_function_has_its_error_measured(void **state) {
+  Fixture *fixture = *state;
+  CommandResult result = CONFORM(fixture, "POCL_EXTRA_BUILD_FLAGS=-D_cl_log2=_cl_log", "--icd",
+                                 POCL_ICD, "--only", "log2", "--json");
+  assert_exit(result, 1);
+  json_t *summary = command_json(result);
+  const json_t *log2 = cell(summary, "log2", "float");
+  assert_true(worst(log2, "ulp") > 3);
+  assert_string_equal(text_of(first(log2, "failures"), "kind"), "accuracy");
+  json_decref(summary);
+}
+
 static void it_finds_the_error_of_rusticls_tgamma(void **state) {
   Fixture *fixture = *state;
-  if (!file_exists(RUSTICL_ICD))
-    skip();
+  skip_without_driver(fixture, RUSTICL_ICD, "rusticl-22.3");
   CommandResult result =
       CONFORM(fixture, USUAL, "--icd", RUSTICL_ICD, "--only", "tgamma", "--json");
   assert_exit(result, 1);
@@ -140,6 +149,7 @@ int main(void) {
                                      FIXTURE_TEST(a_crash_is_narrowed_to_one_call_in_one_work_item),
                                      FIXTURE_TEST(a_compile_only_target_builds_and_passes_nothing),
                                      FIXTURE_TEST(a_run_that_is_cut_short_keeps_earlier_results),
+                                     FIXTURE_TEST(an_inaccurate_function_has_its_error_measured),
                                      FIXTURE_TEST(it_finds_the_error_of_rusticls_tgamma),
                                      FIXTURE_TEST(a_name_that_matches_nothing_is_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);

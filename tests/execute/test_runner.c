@@ -300,8 +300,7 @@ static void a_process_that_waits_for_a_stopped_child_is_not_idle(void **state) {
 static void a_driver_that_compiles_again_has_not_hung(void **state) {
   Fixture *fixture = *state;
 #ifdef __SANITIZE_ADDRESS__
-  print_message("skipped: under AddressSanitizer's malloc, llvmpipe needs a minute for this\n");
-  skip();
+  skip_with("under AddressSanitizer's malloc, llvmpipe needs a minute for this");
 #endif
   const char *path = SOURCE_FOLDER "/tests/execute/slow_to_compile.cl";
   CommandResult result = RUN(fixture, "env", "MESA_SHADER_CACHE_DISABLE=true", CLVERDICT, "run",

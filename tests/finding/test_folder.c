@@ -13,12 +13,21 @@ static const char *inside(Fixture *fixture, const char *folder, const char *name
   return path_join(&fixture->arena, folder, name);
 }
 
-static void a_real_bug_replays_and_reproduces_from_a_copy(void **state) {
+// With PLANT, out[1] keeps its first value.
+static const char *make_lost_store(Fixture *fixture) {
+  const char *test = fixture_write(
+      fixture, "k.cl",
+      HEADER("arg_in: 0 buffer int[4] repeat 77\n") "kernel void k(global int *out) {\n"
+                                                    "  int i = get_global_id(0);\n#ifdef PLANT\n  "
+                                                    "if (i != 1)\n#endif\n    out[i] = i;\n}\n");
+  return make_finding(fixture, test, POCL_ICD, PLANTED, "wrong-result");
+}
+
+static void a_finding_replays_and_reproduces_from_a_copy(void **state) {
   Fixture *fixture = *state;
-  const char *test = fixture_shared(fixture, "known-bugs/multi_exit_after_barrier.cl");
-  const char *folder = make_finding(fixture, test, POCL_ICD, UNPLANTED, "wrong-result");
+  const char *folder = make_lost_store(fixture);
   const char *program = build_reproducer(fixture, folder);
-  CommandResult faulty = run_on(fixture, POCL_ICD, UNPLANTED, program, NULL);
+  CommandResult faulty = run_on(fixture, POCL_ICD, PLANTED, program, NULL);
   assert_exit(faulty, 1);
   assert_contains(faulty.output, "out, scalar 1: expected 1, actual 77");
   assert_exit(run_on(fixture, RUSTICL_ICD, UNPLANTED, program, "rusticl"), 0);
@@ -29,7 +38,7 @@ static void a_real_bug_replays_and_reproduces_from_a_copy(void **state) {
   assert_contains(report, "- With `-cl-opt-disable`: ");
   assert_contains(report, "github.com/pocl/pocl/issues");
 
-  assert_exit(RUN(fixture, CLVERDICT, "replay", folder), 1);
+  assert_exit(RUN(fixture, "env", PLANTED, CLVERDICT, "replay", folder), 1);
   assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--icd", RUSTICL_ICD), 0);
   assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--target", "none*", "--bisect"), 125);
   assert_exit(RUN(fixture, CLVERDICT, "replay", fixture_path(fixture, "typo"), "--bisect"), 128);
@@ -37,17 +46,33 @@ static void a_real_bug_replays_and_reproduces_from_a_copy(void **state) {
   assert_exit(lost, 2);
   assert_string_equal(lost.errors,
                       "clverdict: --icd: cannot read typo.icd: No such file or directory\n");
+}
 
-  assert_exit(RUN(fixture, CLVERDICT, "export", folder, "--piglit", "--sim"), 0);
-  const char *sim = inside(fixture, folder, FINDING_SIM),
-             *piglit = inside(fixture, folder, FINDING_PIGLIT);
-  assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", sim, piglit), 0);
-  assert_contains(RUN(fixture, "env", "-C", folder, "oclgrind-kernel", sim).output, "out[9] = 2\n");
+// Gives the path of the file `name`, which `flag` asks for.
+static const char *export_lost_store(Fixture *fixture, const char *flag, const char *name) {
+  const char *folder = make_lost_store(fixture), *path = inside(fixture, folder, name);
+  assert_exit(RUN(fixture, CLVERDICT, "export", folder, flag), 0);
+  assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", path), 0);
+  return path;
+}
+
+static void oclgrind_runs_an_export(void **state) {
+  Fixture *fixture = *state;
+  const char *sim = export_lost_store(fixture, "--sim", FINDING_SIM);
+  skip_without_program(fixture, "oclgrind-kernel");
+  assert_contains(
+      RUN(fixture, "env", "-C", path_folder(&fixture->arena, sim), "oclgrind-kernel", sim).output,
+      "out[1] = 1\n");
+}
+
+static void piglit_runs_an_export(void **state) {
+  Fixture *fixture = *state;
+  const char *test = export_lost_store(fixture, "--piglit", FINDING_PIGLIT);
   glob_t tester;
-  assert_int_equal(glob("/usr/lib/*/piglit/bin/cl-program-tester", 0, NULL, &tester), 0);
-  assert_exit(run_on(fixture, POCL_ICD, UNPLANTED, tester.gl_pathv[0], piglit), 1);
-  assert_exit(run_on(fixture, RUSTICL_ICD, "RUSTICL_ENABLE=llvmpipe", tester.gl_pathv[0], piglit),
-              0);
+  if (glob("/usr/lib/*/piglit/bin/cl-program-tester", 0, NULL, &tester))
+    skip_with("piglit is not installed");
+  assert_exit(run_on(fixture, POCL_ICD, PLANTED, tester.gl_pathv[0], test), 1);
+  assert_exit(run_on(fixture, POCL_ICD, UNPLANTED, tester.gl_pathv[0], test), 0);
   globfree(&tester);
 }
 
@@ -171,7 +196,9 @@ static void a_rewrite_keeps_the_original_and_the_users_files(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      FIXTURE_TEST(a_real_bug_replays_and_reproduces_from_a_copy),
+      FIXTURE_TEST(a_finding_replays_and_reproduces_from_a_copy),
+      FIXTURE_TEST(oclgrind_runs_an_export),
+      FIXTURE_TEST(piglit_runs_an_export),
       FIXTURE_TEST(awkward_text_and_values_come_through),
       FIXTURE_TEST(a_report_gives_the_bound_of_sqrt),
       FIXTURE_TEST(each_kind_of_fault_has_a_reproducer),

@@ -196,6 +196,7 @@ static bool has_inlined(void *context) {
 
 static void cvise_asks_us_about_its_proposals(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "cvise");
   Watcher watcher = {0};
   assert_ok(fixture,
             cvise_run("#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n",
@@ -206,6 +207,7 @@ static void cvise_asks_us_about_its_proposals(void **state) {
 // rusticl lets a callee change its caller's struct. It builds ten times as fast as PoCL.
 static void a_buried_bug_is_dug_out(void **state) {
   Fixture *fixture = *state;
+  skip_without_driver(fixture, RUSTICL_ICD, "rusticl-22.3");
   Text text;
   FILE *out = text_begin(&text);
   fputs("/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 32 2 0\nlocal_size: 8 1 0\n"
@@ -235,13 +237,14 @@ static void a_buried_bug_is_dug_out(void **state) {
   assert_exit(run_on(fixture, RUSTICL_ICD, UNPLANTED, program, NULL), 1);
   assert_exit(run_on(fixture, POCL_ICD, UNPLANTED, program, NULL), 0);
 
-  CommandResult elsewhere = RUN(fixture, CLVERDICT, "reduce", folder, "--icd", OCLGRIND_LIBRARY);
+  CommandResult elsewhere = RUN(fixture, CLVERDICT, "reduce", folder, "--icd", POCL_ICD);
   assert_exit(elsewhere, 3);
   assert_contains(elsewhere.errors, "it passes");
 }
 
 static void a_switch_that_the_driver_lacks_is_not_said_to_fail(void **state) {
   Fixture *fixture = *state;
+  skip_without_driver(fixture, POCL_ICD, "pocl-3.1");
   const char *out = fixture_path(fixture, "out");
   const char *seed = SOURCE_FOLDER "/seeds/bugs/missing_alpha_channel.cl";
   assert_exit(RUN(fixture, CLVERDICT, "run", seed, "--icd", POCL_ICD, "-o", out), 1);

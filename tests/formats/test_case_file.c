@@ -52,7 +52,7 @@ static void every_bit_survives_a_round_trip(void **state) {
 }
 
 static bool parse_argument(Fixture *fixture, const char *argument, CaseFile *file) {
-  const char *text = arena_printf(
+  char *text = arena_printf(
       &fixture->arena,
       "{\"format\": 1, \"kernel\": \"k\", \"global_size\": 4, \"arguments\": [{%s}]}", argument);
   for (char *quote = NULL; (quote = strchr(text, '\''));)

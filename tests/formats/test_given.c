@@ -103,7 +103,7 @@ static void all_of_debians_piglit_is_read(void **state) {
   if (glob("/usr/lib/*/piglit/{tests/cl/program,generated_tests/cl}/{*,*/*,*/*/*}/"
            "*.{cl,program_test}",
            GLOB_BRACE, NULL, &files))
-    skip();
+    skip_with("piglit is not installed");
   size_t tests = 0;
   for (size_t i = 0; i < files.gl_pathc; i++) {
     Arena arena = {0};

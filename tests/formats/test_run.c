@@ -123,28 +123,40 @@ static void a_value_in_another_type_gets_a_warning(void **state) {
   }
 }
 
-static void known_bugs_fail_where_they_are_known_to(void **state) {
+// `column` is the target's in the table.
+static void check_known_bugs(Fixture *fixture, const char *icd, const char *target, size_t column) {
   static const char *const bugs[][4] = {// The case, and its result on PoCL, rusticl and Oclgrind.
                                         {"dead_barrier_ragged_loop", "wrong-result", "", ""},
+                                        {"multi_exit_after_barrier", "wrong-result", "", ""},
                                         {"untaken_printf_spin", "crash", "", ""},
                                         {"struct_param_not_copied", "", "wrong-result", ""},
                                         {"struct_arg_tail_padding", "", "api-error", ""},
                                         {"mad_sat_long_negative", "", "", "wrong-result"}};
-  Fixture *fixture = *state;
-  const char *paths[COUNT_OF(bugs)];
+  skip_without_driver(fixture, icd, target);
+  const char *arguments[5 + COUNT_OF(bugs) + 1] = {CLVERDICT, "run", "--json", "--icd", icd};
   for (size_t i = 0; i < COUNT_OF(bugs); i++)
-    paths[i] =
-        fixture_shared(fixture, arena_printf(&fixture->arena, "known-bugs/%s.cl", bugs[i][0]));
-  CommandResult result =
-      RUN(fixture, CLVERDICT, "run", "--json", "--icd", POCL_ICD, "--icd", RUSTICL_ICD, "--icd",
-          OCLGRIND_LIBRARY, paths[0], paths[1], paths[2], paths[3], paths[4]);
+    arguments[5 + i] = arena_printf(&fixture->arena, "%s/tests/formats/known_bugs/%s.cl",
+                                    SOURCE_FOLDER, bugs[i][0]);
+  CommandResult result = run_arguments(fixture, arguments);
   assert_exit(result, 1);
   json_t *summary = command_json(result);
-  for (size_t i = 0; i < 3 * COUNT_OF(bugs); i++) {
-    assert_string_equal(field(summary, i, "failure"), bugs[i / 3][1 + i % 3]);
-    assert_int_equal(!strcmp(field(summary, i, "result"), "fail"), *bugs[i / 3][1 + i % 3] != '\0');
+  for (size_t i = 0; i < COUNT_OF(bugs); i++) {
+    assert_string_equal(field(summary, i, "failure"), bugs[i][column]);
+    assert_int_equal(!strcmp(field(summary, i, "result"), "fail"), *bugs[i][column] != '\0');
   }
   json_decref(summary);
+}
+
+static void known_bugs_of_pocl_fail(void **state) {
+  check_known_bugs(*state, POCL_ICD, "pocl-3.1", 1);
+}
+
+static void known_bugs_of_rusticl_fail(void **state) {
+  check_known_bugs(*state, RUSTICL_ICD, "rusticl-22.3", 2);
+}
+
+static void known_bugs_of_oclgrind_fail(void **state) {
+  check_known_bugs(*state, OCLGRIND_LIBRARY, "oclgrind-21.10", 3);
 }
 
 int main(void) {
@@ -155,7 +167,9 @@ int main(void) {
       FIXTURE_TEST(one_bad_file_does_not_stop_the_others),
       FIXTURE_TEST(a_messy_file_gives_the_clean_result_on_a_driver),
       FIXTURE_TEST(a_value_in_another_type_gets_a_warning),
-      FIXTURE_TEST(known_bugs_fail_where_they_are_known_to),
+      FIXTURE_TEST(known_bugs_of_pocl_fail),
+      FIXTURE_TEST(known_bugs_of_rusticl_fail),
+      FIXTURE_TEST(known_bugs_of_oclgrind_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

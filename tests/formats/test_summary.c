@@ -9,7 +9,7 @@ static void it_gives_each_reason_once(void **state) {
                     "kernel void b(global double *o) {}\n"
                     "kernel void c(global double *o) {}\n");
   CommandResult result = RUN(fixture, CLVERDICT, "fuzz", source, "--cases=1", "--icd", RUSTICL_ICD,
-                             "--icd", OCLGRIND_LIBRARY, "-o", fixture_path(fixture, "out"));
+                             "--icd", POCL_ICD, "-o", fixture_path(fixture, "out"));
   assert_contains(result.output, "3 skipped\n    ");
   assert_contains(result.output, "requires cl_khr_fp64");
   assert_contains(

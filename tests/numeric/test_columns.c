@@ -79,7 +79,7 @@ static void builtins_agree(void **state) {
           settled += check_call(&calls[j], &modes[k], arena);
   }
   if (!settled)
-    skip(); // The processor has no AVX2.
+    skip_with("the processor has no AVX2");
   assert_in_range(settled, 60000, SIZE_MAX);
 }
 

@@ -5,8 +5,7 @@
 
 // The document after its script has run, without the script and its data.
 static const char *render(Fixture *fixture, const char *page) {
-  if (RUN(fixture, "env", "chromium", "--version").exit_status)
-    skip();
+  skip_without_program(fixture, "chromium");
   // It resolves no name, and so reaches no host.
   CommandResult browser =
       RUN(fixture, "chromium", "--headless", "--no-sandbox", "--disable-gpu",

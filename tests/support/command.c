@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 CommandResult run_arguments(Fixture *fixture, const char *const *arguments) {
   Command command = {.arguments = arguments, .timeout_seconds = 300};
@@ -27,6 +28,17 @@ json_t *command_json(CommandResult result) {
   if (!json)
     fail_with("no JSON (%s):\n%s%s", error.text, result.output, result.errors);
   return json;
+}
+
+void skip_without_program(Fixture *fixture, const char *name) {
+  if (RUN(fixture, "sh", "-c", "command -v \"$0\"", name).exit_status)
+    skip_with("%s is not installed", name);
+}
+
+void skip_without_driver(Fixture *fixture, const char *icd, const char *target) {
+  CommandResult result = RUN(fixture, CLVERDICT, "devices", "--json", "--icd", icd);
+  if (!strstr(result.output, arena_printf(&fixture->arena, "\"id\": \"%s\"", target)))
+    skip_with("it needs a bug of %s", target);
 }
 
 void exit_with(const Error *error) {

@@ -24,6 +24,12 @@ void check_exit(CommandResult result, int status, const char *file, int line);
 // The standard output as JSON. The caller releases it.
 json_t *command_json(CommandResult result);
 
+// Skips the test unless an optional tool, such as oclgrind, is on PATH.
+void skip_without_program(Fixture *fixture, const char *name);
+// For a test of a real bug: skips it unless `icd` is the version that has the bug, which `target`
+// names as `clverdict devices` does, e.g. "pocl-3.1".
+void skip_without_driver(Fixture *fixture, const char *icd, const char *target);
+
 // For a benchmark, which has no test to fail: unless `ok`, prints the error and exits with 2.
 #define require(ok, error) ((ok) ? (void)0 : exit_with(error))
 _Noreturn void exit_with(const Error *error);

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 int fixture_set_up(void **state) {
   Fixture *fixture = *state = calloc(1, sizeof *fixture);
@@ -41,15 +40,13 @@ const char *fixture_read(Fixture *fixture, const char *name) {
   return text;
 }
 
-const char *fixture_shared(Fixture *fixture, const char *name) {
-  const char *folders[] = {getenv("CLVERDICT_SHARED"), SOURCE_FOLDER "/../shared",
-                           SOURCE_FOLDER "/shared"};
-  for (size_t i = 0; i < COUNT_OF(folders); i++) {
-    const char *path = folders[i] ? path_join(&fixture->arena, folders[i], name) : NULL;
-    if (path && !access(path, R_OK))
-      return path;
-  }
-  print_message("skipped: ../shared/%s is absent\n", name);
+void skip_with(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message("skipped: ");
+  vprint_message(format, arguments);
+  va_end(arguments);
+  print_message("\n");
   skip();
   abort();
 }

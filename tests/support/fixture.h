@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// cmocka 2 deprecates assert_in_range for a name that cmocka 1 lacks.
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 typedef struct {
@@ -28,12 +30,12 @@ const char *fixture_path(Fixture *fixture, const char *name);
 // Writes the file, and the folders above it. Returns its path.
 const char *fixture_write(Fixture *fixture, const char *name, const char *text);
 const char *fixture_read(Fixture *fixture, const char *name);
-// The path of `name` in the folder `shared` beside or inside the checkout, or in $CLVERDICT_SHARED.
-// Skips the test where it is absent.
-const char *fixture_shared(Fixture *fixture, const char *name);
 
 // Ends the test. Unlike cmocka's fail_msg, it tells the compiler and the analyser so.
 _Noreturn void fail_with(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Ends the test as skipped. `./bootstrap test` counts it so, and shows the reason.
+_Noreturn void skip_with(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Fails with the fixture's error message unless `call` gave true or a pointer.
 #define assert_ok(fixture, call)                                                                   \
