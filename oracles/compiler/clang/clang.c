@@ -28,8 +28,6 @@ static const char fixed_arguments[] =
     "-ffp-contract=fast -Xclang -fexperimental-strict-floating-point "
     "-ffp-exception-behavior=strict "
     "-fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics -ferror-limit=5 "
-    // Only some clangs refuse these, and real programs have them.
-    "-Wno-error=incompatible-pointer-types "
     // So that a reduction can keep clear of these.
     "-Wc23-extensions -Wgnu-empty-struct -Wgnu-conditional-omitted-operand -Wzero-length-array "
     // Each driver has its own name for the source, and its own time.
@@ -125,6 +123,8 @@ static const char *const *command_line(const Profile *profile, const BuildOption
     add(&line, "-D__EMBEDDED_PROFILE__=1");
   if (profile->fast_fma)
     add(&line, "-DFP_FAST_FMAF=1");
+  if (!strstr(profile->macros, "-pedantic-errors"))
+    add_words(&line, version_lenient_options());
   add_words(&line, profile->macros);
   for (size_t i = 0; i < options->for_clang.count; i++)
     add(&line, options->for_clang.items[i]);

@@ -32,6 +32,11 @@ const char *version_core_features(unsigned c_version) {
          "__opencl_c_work_group_collective_functions";
 }
 
+// From clang 22, these are errors.
+const char *version_lenient_options(void) {
+  return "-Wno-error=incompatible-pointer-types";
+}
+
 // From clang 21, a kernel only calls an ordinary function that has its body, and other kernels call
 // that too. The body takes the kernel's place, or else its parameters would count as a callee's.
 static void unwrap_kernels(LLVMModuleRef module, Arena *scratch) {

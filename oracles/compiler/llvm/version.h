@@ -15,6 +15,10 @@ LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size,
 // The __opencl_c_ features, between spaces, that are part of this version of OpenCL C.
 const char *version_core_features(unsigned c_version);
 
+// Options with which every clang accepts the invalid code that the oldest only warns of. They would
+// override -pedantic-errors.
+const char *version_lenient_options(void);
+
 // The constant that leads a switch to its successor `index`, which is not 0, the default.
 LLVMValueRef version_switch_case(LLVMValueRef instruction, unsigned index);
 
