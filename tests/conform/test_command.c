@@ -65,15 +65,15 @@ static void a_wrong_function_becomes_a_finding_that_replays(void **state) {
               1);
 }
 
-// The macros put definitions before the kernel: fast_length of a scalar NaN traps.
+// The macros put definitions before the kernel: fast_length of a scalar NaN stores to no memory.
 static void a_crash_is_narrowed_to_one_call_in_one_work_item(void **state) {
   Fixture *fixture = *state;
   const char *planted =
       "POCL_EXTRA_BUILD_FLAGS=-D_cl_fast_length=planted "
       "-DPLANTED(T,BODY)=float(__attribute__((overloadable))planted)(T(v)){BODY;return(length(v));}"
       " "
-      "-Dcheck_fast_length=unused(){}PLANTED(float,if(isnan(v))__builtin_trap())PLANTED(float2,)"
-      "PLANTED(float3,)PLANTED(float4,)kernel/**/void/**/check_fast_length";
+      "-Dcheck_fast_length=unused(){}PLANTED(float,if(isnan(v))*(global/**/volatile/**/int*)8=0)"
+      "PLANTED(float2,)PLANTED(float3,)PLANTED(float4,)kernel/**/void/**/check_fast_length";
   CommandResult result =
       CONFORM(fixture, planted, "--icd", POCL_ICD, "--only", "fast_length", "--json");
   assert_exit(result, 1);
