@@ -19,10 +19,9 @@ enum { ITEMS = 8, CASES = 12 };
 static const char text[] =
     "kernel void add(global int *out, global const int *in, int mode) {\n"
     "  int i = get_global_id(0);\n"
-    "  if (mode == 2) out[i + 1] = in[i + 1];\n"
+    "  if (mode == 2 && i == 7) out[i + 1] = in[i + 1];\n"
     "  if (mode == 3) *(global volatile int *)(size_t)mode = 0;\n"
     "  while (mode == 4) ((global volatile int *)out)[0]++;\n"
-    "  barrier(CLK_GLOBAL_MEM_FENCE);\n"
     "  if (mode == 1 && i == 3) return;\n"
     "  out[i] = (in ? in[i] : 0) + 1;\n"
     "}\n"
@@ -274,7 +273,10 @@ static void ends_a_build_that_hangs_and_builds_the_next(void **state) {
   const char *pipe = fixture_path(fixture, "pipe.h");
   assert_int_equal(mkfifo(pipe, 0600), 0);
   const char *stuck = arena_printf(&fixture->arena, "#include \"%s\"\n", pipe);
-  Runner *runner = start(fixture, RUSTICL_ICD, &(RunnerOptions){.patience = 0.016});
+  Runner *runner = start(fixture, RUSTICL_ICD, NULL);
+  // Loading the driver may take longer than the hang is given.
+  assert_int_equal(runner_build(runner, &workload, &fixture->arena).result, OBSERVED_PASS);
+  runner->options.patience = 0.016;
   Observation hang = runner_build(
       runner, &(Workload){&(Source){"stuck.cl", stuck, .size = strlen(stuck)}, "", NULL},
       &fixture->arena);

@@ -10,6 +10,7 @@ static const char piglit_test[] = "/*! Doxygen's. */ /*!\n"
                                   "global_size: 4 0 0\n"
                                   "clc_version_min: 20\n"
                                   "require_device_extensions: cl_khr_fp64\n"
+                                  "require_device_features: int64 pipes\n"
                                   "[ test ]\n"
                                   "# fault: data race\n"
                                   "arg_out: 0 buffer int[3] 1 010 \\ # goes on\n"
@@ -64,6 +65,9 @@ static void piglit_follows_its_own_runner(void **state) {
   profile.extensions = "";
   assert_false(given_suits(&given, &profile, NULL, NULL, &fixture->error));
   assert_string_equal(fixture->error.message, "needs cl_khr_fp64");
+  profile.extensions = "cl_khr_fp64";
+  assert_false(given_suits(&given, &profile, NULL, NULL, &fixture->error));
+  assert_string_equal(fixture->error.message, "needs __opencl_c_pipes");
 }
 
 static void sim_takes_its_types_from_the_kernel(void **state) {

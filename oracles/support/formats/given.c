@@ -121,7 +121,9 @@ bool given_suits(const Given *given, const Profile *profile, const char *platfor
   char *cursor = arena_printf(&arena, "%s", needs->extensions ? needs->extensions : "");
   bool ok = true;
   for (const char *name = NULL; ok && *(name = contents_next_word(&cursor));)
-    ok = profile_has(profile, name) || error_set(why, "needs %s", name);
+    // Before OpenCL 3.0 no feature is listed, but the full profile has always had long.
+    ok = profile_has(profile, name) || (!strcmp(name, "__opencl_c_int64") && !profile->embedded) ||
+         error_set(why, "needs %s", name);
   arena_free(&arena);
   return ok && matches("platform", needs->platform_pattern, platform, why) &&
          matches("device", needs->device_pattern, device, why);

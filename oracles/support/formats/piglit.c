@@ -5,6 +5,7 @@
 #include "oracles/support/formats/piglit.h"
 
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/text.h"
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/piglit_argument.h"
 
@@ -135,6 +136,18 @@ static bool add_argument(Parser *parser, char *value, bool is_output) {
   return true;
 }
 
+// Each word of `names`, after `prefix`, is an extension or a feature that the device must have.
+static void require_names(Parser *parser, const char **required, const char *prefix,
+                          const char *names) {
+  char *cursor = arena_printf(parser->arena, "%s", names);
+  Text text;
+  FILE *stream = text_begin(&text);
+  fputs(*required ? *required : "", stream);
+  for (const char *name = NULL; *(name = contents_next_word(&cursor));)
+    fprintf(stream, " %s%s", prefix, name);
+  *required = text_end(&text, parser->arena);
+}
+
 static bool set_file_key(Parser *parser, const char *key, const char *value) {
   Given *given = parser->given;
   Requirements *needs = &given->requirements;
@@ -147,8 +160,9 @@ static bool set_file_key(Parser *parser, const char *key, const char *value) {
   if (!strcmp(key, "need_image_support"))
     return piglit_boolean(value, &needs->images, parser->error);
   if (!strcmp(key, "require_device_extensions") || !strcmp(key, "require_platform_extensions"))
-    needs->extensions =
-        arena_printf(parser->arena, "%s %s", needs->extensions ? needs->extensions : "", value);
+    require_names(parser, &needs->extensions, "", value);
+  else if (!strcmp(key, "require_device_features"))
+    require_names(parser, &needs->extensions, "__opencl_c_", value);
   else if (!strcmp(key, "platform_regex"))
     needs->platform_pattern = value;
   else if (!strcmp(key, "device_regex"))
