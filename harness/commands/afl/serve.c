@@ -146,6 +146,8 @@ static void serve(Job *job, void *context) {
 }
 
 bool afl_serve(CampaignOptions options, const char *job_path, Error *error) {
+  if (afl_server_is_wanted())
+    afl_server_outlive_fuzzer();
   Service service = {.cases = options.cases};
   bool ok = afl_job_read(job_path, &service.arena, &service.listing, error);
   if (ok) {

@@ -33,6 +33,10 @@ bool afl_server_is_wanted(void) {
   return getenv("__AFL_SHM_ID") && fcntl(STATUS, F_GETFD) >= 0;
 }
 
+void afl_server_outlive_fuzzer(void) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
 size_t afl_server_map_size(Error *error) {
   const char *wanted = getenv(MAP_SIZE_VARIABLE);
   if (!wanted)
@@ -59,8 +63,6 @@ bool afl_server_open(AflServer *server, Arena *arena, Error *error) {
   server->is_shared = getenv(MAP_SIZE_VARIABLE);
   server->map_size = size_min(size, segment.shm_segsz);
   signal(SIGPIPE, SIG_IGN);
-  // AFL++ 5 has its own end kill its target, which would lose what the campaign has yet to save.
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
   // It ends at once and is reaped last, so its id is never another process's.
   Command command = {.arguments = (const char *const[]){"true", NULL}};
   if (!process_start(&command, (const int[]){-1, -1, -1}, 3, &server->stand_in, error))

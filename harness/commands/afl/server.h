@@ -20,6 +20,9 @@ typedef struct {
 
 // Whether afl-fuzz, or another of AFL++'s tools, started this process as its target.
 bool afl_server_is_wanted(void);
+// AFL++ 5 has the kernel kill its target as soon as afl-fuzz ends, which would lose what the
+// campaign has yet to save. This makes it a request to stop. Only the main thread can do so.
+void afl_server_outlive_fuzzer(void);
 
 // The entries that the user wants the map to have; 0 if that is not possible.
 size_t afl_server_map_size(Error *error);
