@@ -1,6 +1,8 @@
 // The options that every command takes, and the few ways in which commands talk to the user.
 #include "harness/commands/cli.h"
 
+#include "harness/finding/trust.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -63,6 +65,8 @@ int cli_run(const CommandLine *line, int argc, char **argv, void *options) {
       arena_printf(arena, "%s\vExample:\n  %s %s", line->description, argv[0], line->example),
       .children = (const struct argp_child[]){{.argp = &own}, {.argp = line->more}, {0}}};
   argp_parse(&parser, argc, argv, 0, NULL, options);
+  if (line->shows & SHOWS_TARGETS)
+    trust_remember(((SharedOptions *)options)->targets.icds);
   int status = line->run(options);
   arena_free(arena);
   return status;
@@ -116,7 +120,7 @@ int cli_find_targets(SharedOptions *options, Targets *targets) {
     return cli_fail(EXIT_BAD_INPUT, "%s", error.message);
   for (size_t i = targets->count; i < targets->count_with_errors; i++) {
     const Target *target = &targets->items[i];
-    if (!target->lacks_device && !target->requests)
+    if (!target->lacks_device && !target->requests && !options->targets.patterns.count)
       cli_fail(0, "%s is left out: %s", target->about.icd, target->error);
   }
   if (targets_answer_requests(targets, NULL, &error))
@@ -149,5 +153,9 @@ const atomic_bool *cli_catch_interrupts(void) {
   struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
+  sigaction(SIGPIPE, &action, NULL);
+  struct sigaction hangup;
+  if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) // As under `nohup`.
+    sigaction(SIGHUP, &action, NULL);
   return &interrupted;
 }

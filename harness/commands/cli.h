@@ -70,6 +70,6 @@ int cli_refuse(const Error *error); // The same, for bad input.
 int cli_find_targets(SharedOptions *options, Targets *targets);
 // Prints the object to standard output, and releases it.
 void cli_print_json(json_t *object);
-// From this call on, Ctrl-C and SIGTERM set the flag instead of ending the program; a second
-// Ctrl-C ends it.
+// From this call on, Ctrl-C, SIGTERM, SIGHUP and a closed pipe set the flag instead of ending the
+// program; a second Ctrl-C ends it.
 const atomic_bool *cli_catch_interrupts(void);

@@ -165,16 +165,21 @@ uint64_t target_matches(const Target *target, const Strings *patterns, Arena *ar
 static void select_targets(const TargetList *all, const TargetOptions *options, Arena *arena,
                            Targets *targets) {
   TargetList kept = {0};
-  uint64_t still_asked = 0;
+  uint64_t still_asked = 0, matched = 0;
+  for (size_t i = 0; i < all->count; i++)
+    matched |= target_matches(&all->items[i], &options->patterns, arena);
+  // A driver that did not load has no names to match, and may be the one that was meant.
+  bool keeps_errors = (size_t)__builtin_popcountll(matched) < options->patterns.count;
   for (int with_error = 0; with_error < 2; with_error++) {
     targets->count = kept.count;
     for (size_t i = 0; i < all->count; i++) {
       Target target = all->items[i];
       uint64_t matches = target_matches(&target, &options->patterns, arena);
       target.requests |= matches;
-      if (with_error == (target.error != NULL) && (matches || !options->patterns.count)) {
+      bool is_chosen = matches || !options->patterns.count;
+      if (with_error == (target.error != NULL) && (is_chosen || (with_error && keeps_errors))) {
         LIST_PUSH(arena, kept, target);
-        still_asked |= target.requests;
+        still_asked |= is_chosen ? target.requests : 0;
       }
     }
   }
@@ -207,6 +212,10 @@ bool targets_discover(const TargetOptions *options, Arena *arena, Targets *targe
 static bool is_answered(const Targets *targets, size_t request, const bool *ran, Error *why) {
   const char *text = targets->requests.items[request];
   error_set(why, "%s matches no target; `clverdict devices` lists them", text);
+  for (const Target *at = targets->items + targets->count;
+       at < targets->items + targets->count_with_errors; at++)
+    if (!at->lacks_device || at->requests)
+      error_set(why, "%s\n  %s is left out: %s", why->message, at->about.icd, at->error);
   for (size_t i = targets->count_with_errors; i--;) {
     const Target *target = &targets->items[i];
     if (!(target->requests >> request & 1))

@@ -55,6 +55,7 @@ enum { FAILURE_MISMATCHES = 8 }; // How many wrong values are described.
 typedef struct {
   Observed result;
   bool is_host_trouble; // A skip that is about this machine, such as a full disk.
+  bool is_transient;    // A skip that another try may not meet, such as a worker that was killed.
   FailureKind kind;
   const char *summary; // One line on a failure or a skip. Never NULL, nor are the next two.
   const char *log;     // The build log, or what the driver printed as it failed.

@@ -28,17 +28,20 @@ static Observation observe(const CommandResult *result, double allowed_seconds, 
   observation.log = log;
   if (result->timed_out && result->cpu_seconds < allowed_seconds / 2) {
     observation.result = OBSERVED_SKIP;
+    observation.is_transient = true;
     observation.summary = "the machine was too busy for the build to end in time";
   } else if (result->timed_out) {
     observation.kind = FAILURE_BUILD_HANG;
     observation.summary = "no end while building";
   } else if (result->signal == SIGKILL || result->signal == SIGTERM) {
     observation.result = OBSERVED_SKIP;
+    observation.is_transient = true;
   } else if (!result->signal && !result->exit_status) {
     observation = observation_of(OBSERVED_PASS, 0, "");
   } else if (result->signal || log_mentions(log, crashes)) {
     observation.kind = FAILURE_BUILD_CRASH;
-    observation.result = log_shows_starvation(log) ? OBSERVED_SKIP : OBSERVED_FAILURE;
+    observation.is_transient = log_shows_starvation(log);
+    observation.result = observation.is_transient ? OBSERVED_SKIP : OBSERVED_FAILURE;
   } else if (result->exit_status != BUILD_PROGRAM_FAILURE) {
     observation.result = OBSERVED_SKIP;
   }

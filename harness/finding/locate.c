@@ -2,6 +2,7 @@
 // own, so a target counts as the same whatever follows the '+' in its id.
 #include "harness/finding/locate.h"
 
+#include "harness/finding/trust.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 
@@ -39,16 +40,38 @@ static bool is_kin(const TargetIdentity *one, const TargetIdentity *other) {
          !strcmp(one->compiler_device, other->compiler_device);
 }
 
+// The recorded driver file, if the user has named it before or it is installed. Otherwise "".
+static const char *trusted_file(Locator *locator, const TargetIdentity *recorded) {
+  if (*recorded->compiler_device || *recorded->icd != '/' || !file_exists(recorded->icd))
+    return "";
+  const char *named = trust_find_driver(recorded->icd, locator->arena);
+  if (named)
+    return named;
+  Error ignored;
+  const Targets *installed = discover(locator, "", false, &ignored);
+  for (size_t i = 0; installed && i < installed->count; i++)
+    if (trust_is_same_driver(installed->items[i].about.icd, recorded->icd))
+      return installed->items[i].about.icd;
+  return "";
+}
+
+// How to ask for the recorded driver file, if it is on this machine. Otherwise NULL.
+static const char *icd_option(const TargetIdentity *recorded, Arena *arena) {
+  return !*recorded->compiler_device && file_exists(recorded->icd)
+             ? arena_printf(arena, "--icd %s", text_shell_word(recorded->icd, arena))
+             : NULL;
+}
+
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
                     Error *error) {
   bool is_named = locator->options->icds.count || locator->options->patterns.count;
   bool is_compiler = *recorded->compiler_device;
-  bool has_file = !is_named && !is_compiler && *recorded->icd == '/' && file_exists(recorded->icd);
+  const char *file = is_named ? "" : trusted_file(locator, recorded);
   *located = (Located){0};
   // The recorded file by id, the installed drivers by id, and then both by platform.
   for (int step = 0; step < 4 && !located->count; step++) {
-    const Targets *targets = discover(locator, has_file && step % 2 == 0 ? recorded->icd : "",
-                                      is_compiler && !is_named, error);
+    const Targets *targets =
+        discover(locator, step % 2 ? "" : file, is_compiler && !is_named, error);
     if (!targets) {
       locator->has_bad_options = is_named;
       return false;
@@ -60,7 +83,13 @@ bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *l
     if (is_named && !targets_answer_requests(targets, NULL, error))
       located->count = 0;
   }
-  if (!located->count && !is_named)
+  if (located->count || is_named)
+    return true;
+  const char *option = *file ? NULL : icd_option(recorded, locator->arena);
+  if (option)
+    error_set(error, "%s is not installed; if you trust the driver that the finding names, add %s",
+              recorded->id, option);
+  else
     error_set(error, "%s is not installed: name a driver with --icd or --target", recorded->id);
   return true;
 }
@@ -87,7 +116,10 @@ const char *locate_variable_changes(const TargetIdentity *recorded, const Target
   if (!is_kin(recorded, &target->about))
     return "";
   Strings then = recorded->environment, now = target->about.environment;
+  const char *option = icd_option(recorded, arena);
   const char *gone = missing_from(then, now, "it was found with", arena);
+  if (option && !trust_is_same_driver(recorded->icd, target->about.icd))
+    gone = arena_printf(arena, "%s %s", *gone ? gone : "it was found with", option);
   const char *added = missing_from(now, then, "it was found without", arena);
   return arena_printf(arena, "%s%s%s", gone, *gone && *added ? "; " : "", added);
 }

@@ -15,11 +15,12 @@ typedef struct {
 
 // The targets that --icd or --target name. Without those, the first of these that exists: the
 // target with the recorded id, from the recorded driver file or among the installed ones; or other
-// versions of its platform. Finding none is a result.
+// versions of its platform. The file is loaded only if trust.h allows. Finding none is a result.
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
                     Error *error);
 // The installed target with this id, whatever its build options, or NULL.
 const Target *locate_installed(Locator *locator, const char *id);
-// The recorded variables that `target` lacks or has otherwise, and those that only it has; or "".
+// The recorded variables and driver file that `target` lacks or has otherwise, and the variables
+// that only it has; or "".
 const char *locate_variable_changes(const TargetIdentity *recorded, const Target *target,
                                     Arena *arena);

@@ -39,9 +39,13 @@ bool judge_compile(Runner *runner, const Source *source, const char *options, Ar
   if (!program || !program->rejection || program->rejection_is_optional || latest < 200 ||
       strstr(options, "-cl-std="))
     return program;
-  Error ignored;
   options = with_version(options, latest, arena);
-  Program *later = compile_as(runner, source, options, arena, &ignored);
+  Program *later = compile_as(runner, source, options, arena, error);
+  if (!later && clang_error_is_transient(error)) {
+    program_free(program);
+    compilation->program = NULL;
+    return false;
+  }
   if (later && !later->rejection)
     *compilation = (Compilation){target, source, options, later};
   program_free(compilation->program == later ? program : later);

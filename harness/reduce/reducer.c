@@ -4,6 +4,7 @@
 // done again with both of those checks on every step.
 #include "harness/reduce/reducer.h"
 
+#include "harness/finding/trust.h"
 #include "harness/judge/describe.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
@@ -353,8 +354,8 @@ static void recall_trials(Reducer *reducer) {
   if (!finding_read(path_join(&reducer->arena, options->folder, FINDING_ORIGINAL),
                     &options->finding->test.source.limits, &reducer->arena, &original, &ignored))
     original = *options->finding;
-  reducer->witnesses =
-      (Witnesses){original.trials, options->finding->kind, options->locator, .reruns.runs = 1};
+  reducer->witnesses = (Witnesses){trust_trials(original.trials, options->target, &reducer->arena),
+                                   options->finding->kind, options->locator, .reruns.runs = 1};
   reducer->attempts = original.reproductions < original.attempts ? 5 : 1;
 }
 

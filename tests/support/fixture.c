@@ -11,7 +11,8 @@ int fixture_set_up(void **state) {
   if (!fixture)
     return -1;
   fixture->folder = folder_make_temporary(&fixture->arena, &fixture->error);
-  return fixture->folder ? 0 : -1;
+  // Commands note there each driver that --icd names.
+  return fixture->folder ? setenv("XDG_STATE_HOME", fixture_path(fixture, ".state"), 1) : -1;
 }
 
 int fixture_tear_down(void **state) {

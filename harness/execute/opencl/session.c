@@ -46,7 +46,9 @@ Observation call_observe_end(const Call *call, const Reply *reply, FailureKind c
                                    reply->summary);
   if (reply->kind == REPLY_CRASHED)
     end.summary = log_explain(end.summary, reply->log, call->arena);
-  if (reply->kind == REPLY_CRASHED && log_shows_starvation(reply->log))
+  end.is_transient = reply->was_killed_from_outside ||
+                     (reply->kind == REPLY_CRASHED && log_shows_starvation(reply->log));
+  if (end.is_transient)
     end.result = OBSERVED_SKIP;
   end.log = reply->log;
   end.frames = reply->frames;
@@ -131,6 +133,7 @@ static bool ensure_worker(Call *call) {
   }
   Observation skip = observation_host_trouble(&session->error, call->arena);
   skip.is_host_trouble = session->host_trouble;
+  skip.is_transient = true;
   return call_give_up(call, skip);
 }
 

@@ -128,6 +128,7 @@ static Reply stop_with(Worker *worker, ReplyKind kind, const char *what, Arena *
                               phase_texts[phase_of(worker)]),
       .log = worker_log(worker, arena),
       .frames = arena_printf(arena, "%.*s", (int)sizeof mailbox->frames, mailbox->frames),
+      .was_killed_from_outside = kind == REPLY_KILLED && !what,
   };
   close_channels(worker);
   return reply;

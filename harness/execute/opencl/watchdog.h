@@ -31,6 +31,7 @@ typedef struct {
   ReplyKind kind;
   Phase phase;
   const char *summary, *log, *frames; // Unless it answered.
+  bool was_killed_from_outside;
 } Reply;
 
 // False if the process could not be started. Then call worker_await() for its greeting.

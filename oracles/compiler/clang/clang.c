@@ -2,6 +2,7 @@
 // bugs. -O1 with its passes disabled still emits aliasing tags, lifetimes and `inline` bodies.
 #include "oracles/compiler/clang/clang.h"
 
+#include "oracles/compiler/clang/program.h"
 #include "oracles/compiler/llvm/version.h"
 #include "oracles/compiler/lower/named.h"
 #include "oracles/support/base/process.h"
@@ -184,6 +185,25 @@ static bool was_ended_by(const CommandResult *result, int signal) {
   return result->signal == signal || result->exit_status == 128 + signal;
 }
 
+#define DISTURBED "clang could not run to its end: "
+
+bool clang_error_is_transient(const Error *error) {
+  return !strncmp(error->message, DISTURBED, strlen(DISTURBED));
+}
+
+static bool was_left_alone(const Source *source, const CommandResult *result, Error *error) {
+  static const int signals[] = {SIGKILL, SIGTERM, SIGHUP, SIGINT, SIGXCPU, SIGXFSZ};
+  if (result->timed_out || result->said_too_much)
+    return true;
+  for (size_t i = 0; i < COUNT_OF(signals); i++)
+    if (was_ended_by(result, signals[i]))
+      return error_set(error, DISTURBED "%s, on %s", strsignal(signals[i]), source->path);
+  const char *complaint = strstr(result->errors, "IO failure on output stream");
+  return !complaint || !(result->signal || result->exit_status) ||
+         error_set(error, DISTURBED "%.*s, on %s", (int)strcspn(complaint, "\n"), complaint,
+                   source->path);
+}
+
 static bool kept_within_limits(const Source *source, const CommandResult *result, Error *error) {
   const Limits *limits = &source->limits;
   bool has_crashed = result->signal || result->exit_status > 1;
@@ -222,9 +242,10 @@ bool clang_translate(const Source *source, const Profile *profile, const BuildOp
   CommandResult result;
   if (!process_run(&command, arena, &result, error))
     return error_set(error,
-                     "%s; install " CLVERDICT_DEFAULT_CLANG ", or name a clang in CLVERDICT_CLANG",
+                     DISTURBED "%s; install " CLVERDICT_DEFAULT_CLANG
+                               ", or name a clang in CLVERDICT_CLANG",
                      error->message);
-  if (!kept_within_limits(source, &result, error))
+  if (!was_left_alone(source, &result, error) || !kept_within_limits(source, &result, error))
     return false;
   *translation = (Translation){.log = result.errors};
   read_log(arena, translation);

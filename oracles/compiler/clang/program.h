@@ -22,5 +22,8 @@ typedef struct {
 // Safe on several threads. A program does not change, and keeps no pointer to the arguments.
 Program *program_compile(const Source *source, const Profile *profile, const char *options,
                          Error *error);
+// Whether an error of program_compile() is the machine's and not the source's: clang could not
+// start, was killed, or could not write.
+bool clang_error_is_transient(const Error *error);
 void program_free(Program *program);
 const Kernel *program_find_kernel(const Program *program, const char *name);

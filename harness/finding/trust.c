@@ -1,0 +1,83 @@
+// Each driver that the user has named is a file in $XDG_STATE_HOME/clverdict/icds, which holds its
+// path. With a file for each, commands that run at once need no lock.
+#include "harness/finding/trust.h"
+
+#include "oracles/compiler/clang/options.h"
+#include "oracles/support/base/file.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+// NULL without a home. The XDG specification has a relative path ignored.
+static const char *state_folder(Arena *arena) {
+  const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+  if (state && *state == '/')
+    return path_join(arena, state, "clverdict/icds");
+  return home && *home == '/' ? path_join(arena, home, ".local/state/clverdict/icds") : NULL;
+}
+
+void trust_remember(Strings icds) {
+  Arena arena = {0};
+  const char *state = state_folder(&arena);
+  for (size_t i = 0; state && i < icds.count; i++) {
+    char folder[PATH_MAX];
+    if (!file_exists(icds.items[i]) || !realpath(path_folder(&arena, icds.items[i]), folder))
+      continue;
+    const char *icd = path_join(&arena, folder, path_name(icds.items[i]));
+    const char *note = arena_printf(&arena, "%s/%016" PRIx64, state, XXH3_64bits(icd, strlen(icd)));
+    Error ignored;
+    if (!file_exists(note) && folder_make(state, &ignored))
+      file_write(note, icd, strlen(icd), &ignored);
+  }
+  arena_free(&arena);
+}
+
+bool trust_is_same_driver(const char *one, const char *other) {
+  char real[PATH_MAX], other_real[PATH_MAX];
+  return realpath(one, real) && realpath(other, other_real) && !strcmp(real, other_real);
+}
+
+const char *trust_find_driver(const char *icd, Arena *arena) {
+  const char *state = state_folder(arena);
+  Strings notes = {0};
+  Error ignored;
+  if (state)
+    folder_list(state, arena, &notes, &ignored);
+  for (size_t i = 0; i < notes.count; i++) {
+    const char *named =
+        file_read(path_join(arena, state, notes.items[i]), PATH_MAX, arena, NULL, &ignored);
+    if (named && trust_is_same_driver(named, icd))
+      return named;
+  }
+  return NULL;
+}
+
+Trials trust_trials(Trials trials, const Target *target, Arena *arena) {
+  Trials kept = {0};
+  for (size_t i = 0; i < trials.count; i++) {
+    const char *change = trials.items[i].change;
+    bool is_ours = !*change || !strcmp(change, "-cl-opt-disable");
+    for (size_t j = 0; j < target->driver->switches.count; j++)
+      is_ours |= !strcmp(change, target->driver->switches.items[j].change);
+    if (is_ours)
+      LIST_PUSH(arena, kept, trials.items[i]);
+  }
+  return kept;
+}
+
+// Drivers differ on quotes, so what we take for a part of a macro's value may be an option to them.
+bool trust_build_options(const char *options, Arena *arena, Error *error) {
+  BuildOptions parsed;
+  if (!options_parse(options, profile_reference(), arena, &parsed, error))
+    return false;
+  static const char gaps[] = " \t\n\v\f\r\"'\\";
+  char *words = arena_printf(arena, "%s", options), *rest;
+  for (char *word = strtok_r(words, gaps, &rest); word; word = strtok_r(NULL, gaps, &rest))
+    if ((*word == '@' || !fnmatch("-[!DUI0-9.(][!0-9]*", word, 0)) &&
+        !options_parse(word, profile_reference(), arena, &parsed, error))
+      return false;
+  return true;
+}
