@@ -33,7 +33,8 @@ static bool read_folder(Seeds *seeds, const char *folder, const SourceOptions *o
   SourceOptions plain = options ? *options : (SourceOptions){0};
   plain.prelude = NULL;
   const char *corpus = path_join(arena, folder, "corpus");
-  if (file_exists(path_join(arena, folder, "campaign.sqlite")))
+  if (file_exists(path_join(arena, folder, "campaign.sqlite")) ||
+      (folder_exists(corpus) && file_exists(path_join(arena, folder, ".lock"))))
     return !folder_exists(corpus) || read_folder(seeds, corpus, &plain, arena, error);
   if (file_exists(path_join(arena, folder, "finding.json"))) {
     const char *path = path_join(arena, folder, "case.json");
@@ -96,17 +97,23 @@ void seeds_select(const Seeds *seeds, SearchOptions *options, Arena *arena) {
   options->seed_count = lists[lists[1].count > 0].count;
 }
 
-static bool save(const char *out, const SearchOptions *options, const char *build_options,
-                 const Search *search, Arena *arena, Error *error) {
+const char *corpus_name(const SearchOptions *options, const char *build_options, Arena *arena) {
   const Source *source = options->source;
-  const Signature *signature = &options->kernel->signature;
   const char *name = path_name(source->path);
   // Targets that read a kernel differently have a search each.
   uint64_t hash = XXH3_64bits_withSeed(source->text, source->size, options->kernel->fingerprint);
   hash = XXH3_64bits_withSeed(build_options, strlen(build_options), hash);
   hash = XXH3_64bits_withSeed(&options->profiles[0]->max_group_size, sizeof(size_t), hash);
-  const char *folder = arena_printf(arena, "%s/corpus/%.*s/%.100s-%08" PRIx32, out,
-                                    (int)strcspn(name, "."), name, signature->name, (uint32_t)hash);
+  return arena_printf(arena, "%.*s/%.100s-%08" PRIx32, (int)strcspn(name, "."), name,
+                      options->kernel->signature.name, (uint32_t)hash);
+}
+
+static bool save(const char *out, const SearchOptions *options, const char *build_options,
+                 const Search *search, Arena *arena, Error *error) {
+  const Source *source = options->source;
+  const Signature *signature = &options->kernel->signature;
+  const char *folder =
+      arena_printf(arena, "%s/corpus/%s", out, corpus_name(options, build_options, arena));
   Strings old = {0};
   Strings kept = {0};
   LIST_PUSH(arena, kept, path_join(arena, folder, "kernel.cl"));

@@ -20,6 +20,8 @@ void seeds_add_embedded(Seeds *seeds, const EmbeddedFile *files, Arena *arena);
 // for this very source, only those.
 void seeds_select(const Seeds *seeds, SearchOptions *options, Arena *arena);
 
+// FILE/KERNEL-HASH: what the folders of a search's saved cases are called.
+const char *corpus_name(const SearchOptions *options, const char *build_options, Arena *arena);
 // Brings OUT/corpus/FILE/KERNEL-HASH/ up to date with the search's notable cases, as case.json
 // files beside a copy of the source. Only new ones are written. Safe on several threads, for
 // different kernels.

@@ -69,7 +69,7 @@ bool probe_run(Probe *probe, Candidate *candidate) {
   probe->undefined += expectation->outcome == OUTCOME_UNDEFINED;
   probe->undecided += expectation->outcome == OUTCOME_UNDECIDED;
   if (expectation->outcome == OUTCOME_UNDEFINED && probe->on_undefined)
-    probe->on_undefined(probe->context, &candidate->input.range, &expectation->fault);
+    probe->on_undefined(probe->context, candidate, &expectation->fault);
   return expectation->outcome == OUTCOME_DEFINED;
 }
 

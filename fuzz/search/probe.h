@@ -24,7 +24,7 @@ typedef struct {
   NDRange asked; // The latest range whose sub-group size the target gave.
   unsigned sub_group_size;
   // If set, it hears of each run that is undefined, also of those that are then repaired.
-  void (*on_undefined)(void *context, const NDRange *range, const Fault *fault);
+  void (*on_undefined)(void *context, const Candidate *candidate, const Fault *fault);
   void *context;
 } Probe;
 

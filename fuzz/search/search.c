@@ -8,6 +8,7 @@
 // only by whole attempts, and never depends on the clock.
 #include "fuzz/search/adopt.h"
 #include "fuzz/search/attempt.h"
+#include "fuzz/search/cause.h"
 #include "fuzz/search/packing.h"
 #include "fuzz/search/shape.h"
 
@@ -27,12 +28,16 @@ enum {
 };
 static const uint64_t most_failed_work = 4ULL * BATCH_WORK;
 
+static void note_undefined(void *context, const Candidate *candidate, const Fault *fault);
+
 Search *search_create(const SearchOptions *options, Error *error) {
   Arena arena = {0};
   Search *search = ARENA_NEW(&arena, Search);
   search->arena = arena;
   search->options = *options;
   search->probe = probe_create(&search->options);
+  search->probe.on_undefined = note_undefined;
+  search->probe.context = search;
   search->branches = arena_alloc(&search->arena, options->kernel->branch_count);
   search->lines = ARENA_ARRAY(&search->arena, bool, options->kernel->line_count);
   Random stream = {options->stream};
@@ -253,21 +258,23 @@ static void describe_obstacle(Obstacle *obstacle, const Fault *fault) {
     snprintf(obstacle->text, sizeof obstacle->text, "%s", fault->message);
 }
 
-static void note_conflict(void *context, const NDRange *range, const Fault *fault) {
-  Search *search = context;
-  Progress *progress = &search->progress;
-  // Work-items that differ only along an axis which the kernel ignores are bound to collide. That
-  // comes from our range, and says nothing about the kernel.
-  for (size_t axis = size_max(search->options.kernel->signature.dimensions_used, 1); axis < 3;
-       axis++)
-    if (range->global[axis] > 1)
-      return;
+static void note_conflict(Progress *progress, const NDRange *range, const Fault *fault) {
   if (fault->kind != FAULT_RACE && fault->kind != FAULT_DIVERGENT_BARRIER &&
       fault->kind != FAULT_GROUP_ARGUMENTS)
     return;
   note_size(range, &progress->conflict_items, &progress->conflict_group);
   if (!progress->conflict.count++)
     describe_obstacle(&progress->conflict, fault);
+}
+
+static void note_undefined(void *context, const Candidate *candidate, const Fault *fault) {
+  Search *search = context;
+  const char *invention = cause_find_invention(candidate, fault);
+  if (!invention)
+    note_conflict(&search->progress, &candidate->input.range, fault);
+  if (search->options.problems)
+    problem_log_note(search->options.problems, &candidate->input, fault,
+                     invention ? CAUSE_INVENTED : cause_classify(candidate, fault), invention);
 }
 
 // Counts a fault, so that search_failure() can name the commonest. The table is small: a new fault
@@ -308,8 +315,6 @@ static void account(Search *search, AttemptKind kind) {
 static bool attempt_case(Search *search, Arena *arena, SearchCase *result) {
   Progress *progress = &search->progress;
   arena_reset(&search->scratch);
-  search->probe.on_undefined = note_conflict;
-  search->probe.context = search;
   Attempt attempt = attempt_propose(search);
   bool is_defined = attempt_make_defined(search, &attempt);
   account(search, attempt.kind);

@@ -27,6 +27,7 @@ typedef struct {
   // each kernel begins with another kind of shape.
   bool is_brief;
   bool blind; // Random inputs, with no feedback and no repair: the benchmark's baseline.
+  struct ProblemLog *problems; // Hears of each undefined try. May be NULL.
 
   // Both may be NULL, and are called on the thread of search_next.
   void *context;

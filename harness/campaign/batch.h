@@ -36,7 +36,8 @@ typedef struct {
   SearchStatistics statistics;
   KernelStatus failure; // If `reason` is set, the search is exhausted.
   const char *reason;
-  const char *limitation; // From search_limitation().
+  const char *limitation;   // From search_limitation().
+  const Problems *problems; // Or NULL.
 } Snapshot;
 
 struct Batch {

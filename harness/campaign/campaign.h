@@ -45,6 +45,7 @@ typedef struct {
   void *work_context;
 
   const atomic_bool *interrupt;
+  atomic_bool *has_postponed; // Set if a fault of the machine left work for the next run. Or NULL.
   // Called a few times a second, on the caller's thread.
   void (*on_progress)(void *context, const Progress *progress);
   void *context;

@@ -45,6 +45,16 @@ void campaign_fail(Campaign *campaign, const char *message) {
   pthread_mutex_unlock(&campaign->lock);
 }
 
+void campaign_postpone(Campaign *campaign, const char *file, const char *why) {
+  const CampaignOptions *options = campaign->options;
+  // A signal to the whole job ends its workers too.
+  if (options->interrupt && *options->interrupt)
+    return;
+  store_warn(options->store, "%s is not done: %s", file, why);
+  if (options->has_postponed)
+    *options->has_postponed = true;
+}
+
 bool campaign_take_program(Campaign *campaign, size_t *index) {
   const CampaignOptions *options = campaign->options;
   size_t *next = &campaign->status->progress.programs_seen;

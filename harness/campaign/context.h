@@ -36,6 +36,9 @@ bool campaign_deals_out_files(const Campaign *campaign);
 
 // Stops everything.
 void campaign_fail(Campaign *campaign, const char *message);
+// Notes that a fault of the machine, which may pass, kept some work on `file` from being done. The
+// caller saves nothing that would keep the next run from doing it.
+void campaign_postpone(Campaign *campaign, const char *file, const char *why);
 // The next of this shard's programs that no job has taken. False if there is none.
 bool campaign_take_program(Campaign *campaign, size_t *index);
 // Without the totals. It lives in `arena`.

@@ -112,15 +112,21 @@ static const char *take_in(Executor *executor, Task *task, PreparedTest test,
 static bool is_abandoned(Executor *executor, Task *task, const Observation *seen) {
   if (seen->is_host_trouble)
     campaign_fail(executor->campaign, seen->summary);
-  bool abandoned = seen->result == OBSERVED_NOTHING || seen->is_host_trouble;
+  else if (seen->is_transient && !task->is_cut_short)
+    campaign_postpone(executor->campaign, task->batch->program->record.file,
+                      arena_printf(&task->arena, "%s: %s",
+                                   runner_target(executor->runner)->about.id, seen->summary));
+  bool abandoned = seen->result == OBSERVED_NOTHING || seen->is_host_trouble || seen->is_transient;
   task->is_cut_short |= abandoned;
   return abandoned;
 }
 
 static void build(Executor *executor, Task *task, const Compilation *compilation) {
   Observation built = judge_build(executor->runner, compilation, &task->arena);
-  if (is_abandoned(executor, task, &built))
+  if (is_abandoned(executor, task, &built)) {
+    check_health(executor, task, NULL, false);
     return;
+  }
   const char *id = NULL;
   if (built.result == OBSERVED_FAILURE) {
     id = take_in(executor, task, (PreparedTest){.compilation = *compilation}, &built);
@@ -174,8 +180,7 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
                             ? build->obstacle
                             : campaign->scheduler->why_skip(campaign, instance, &loss_limit);
   if (why_not) {
-    task->tally.skipped += task->count;
-    task->tally.reason = why_not;
+    tally_skip(&task->tally, why_not, task->count, &task->arena);
     return;
   }
   PreparedTest test = {build->compilation,
@@ -197,9 +202,9 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
     *result = (TaskResult){result->number, seen->result, seen->hash};
     has_passed |= seen->result == OBSERVED_PASS;
     death = observation_loss(seen) ? seen : death;
-    *(seen->result == OBSERVED_SKIP ? &task->tally.skipped : &task->tally.compared) += 1;
+    task->tally.compared += seen->result != OBSERVED_SKIP;
     if (seen->result == OBSERVED_SKIP)
-      task->tally.reason = seen->summary;
+      tally_skip(&task->tally, seen->summary, 1, &task->arena);
     else if (seen->result == OBSERVED_FAILURE)
       count_failure(executor, task, test, seen);
   }

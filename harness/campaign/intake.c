@@ -85,7 +85,7 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
   Store *store = examination->intake->store;
   store_lock(store);
   bool ok = true;
-  if (!is_known(examination) &&
+  if (!is_known(examination) && !store_reuse_finding(store, examination->target, finding.id) &&
       (ok = finding_write(finding_folder(store_folder(store), finding.id, examination->arena),
                           &finding, prepared_signature(test), prepared_expectation(test), error)))
     store_add_finding(store, examination->target, &finding, examination->blame.picture);

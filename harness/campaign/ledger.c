@@ -59,6 +59,8 @@ Ledger *ledger_open(FuzzedKernel *kernel, const Kernel *model) {
     if (kernel->instances[t].takes_part)
       (ledger->columns[t].tally = &record->tallies[record->tally_count++])->target =
           &campaign->targets[t];
+  if (!program->provided.is_derived)
+    record->problems = ARENA_NEW(ledger->arena, Problems);
   store_load(campaign->options->store, record, ledger->arena);
   kernel->produced = record->generated;
   for (size_t t = 0; t < campaign->target_count && campaign->scheduler->is_repeatable; t++)
@@ -82,10 +84,11 @@ const KernelRecord *ledger_record(const Ledger *ledger) {
   return &ledger->record;
 }
 
-static void add_tally(Column *column, const Tally *more) {
+static void add_tally(Column *column, const Tally *more, Arena *arena) {
   Tally *tally = column->tally;
   tally->compared += more->compared;
-  tally->skipped += more->skipped;
+  for (size_t i = 0; i < more->skip_count; i++)
+    tally_skip(tally, more->skips[i].reason, more->skips[i].count, arena);
   tally->unconfirmed += more->unconfirmed;
   tally->loss += more->loss;
   if (more->reason) {
@@ -148,7 +151,7 @@ void ledger_add_cases(Ledger *ledger, Batch *batch) {
   bool have_all_skipped = true;
   for (size_t t = 0; t < ledger->campaign->target_count; t++)
     if (ledger->columns[t].tally) {
-      add_tally(&ledger->columns[t], &batch->tasks[t].tally);
+      add_tally(&ledger->columns[t], &batch->tasks[t].tally, ledger->arena);
       have_all_skipped &= ledger->columns[t].tally->skipped > 0;
     }
   count_cases(ledger, batch);
@@ -169,6 +172,8 @@ void ledger_add_snapshot(Ledger *ledger, const Snapshot *snapshot) {
   const SearchStatistics *statistics = &snapshot->statistics;
   record->generated = snapshot->generated;
   record->shapes = statistics->shapes;
+  if (snapshot->problems)
+    *record->problems = *snapshot->problems;
   // Every shard of one stream meets all of these, so only the first counts them.
   if (!ledger->kernel->program->is_split || !ledger->campaign->options->shard) {
     record->undefined = statistics->undefined;

@@ -94,6 +94,8 @@ FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned co
   program->builds = ARENA_ARRAY(arena, TargetBuild, campaign->target_count);
   KernelRecord *record = &program->record;
   *record = file_record(campaign, program->provided.file, &program->provided.source, arena);
+  if (campaign->scheduler->is_repeatable)
+    store_retry_damaged(campaign->options->store, record, program->stream);
   store_load(campaign->options->store, record, arena);
   if (!is_read) {
     record->status = KERNEL_INVALID_SOURCE;
@@ -113,8 +115,11 @@ static uint64_t finish_key(const FuzzedProgram *program) {
   return key >> 1;
 }
 
+// One that clang did not take is tried again, since that may have been the machine's fault.
 bool fuzzed_program_is_finished(const FuzzedProgram *program) {
-  return !program->provided.source.text || program->record.generated == finish_key(program);
+  const KernelRecord *record = &program->record;
+  return !program->provided.source.text ||
+         (record->generated == finish_key(program) && record->status == KERNEL_VACUOUS);
 }
 
 void fuzzed_program_mark_finished(FuzzedProgram *program) {
@@ -151,6 +156,15 @@ static void explain_rejection(FuzzedProgram *program) {
   }
 }
 
+static bool postpone(FuzzedProgram *program, const char *why) {
+  campaign_postpone(program->campaign, program->record.file, why);
+  if (program->record.status == KERNEL_NOT_REACHED) {
+    program->record.reason = arena_printf(&program->arena, "%s", why);
+    save(program);
+  }
+  return false;
+}
+
 bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners) {
   const Campaign *campaign = program->campaign;
   const Source *source = &program->provided.source;
@@ -167,6 +181,8 @@ bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners) {
     } else if (!judge_compile(runners[t], source, options, &program->arena, &build->compilation,
                               &error)) {
       *build = (TargetBuild){.is_posted = true, .is_tried = true};
+      if (clang_error_is_transient(&error))
+        return postpone(program, error.message);
       build->obstacle = arena_printf(&program->arena, "%s", error.message);
     } else if (!(build->obstacle = build->compilation.program->rejection)) {
       valid++;
@@ -202,12 +218,11 @@ void fuzzed_program_note_build(FuzzedProgram *program, size_t target, const Obse
   if (built->result != OBSERVED_PASS && !build->obstacle)
     build->obstacle = arena_printf(&program->arena, "%s", built->summary);
   bool is_skip = built->result == OBSERVED_SKIP;
-  record->tallies[target] = (Tally){&campaign->targets[target],
-                                    !is_skip,
-                                    is_skip,
-                                    built->result == OBSERVED_FAILURE && !finding,
-                                    0,
-                                    build->obstacle};
+  Tally *tally = &record->tallies[target];
+  *tally = (Tally){&campaign->targets[target], !is_skip,
+                   .unconfirmed = built->result == OBSERVED_FAILURE && !finding,
+                   .reason = build->obstacle};
+  tally_skip(tally, build->obstacle, is_skip, &program->arena);
   // A build counts once, however often it is repeated.
   for (size_t i = 0; finding && i < record->hits.count; i++)
     finding = strcmp(record->hits.items[i].finding, finding) ? finding : NULL;

@@ -10,6 +10,7 @@ typedef struct {
   const char *options; // Build options besides the target's, or NULL.
   Seeds seeds;         // Cases to start from.
   bool is_absent;      // With a failure to load: this index has no program, which is no fault.
+  bool is_derived;     // We wrote it, so its undefined cases tell the user nothing.
   const void *details; // The provider's own.
 } Provided;
 

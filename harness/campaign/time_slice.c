@@ -18,6 +18,7 @@ typedef struct SearchMemory {
   size_t state_size;
   Arena state_arena;
   bool has_unsaved_corpus;
+  ProblemLog *problems; // NULL where the record keeps none.
 } SearchMemory;
 
 struct TimeSlice {
@@ -84,6 +85,7 @@ static bool start_search(TimeSlice *slice) {
                                    .pin_count = options->pins.count,
                                    .is_brief = options->provider.cases_each,
                                    .blind = options->blind,
+                                   .problems = kernel->search->problems,
                                    .context = slice,
                                    .sub_group_size = lead_sub_group_size,
                                    .should_stop = is_over};
@@ -99,9 +101,9 @@ static bool start_search(TimeSlice *slice) {
       kernel->search->state
           ? kernel->search->state
           : store_load_search(options->store, ledger_record(kernel->ledger), &slice->arena, &size);
-  // A state from another version of the search is lost, and the search begins again.
-  if (state)
-    search_restore(slice->search, state, size, &error);
+  if (state && !search_restore(slice->search, state, size, &error))
+    store_warn(options->store, "%s, kernel %s: %s; its search begins again", program->record.file,
+               kernel->name, error.message);
   return true;
 }
 
@@ -131,6 +133,10 @@ TimeSlice *time_slice_begin(Job *job, FuzzedKernel *kernel) {
   if (!kernel->search) {
     pthread_mutex_lock(&campaign->lock); // Executors use the program's arena too.
     kernel->search = ARENA_NEW(&kernel->program->arena, SearchMemory);
+    const Problems *known = ledger_record(kernel->ledger)->problems;
+    if (known)
+      (kernel->search->problems = ARENA_NEW(&kernel->program->arena, ProblemLog))->problems =
+          *known;
     pthread_mutex_unlock(&campaign->lock);
     kernel->search->largest_group = ask_largest_group(slice);
   }
@@ -141,8 +147,11 @@ TimeSlice *time_slice_begin(Job *job, FuzzedKernel *kernel) {
 }
 
 void time_slice_forget(FuzzedKernel *kernel) {
-  if (kernel->search)
-    arena_free(&kernel->search->state_arena);
+  if (!kernel->search)
+    return;
+  arena_free(&kernel->search->state_arena);
+  if (kernel->search->problems)
+    problem_log_free(kernel->search->problems);
 }
 
 Search *time_slice_search(const TimeSlice *slice) {
@@ -208,10 +217,23 @@ static void fill_batch(TimeSlice *slice, Batch *batch, const SearchBatch *found)
                             : instances[t].why_not
                                 ? instances[t].why_not
                                 : add_case(&slice->oracles[t], &known, one->input, i, batch, task);
-      task->tally.skipped += why_not != NULL;
-      task->tally.reason = why_not ? why_not : task->tally.reason;
+      tally_skip(&task->tally, why_not, why_not != NULL, &task->arena);
     }
   }
+}
+
+static const char *lead_options(const FuzzedKernel *kernel) {
+  return kernel->program->builds[kernel->lead].compilation.options;
+}
+
+// Their cases are on the disk before any record names them.
+static const Problems *save_problems(TimeSlice *slice, Arena *arena) {
+  ProblemLog *log = slice->options.problems;
+  Error error;
+  if (log && !problem_log_save(log, store_folder(slice->campaign->options->store), &slice->options,
+                               lead_options(slice->kernel), &error))
+    campaign_fail(slice->campaign, error.message);
+  return log ? arena_copy(arena, &log->problems, sizeof log->problems) : NULL;
 }
 
 static const Snapshot *take_snapshot(TimeSlice *slice, Arena *arena) {
@@ -220,6 +242,7 @@ static const Snapshot *take_snapshot(TimeSlice *slice, Arena *arena) {
   snapshot->state = search_save(slice->search, arena, &snapshot->state_size);
   snapshot->generated = slice->kernel->produced;
   snapshot->limitation = search_limitation(slice->search, arena);
+  snapshot->problems = save_problems(slice, arena);
   SearchStatistics *statistics = &snapshot->statistics;
   *statistics = search_statistics(slice->search);
   statistics->branches = arena_copy(arena, statistics->branches, kernel->branch_count);
@@ -263,9 +286,8 @@ static void save_corpus(TimeSlice *slice) {
       campaign->options->provider.cases_each)
     return;
   Error error;
-  if (!corpus_save(store_folder(campaign->options->store), &slice->options,
-                   kernel->program->builds[kernel->lead].compilation.options, slice->search,
-                   &error))
+  if (!corpus_save(store_folder(campaign->options->store), &slice->options, lead_options(kernel),
+                   slice->search, &error))
     campaign_fail(campaign, error.message);
   kernel->search->has_unsaved_corpus = false;
   *spent += process_clock() - before;

@@ -167,11 +167,16 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   Error error;
   if (!(campaign->store = store_open(options->out, campaign->targets, &error)))
     return cli_refuse(&error);
+  summary_warn(campaign->store);
+  atomic_bool has_postponed = false;
+  campaign->has_postponed = &has_postponed;
   StatusDisplay display = status_begin();
   campaign->on_progress = status_show;
   campaign->context = &display;
   bool ok = options->run ? options->run(options, &error) : campaign_run(campaign, &error);
   status_end(&display);
+  campaign->has_postponed = NULL;
+  summary_warn(campaign->store);
   if (ok && *campaign->interrupt)
     fputs("Stopped. The same command goes on from here.\n", stderr);
   int status;
@@ -179,6 +184,10 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
     summary->seconds = process_clock() - start;
     summary->had_no_share = campaign->cases && campaign->cases <= campaign->shard;
     status = summary_print(store_summary(campaign->store), summary);
+    if (has_postponed)
+      status = cli_fail(status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT,
+                        "a fault of this machine left work undone, as said above.\n"
+                        "Once that is put right, the same command resumes.");
   } else {
     status = cli_fail(EXIT_BAD_INPUT, "%s\nOnce that is put right, the same command resumes.",
                       error.message);

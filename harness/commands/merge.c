@@ -1,5 +1,7 @@
 // clverdict merge: joins campaigns, such as the shards of a job array, into one.
+#include "harness/commands/report/page.h"
 #include "harness/commands/summary.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/process.h"
 
 enum { KEY_KNOWN = 0x100 };
@@ -32,6 +34,38 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
+// Of two results for one cell, a failure wins, and otherwise the one with more cases.
+static bool says_more(const json_t *cell, const json_t *other) {
+  bool fails = !strcmp(json_text(cell, "result"), "fail"),
+       other_fails = !strcmp(json_text(other, "result"), "fail");
+  return fails != other_fails ? fails
+                              : json_count(cell, "compared") > json_count(other, "compared");
+}
+
+// Joins the tables of `conform`, if there are any, and adds the result to the summary.
+static bool merge_conformance(MergeOptions *options, json_t *summary, Error *error) {
+  json_t *cells = json_object(), *joined = json_array(), *cell;
+  for (size_t s = 0, i; s <= options->shards.count; s++) {
+    json_t *table = page_read_conformance(s ? options->shards.items[s - 1] : options->out);
+    json_array_foreach(table, i, cell) {
+      const char *key =
+          arena_printf(&options->shared.arena, "%s %s %s", json_text(cell, "function"),
+                       json_text(cell, "type"), json_text(cell, "target"));
+      if (!json_object_get(cells, key) || says_more(cell, json_object_get(cells, key)))
+        json_object_set(cells, key, cell);
+    }
+    json_decref(table);
+  }
+  const char *key;
+  json_object_foreach(cells, key, cell) json_array_append(joined, cell);
+  bool is_empty = !json_array_size(joined);
+  if (!is_empty)
+    json_object_set(summary, "conformance", joined);
+  json_decref(joined);
+  json_decref(cells);
+  return is_empty || page_keep_conformance(options->out, summary, error);
+}
+
 static int merge(void *context) {
   MergeOptions *options = context;
   double start = process_clock();
@@ -53,12 +87,15 @@ static int merge(void *context) {
   if (missing)
     cli_fail(0, "the totals are incomplete, as %s lacks shard %s", options->out, missing);
   int status = EXIT_BAD_INPUT;
-  if (merged && !store_finish(store, &error)) {
-    cli_fail(status, "%s", error.message);
-  } else if (merged) {
+  json_t *totals = merged && store_finish(store, &error) ? store_summary(store) : NULL;
+  summary_warn(store);
+  if (totals && merge_conformance(options, totals, &error)) {
     summary.seconds = process_clock() - start;
-    status = summary_print(store_summary(store), &summary);
+    status = summary_print(json_incref(totals), &summary);
+  } else if (merged) {
+    cli_refuse(&error);
   }
+  json_decref(totals);
   store_close(store);
   return merged == options->shards.count ? status : EXIT_BAD_INPUT;
 }

@@ -5,16 +5,22 @@
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
-enum { MOST_LISTED = 40, LARGEST_LIST = 16 << 20 };
+enum { MOST_LISTED = 40, MOST_REASONS = 3, MOST_PROBLEMS_LISTED = 10, LARGEST_LIST = 16 << 20 };
 
 static const char *plural(long long count) {
   return count == 1 ? "" : "s";
+}
+
+void summary_warn(Store *store) {
+  for (const char *warning; store && (warning = store_take_warning(store));)
+    cli_fail(0, "%s", warning);
 }
 
 static bool read_known_campaign(const char *out, Arena *arena, Strings *known, Error *error) {
   Store *store = store_open_to_read(out, error);
   if (!store)
     return false;
+  summary_warn(store);
   json_t *summary = store_summary(store);
   JSON_EACH(finding, summary, "findings") {
     LIST_PUSH(arena, *known, arena_printf(arena, "%s", json_text(finding, "id")));
@@ -51,6 +57,17 @@ static size_t mark_known(json_t *findings, const Strings *known) {
   return fresh;
 }
 
+// A finding whose folder is damaged was still found. Gives the number that are not known.
+static size_t warn_of_damaged(const json_t *summary, const Strings *known) {
+  size_t fresh = 0;
+  JSON_EACH(folder, summary, "damaged") {
+    cli_fail(0, "%s is a damaged finding, which counts until it is found again or deleted",
+             json_string_value(folder));
+    fresh += !text_is_among(path_name(json_string_value(folder)), *known);
+  }
+  return fresh;
+}
+
 // Kernels of that status; of any for NULL.
 static long long count_status(const json_t *summary, const char *status) {
   long long count = 0;
@@ -73,15 +90,22 @@ static void print_place(const json_t *object, const char *kernel_key) {
     printf(", %s", json_text(object, kernel_key));
 }
 
-// That of the kernel of which the target skipped most.
-static const char *reason_to_skip(const json_t *summary, const char *target) {
-  const json_t *most = NULL;
-  JSON_EACH(kernel, summary, "kernels") {
-    const json_t *tally = json_object_get(json_object_get(kernel, "targets"), target);
-    if (*json_text(tally, "reason") && json_count(tally, "skipped") > json_count(most, "skipped"))
-      most = tally;
+static void print_skips(const json_t *target) {
+  long long rest = json_count(target, "skipped");
+  JSON_EACH(skips, target, "skips") {
+    if (skips_index >= MOST_REASONS)
+      break;
+    printf("    %lld: ", json_count(skips, "count"));
+    print_plain(json_text(skips, "reason"));
+    putchar('\n');
+    rest -= json_count(skips, "count");
   }
-  return json_text(most, "reason");
+  if (rest > 0)
+    printf("    %lld: for other reasons, which --json lists\n", rest);
+}
+
+static bool compared_nothing(const json_t *target) {
+  return !json_count(target, "compared") && !*json_text(target, "error");
 }
 
 static void print_targets(const json_t *summary) {
@@ -96,12 +120,11 @@ static void print_targets(const json_t *summary) {
     if (*json_text(target, "error")) {
       fputs("; ", stdout);
       print_plain(json_text(target, "error"));
-    } else if (json_count(target, "skipped") > json_count(target, "compared")) {
-      const char *reason = reason_to_skip(summary, json_text(target, "id"));
-      fputs(*reason ? "\n    " : "", stdout);
-      print_plain(reason);
+    } else if (compared_nothing(target)) {
+      printf("; it %s nothing, so it was not tested", only_builds ? "compiled" : "compared");
     }
     putchar('\n');
+    print_skips(target);
   }
 }
 
@@ -142,6 +165,49 @@ static void print_kernels(const json_t *summary, const char *heading,
   if (count > MOST_LISTED)
     printf("  and %zu more, which --json lists\n", count - MOST_LISTED);
   json_decref(groups);
+}
+
+static void print_problem(const json_t *kernel, const json_t *problem) {
+  Arena arena = {0};
+  print_plain(arena_printf(&arena, "  %s:%lld, %s: %s", json_text(problem, "file"),
+                           json_count(problem, "line"), json_text(kernel, "name"),
+                           json_text(problem, "message")));
+  if (*json_text(problem, "case")) {
+    fputs("\n    clverdict run ", stdout);
+    print_plain(text_shell_word(json_text(problem, "case"), &arena));
+  }
+  putchar('\n');
+  arena_free(&arena);
+}
+
+// Whether no likelier problem of the kernel has the same kind. One race shows at both its lines.
+static bool is_first_of_its_kind(const json_t *kernel, const json_t *problem) {
+  JSON_EACH(other, kernel, "problems") {
+    if (!strcmp(json_text(other, "kind"), json_text(problem, "kind")))
+      return other == problem;
+  }
+  return false;
+}
+
+// Leaves out the search's ordinary wrong guesses, of which every kernel has some.
+static void print_problems(const json_t *summary) {
+  size_t listed = 0, likely = 0;
+  for (ProblemCause cause = CAUSE_KERNEL; cause <= CAUSE_LAUNCH; cause++) {
+    JSON_EACH(kernel, summary, "kernels") {
+      JSON_EACH(problem, kernel, "problems") {
+        if (strcmp(json_text(problem, "cause"), problem_cause_name(cause)))
+          continue;
+        if (!likely++)
+          puts("\nProblems that may be the kernel's own fault, the likeliest first:");
+        if (listed < MOST_PROBLEMS_LISTED && is_first_of_its_kind(kernel, problem)) {
+          print_problem(kernel, problem);
+          listed++;
+        }
+      }
+    }
+  }
+  if (likely > listed)
+    printf("  and %zu more, which --json and `clverdict report` list\n", likely - listed);
 }
 
 static void print_superseded(const json_t *summary, FILE *out) {
@@ -205,6 +271,7 @@ static void print_for_people(const json_t *summary, size_t fresh, double seconds
     printf("\n%lld not reached: the same command again goes on from here.\n", unreached);
   print_kernels(summary, "Checked only in part, as the kernel itself may be at fault",
                 is_checked_in_part);
+  print_problems(summary);
   print_superseded(summary, stdout);
   print_findings(json_object_get(summary, "findings"), fresh);
 }
@@ -236,10 +303,15 @@ static bool did_its_job(const json_t *summary, const Targets *targets, Error *wh
 int summary_print(json_t *summary, const SummaryOptions *options) {
   json_object_set_new(summary, "seconds", json_real(options->seconds));
   size_t fresh = mark_known(json_object_get(summary, "findings"), &options->known);
+  size_t damaged = warn_of_damaged(summary, &options->known);
   Error why;
   bool did = options->had_no_share || did_its_job(summary, options->targets, &why);
   if (options->json) {
     print_superseded(summary, stderr);
+    JSON_EACH(target, summary, "targets") {
+      if (compared_nothing(target))
+        cli_fail(0, "%s compared nothing, so it was not tested", json_text(target, "id"));
+    }
     cli_print_json(summary);
   } else {
     print_for_people(summary, fresh, options->seconds);
@@ -247,20 +319,9 @@ int summary_print(json_t *summary, const SummaryOptions *options) {
   }
   fflush(stdout);
   int status = did ? EXIT_NOTHING_FOUND : cli_fail(EXIT_NOTHING_CHECKED, "%s", why.message);
-  return fresh ? EXIT_FINDINGS : status;
+  return fresh || damaged ? EXIT_FINDINGS : status;
 }
 
 void summary_print_without_targets(const Targets *targets) {
-  json_t *list = json_array();
-  for (size_t i = 0; i < targets->count_with_errors; i++) {
-    const TargetIdentity *about = &targets->items[i].about;
-    json_array_append_new(list, json_pack("{so so so so si si so}", "id", text_to_json(about->id),
-                                          "platform", text_to_json(about->platform), "device",
-                                          text_to_json(about->device), "driver",
-                                          text_to_json(about->driver), "compared", 0, "skipped", 0,
-                                          "error", text_to_json(targets->items[i].error)));
-  }
-  cli_print_json(json_pack("{si sf so s{si si si si} s[] s[]}", "format", 1, "seconds", 0.0,
-                           "targets", list, "cases", "compared", 0, "undefined", 0, "undecided", 0,
-                           "divergent", 0, "kernels", "findings"));
+  cli_print_json(store_summary_without_campaign(targets));
 }

@@ -12,6 +12,9 @@ typedef struct {
   bool had_no_share;      // It is a shard for which there was no work, which is no failure.
 } SummaryOptions;
 
+// Prints the store's new warnings to standard error. `store` may be NULL.
+void summary_warn(Store *store);
+
 // Reads a list of finding ids, one a line with # for comments, or takes those of a campaign's OUT.
 bool known_findings_read(const char *path, Arena *arena, Strings *known, Error *error);
 

@@ -7,16 +7,23 @@
 #include <pthread.h>
 #include <sqlite3.h>
 
+enum { BUSY_MILLISECONDS = 60000 };
+
 struct Store {
   Arena arena;
   const char *folder, *path;
   sqlite3 *database;
   int lock_file; // -1 when it is open only to read.
   pthread_mutex_t mutex;
-  bool has_failed;
+  bool has_failed, is_damaged;
   Error error;
+  bool is_in_memory; // For a reader of a campaign whose database is lost.
+  Strings warnings;
+  size_t warnings_taken;
 };
 
+// Takes the result of a call to SQLite.
+bool database_succeeded(Store *store, int code);
 // `types` has a letter for each value: n a uint64_t, t a string or NULL, b a pointer and a size_t.
 // The values must outlive the statement. The store is locked until it is finalised.
 sqlite3_stmt *database_query(Store *store, const char *sql, const char *types, ...);
@@ -38,12 +45,16 @@ static inline uint64_t column_number(sqlite3_stmt *statement, int column) {
 // NULL for NULL.
 const char *column_text(sqlite3_stmt *statement, int column, Arena *arena);
 
-// The file of the campaign in `out`, once it is known to be one of our format; or NULL.
-const char *database_check(const char *out, Arena *arena, Error *error);
+// As store_open_to_read(), but it does not look at the findings' folders.
+Store *database_open_to_read(const char *out, Error *error);
 uint64_t database_target_key(const Target *target);
 uint64_t database_target_set(const KernelRecord *record);
 // The file's key. Any other version of it is put aside.
 uint64_t database_enter_file(Store *store, const char *file, uint64_t source_hash);
+// If OUT has moved, together with the sources, gives the files their new paths.
+void database_follow_move(Store *store);
+// With all that belongs to it.
+void database_delete_record(Store *store, uint64_t id);
 // A condition on `records`, and the types and values with which it picks one.
 #define RECORD_IS "(file, name, stream, target_set) = (?, ?, ?, ?)"
 #define RECORD_KEY(store, record)                                                                  \

@@ -4,10 +4,8 @@
 
 static void forget(Store *store, const KernelRecord *record) {
   uint64_t file = database_enter_file(store, record->file, record->source_hash);
-  uint64_t id = DATABASE_RUN(store, "DELETE FROM records WHERE " RECORD_IS " RETURNING id",
-                             RECORD_KEY(store, record));
-  DATABASE_RUN(store, "DELETE FROM tallies WHERE record = ?", "n", id);
-  DATABASE_RUN(store, "DELETE FROM hits WHERE record = ?", "n", id);
+  database_delete_record(store, DATABASE_RUN(store, "SELECT id FROM records WHERE " RECORD_IS,
+                                             RECORD_KEY(store, record)));
   DATABASE_RUN(
       store,
       "DELETE FROM files WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE file = ?1)",
@@ -35,7 +33,27 @@ static uint64_t add_counts(Store *store, const KernelRecord *record, const Kerne
       record->elements[1], record->elements[2], record->branches, record->branch_count);
 }
 
+// Comes before the tally's own counts are added. Sums of format 1 have skips without reasons.
+static void add_skips(Store *store, const Tally *tally, uint64_t id) {
+  uint64_t target = database_target_key(tally->target);
+  if (tally->skip_count)
+    DATABASE_RUN(store,
+                 "INSERT INTO skips SELECT ?1, ?2, ?3, skipped FROM tallies "
+                 "WHERE (record, target) = (?1, ?2) AND skipped "
+                 "AND NOT EXISTS (SELECT 1 FROM skips WHERE (record, target) = (?1, ?2))",
+                 "nnt", id, target, OTHER_SKIP_REASONS);
+  for (size_t i = 0; i < tally->skip_count; i++)
+    DATABASE_RUN(store,
+                 "INSERT INTO skips SELECT ?1, ?2, iif(count(*) < ?3 OR max(reason = ?4), ?4, ?5), "
+                 "?6 FROM skips WHERE (record, target) = (?1, ?2) "
+                 "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                 "nnnttn", id, target, (uint64_t)MOST_SKIP_REASONS - 1, tally->skips[i].reason,
+                 OTHER_SKIP_REASONS, tally->skips[i].count);
+}
+
 static void add_children(Store *store, const KernelRecord *record, uint64_t id) {
+  for (size_t i = 0; i < record->tally_count; i++)
+    add_skips(store, &record->tallies[i], id);
   for (const Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
     DATABASE_RUN(store,
                  "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, 0, ?) ON CONFLICT DO UPDATE SET "

@@ -44,6 +44,8 @@ DELETE FROM main.records WHERE id IN (SELECT replaced FROM newer);
 DELETE FROM main.searches WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.tallies WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.hits WHERE record IN (SELECT replaced FROM newer);
+DELETE FROM main.skips WHERE record IN (SELECT replaced FROM newer);
+DELETE FROM main.problems WHERE record IN (SELECT replaced FROM newer);
 
 REPLACE INTO main.records
 SELECT
@@ -72,4 +74,3 @@ INSERT OR IGNORE INTO main.shards SELECT * FROM shard.shards;
 INSERT OR IGNORE INTO main.symptoms SELECT * FROM shard.symptoms;
 
 DROP TABLE file_keys;
-DROP TABLE newer;

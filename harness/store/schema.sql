@@ -1,4 +1,5 @@
--- The tables of campaign.sqlite. A change here needs a new FORMAT in database.c.
+-- The tables of campaign.sqlite in format 1. A change needs a new FORMAT in open.c, and a
+-- script such as schema_2.sql.
 
 -- A row that is not `current` has been superseded, and so have its results.
 CREATE TABLE targets (
@@ -15,7 +16,7 @@ CREATE TABLE targets (
 );
 
 CREATE TABLE files (
-    key INTEGER PRIMARY KEY, -- Of the path and the hash.
+    key INTEGER PRIMARY KEY, -- Of the first path and the hash.
     path TEXT NOT NULL, -- Absolute, where there is a file.
     name TEXT NOT NULL, -- Without its folder.
     shown TEXT NOT NULL, -- As the user wrote it.

@@ -1,10 +1,8 @@
 // Records, findings and symptoms, into the database and out of it.
 #include "harness/store/database.h"
 
+#include "harness/execute/log.h"
 #include "oracles/support/base/file.h"
-
-#include <stdlib.h>
-#include <xxhash.h>
 
 enum { MOST_PROGRESS_POINTS = 1000 };
 
@@ -15,6 +13,30 @@ void record_add_hit(KernelRecord *record, const char *finding, Arena *arena) {
       return;
     }
   LIST_PUSH(arena, record->hits, (Hits){arena_printf(arena, "%s", finding), 1});
+}
+
+static Skips *find_skips(Tally *tally, const char *reason) {
+  Skips *skips = tally->skips;
+  while (skips < tally->skips + tally->skip_count && strcmp(skips->reason, reason))
+    skips++;
+  return skips;
+}
+
+void tally_skip(Tally *tally, const char *reason, uint64_t count, Arena *arena) {
+  if (!count)
+    return;
+  Arena scratch = {0};
+  const char *normal =
+      arena_printf(&scratch, "%.300s", log_normalise(reason ? reason : "", &scratch));
+  if (find_skips(tally, normal) - tally->skips >= MOST_SKIP_REASONS - 1)
+    normal = OTHER_SKIP_REASONS;
+  Skips *skips = find_skips(tally, normal);
+  if (skips == tally->skips + tally->skip_count)
+    tally->skips[tally->skip_count++] = (Skips){.reason = arena_printf(arena, "%s", normal)};
+  skips->count += count;
+  tally->skipped += count;
+  tally->reason = reason;
+  arena_free(&scratch);
 }
 
 const char *kernel_status_name(KernelStatus status) {
@@ -46,32 +68,6 @@ void record_add_case(KernelRecord *record, const Expectation *expectation) {
   }
 }
 
-// The same file is the same however the user spells its path.
-static const char *identity(const char *file, Arena *arena) {
-  char *real = *file ? realpath(path_folder(arena, file), NULL) : NULL;
-  const char *path = real && file_exists(file) ? path_join(arena, real, path_name(file)) : file;
-  free(real);
-  return path;
-}
-
-static uint64_t file_key(const char *path, uint64_t source_hash) {
-  return XXH3_64bits_withSeed(path, strlen(path), source_hash);
-}
-
-uint64_t database_enter_file(Store *store, const char *file, uint64_t source_hash) {
-  Arena arena = {0};
-  const char *path = identity(file, &arena);
-  uint64_t key = file_key(path, source_hash);
-  DATABASE_RUN(store, "UPDATE files SET current = 0 WHERE path = ? AND key != ? AND current", "tn",
-               path, key);
-  DATABASE_RUN(store,
-               "INSERT INTO files VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET current = 1, "
-               "shown = excluded.shown WHERE NOT current OR shown != excluded.shown",
-               "ntttn", key, path, path_name(file), file, source_hash);
-  arena_free(&arena);
-  return key;
-}
-
 uint64_t database_target_set(const KernelRecord *record) {
   uint64_t set = 0;
   for (size_t i = 0; i < record->tally_count; i++)
@@ -85,18 +81,57 @@ static const void *column_bytes(sqlite3_stmt *row, int column, size_t *size, Are
   return *size ? arena_copy(arena, bytes, *size) : NULL;
 }
 
+static void load_tally(Store *store, uint64_t id, Tally *tally, Arena *arena) {
+  uint64_t target = database_target_key(tally->target);
+  sqlite3_stmt *row = database_query(store,
+                                     "SELECT compared, skipped, unconfirmed, loss, reason "
+                                     "FROM tallies WHERE record = ? AND target = ?",
+                                     "nn", id, target);
+  while (database_next(store, row)) {
+    *tally = (Tally){tally->target, .compared = column_number(row, 0),
+                     .unconfirmed = column_number(row, 2), .loss = column_number(row, 3)};
+    sqlite3_stmt *skips = database_query(
+        store, "SELECT reason, count FROM skips WHERE record = ? AND target = ?", "nn", id, target);
+    while (database_next(store, skips))
+      tally_skip(tally, column_text(skips, 0, arena), column_number(skips, 1), arena);
+    tally->reason = column_text(row, 4, arena);
+    if (!tally->skip_count) // Format 1 has only the latest reason.
+      tally_skip(tally, tally->reason, column_number(row, 1), arena);
+  }
+}
+
+static void copy_column(sqlite3_stmt *row, int column, char *text, size_t size) {
+  const char *stored = (const char *)sqlite3_column_text(row, column);
+  snprintf(text, size, "%s", stored ? stored : "");
+}
+
+static void load_problems(Store *store, uint64_t id, Problems *problems) {
+  sqlite3_stmt *row =
+      database_query(store,
+                     "SELECT line, cases, cause, weight, kind, file, message, example "
+                     "FROM problems WHERE record = ? ORDER BY number LIMIT ?",
+                     "nn", id, (uint64_t)MOST_PROBLEMS);
+  for (problems->count = 0; database_next(store, row);) {
+    Problem *one = &problems->items[problems->count++];
+    *one = (Problem){.line = (unsigned)column_number(row, 0),
+                     .cases = column_number(row, 1),
+                     .cause = (ProblemCause)(column_number(row, 2) % CAUSE_COUNT),
+                     .weight = column_number(row, 3)};
+    copy_column(row, 4, one->kind, sizeof one->kind);
+    copy_column(row, 5, one->file, sizeof one->file);
+    copy_column(row, 6, one->message, sizeof one->message);
+    copy_column(row, 7, one->example, sizeof one->example);
+  }
+}
+
 static void load_children(Store *store, uint64_t id, KernelRecord *record, Arena *arena) {
-  sqlite3_stmt *row = database_query(
-      store,
-      "SELECT target, compared, skipped, unconfirmed, loss, reason FROM tallies WHERE record = ?",
-      "n", id);
-  while (database_next(store, row))
-    for (Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
-      if (database_target_key(tally->target) == column_number(row, 0))
-        *tally = (Tally){tally->target,         column_number(row, 1), column_number(row, 2),
-                         column_number(row, 3), column_number(row, 4), column_text(row, 5, arena)};
+  for (size_t i = 0; i < record->tally_count; i++)
+    load_tally(store, id, &record->tallies[i], arena);
+  if (record->problems)
+    load_problems(store, id, record->problems);
   record->hits.count = 0;
-  row = database_query(store, "SELECT finding, count FROM hits WHERE record = ?", "n", id);
+  sqlite3_stmt *row =
+      database_query(store, "SELECT finding, count FROM hits WHERE record = ?", "n", id);
   while (database_next(store, row))
     LIST_PUSH(arena, record->hits, (Hits){column_text(row, 0, arena), column_number(row, 1)});
 }
@@ -121,6 +156,15 @@ void store_load(Store *store, KernelRecord *record, Arena *arena) {
   }
 }
 
+static void save_tally(Store *store, uint64_t id, const Tally *tally) {
+  uint64_t target = database_target_key(tally->target);
+  DATABASE_RUN(store, "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)", "nnnnnnt", id, target,
+               tally->compared, tally->skipped, tally->unconfirmed, tally->loss, tally->reason);
+  for (size_t i = 0; i < tally->skip_count; i++)
+    DATABASE_RUN(store, "INSERT INTO skips VALUES (?, ?, ?, ?)", "nntn", id, target,
+                 tally->skips[i].reason, tally->skips[i].count);
+}
+
 // Gives the record's id.
 static uint64_t save(Store *store, const KernelRecord *record) {
   sqlite3_stmt *row = database_query(
@@ -136,10 +180,15 @@ static uint64_t save(Store *store, const KernelRecord *record) {
       record->lines, record->line_count);
   database_finish(store, row);
   uint64_t id = (uint64_t)sqlite3_last_insert_rowid(store->database);
-  for (const Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
-    DATABASE_RUN(store, "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)", "nnnnnnt", id,
-                 database_target_key(tally->target), tally->compared, tally->skipped,
-                 tally->unconfirmed, tally->loss, tally->reason);
+  DATABASE_RUN(store, "DELETE FROM skips WHERE record = ?", "n", id);
+  for (size_t i = 0; i < record->tally_count; i++)
+    save_tally(store, id, &record->tallies[i]);
+  for (size_t i = 0; record->problems && i < record->problems->count; i++) {
+    const Problem *one = &record->problems->items[i];
+    DATABASE_RUN(store, "REPLACE INTO problems VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "nnttnnnntt",
+                 id, (uint64_t)i, one->kind, one->file, (uint64_t)one->line, one->cases,
+                 (uint64_t)one->cause, one->weight, one->message, one->example);
+  }
   DATABASE_RUN(store, "DELETE FROM hits WHERE record = ?", "n", id);
   for (size_t i = 0; i < record->hits.count; i++)
     DATABASE_RUN(store, "REPLACE INTO hits VALUES (?, ?, ?)", "ntn", id,
@@ -151,6 +200,15 @@ void store_save(Store *store, const KernelRecord *record) {
   store_lock(store);
   save(store, record);
   store_unlock(store);
+}
+
+void database_delete_record(Store *store, uint64_t id) {
+  static const char *const statements[] = {
+      "DELETE FROM records WHERE id = ?",     "DELETE FROM searches WHERE record = ?",
+      "DELETE FROM tallies WHERE record = ?", "DELETE FROM skips WHERE record = ?",
+      "DELETE FROM hits WHERE record = ?",    "DELETE FROM problems WHERE record = ?"};
+  for (size_t i = 0; i < COUNT_OF(statements); i++)
+    DATABASE_RUN(store, statements[i], "n", id);
 }
 
 void store_save_search(Store *store, const KernelRecord *record, const void *state, size_t size) {
@@ -261,41 +319,4 @@ void store_add_finding(Store *store, const Target *target, const Finding *findin
                finding->id, database_target_key(target), failure_kind_name(finding->kind),
                finding->file, finding->test.input ? finding->test.input->kernel : "",
                finding->summary, (uint64_t)finding->caveats, picture);
-}
-
-static bool move_folder(const char *from, const char *to, Arena *arena, Error *error) {
-  if (!folder_make(path_folder(arena, to), error) || !folder_exchange(from, to, error))
-    return false;
-  folder_remove(from);
-  return true;
-}
-
-static bool update_folder(const Store *store, const char *id, uint64_t hits, Error *error) {
-  Arena arena = {0};
-  const char *folder = finding_folder(store->folder, id, &arena);
-  const char *aside = path_join(&arena, path_join(&arena, store->folder, "superseded"), id);
-  bool ok = true;
-  if (!hits && folder_exists(folder))
-    ok = move_folder(folder, aside, &arena, error);
-  else if (hits && !folder_exists(folder) && folder_exists(aside))
-    ok = move_folder(aside, folder, &arena, error);
-  if (ok && hits && folder_exists(folder))
-    ok = finding_set_hits(folder, hits, error);
-  arena_free(&arena);
-  return ok;
-}
-
-bool store_finish(Store *store, Error *error) {
-  if (!store_commit(store, error))
-    return false;
-  bool ok = true;
-  sqlite3_stmt *row =
-      database_query(store,
-                     "SELECT finding, max(hits) FROM (SELECT finding, 0 AS hits FROM hits "
-                     "UNION ALL SELECT id, hits FROM finding_totals) GROUP BY finding",
-                     "");
-  while (database_next(store, row))
-    ok = ok && update_folder(store, (const char *)sqlite3_column_text(row, 0),
-                             column_number(row, 1), error);
-  return ok && store_commit(store, error);
 }

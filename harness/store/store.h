@@ -3,6 +3,7 @@
 // Calls may come from any thread.
 #pragma once
 
+#include "fuzz/search/problems.h"
 #include "harness/finding/finding.h"
 
 #include <jansson.h>
@@ -25,14 +26,27 @@ typedef enum {
 } KernelStatus;
 const char *kernel_status_name(KernelStatus status);
 
+typedef struct {
+  const char *reason; // Without its numbers and paths.
+  uint64_t count;
+} Skips;
+
+enum { MOST_SKIP_REASONS = 12 }; // The last stands for all others.
+#define OTHER_SKIP_REASONS "other reasons"
+
 // One kernel on one target.
 typedef struct {
   const Target *target;
   uint64_t compared, skipped;
-  uint64_t unconfirmed; // Failures that no fresh worker showed again.
-  uint64_t loss;        // As RunMode.loss_limit counts it.
-  const char *reason;   // For the latest skip, or NULL.
+  uint64_t unconfirmed;           // Failures that no fresh worker showed again.
+  uint64_t loss;                  // As RunMode.loss_limit counts it.
+  const char *reason;             // For the latest skip, or NULL.
+  Skips skips[MOST_SKIP_REASONS]; // They add up to `skipped`.
+  size_t skip_count;
 } Tally;
+
+// Counts skips. `reason` becomes the tally's as it is, while `arena` takes a copy if it is new.
+void tally_skip(Tally *tally, const char *reason, uint64_t count, Arena *arena);
 
 typedef struct {
   const char *finding; // An id.
@@ -61,6 +75,7 @@ typedef struct {
   const uint8_t *lines; // For each line of the source's text: bit 0 it has code, bit 1 it ran.
   size_t line_count;
   LIST(Hits) hits;
+  Problems *problems; // May be NULL, and is then neither loaded nor saved.
 } KernelRecord;
 
 void record_add_hit(KernelRecord *record, const char *finding, Arena *arena);
@@ -71,10 +86,17 @@ void record_add_case(KernelRecord *record, const Expectation *expectation);
 typedef struct Store Store;
 
 // Makes `out` or resumes it, and holds it against a second writer. Results of a target whose
-// driver has changed are put aside. `targets` may be NULL.
+// driver has changed are put aside, as are damaged findings and a damaged database. A finding's
+// folder is listed whether or not the database knows of it. `targets` may be NULL.
 Store *store_open(const char *out, const Targets *targets, Error *error);
 // For a campaign that may be running. Nothing can be saved.
 Store *store_open_to_read(const char *out, Error *error);
+// Whether a command has used the folder as its OUT.
+bool store_is_campaign(const char *folder);
+// Notes something that the user should hear of, but that stops nothing.
+void store_warn(Store *store, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The oldest warning that has not been taken, or NULL.
+const char *store_take_warning(Store *store);
 // Commits nothing.
 void store_close(Store *store);
 const char *store_folder(const Store *store);
@@ -104,9 +126,13 @@ const char *store_find_symptom(Store *store, const Target *target, const char *s
                                Arena *arena);
 void store_add_symptom(Store *store, const Target *target, const char *symptom, const char *id);
 bool store_has_finding(Store *store, const Target *target, const char *id);
+// If the finding has a folder already, whatever driver or database it was for, enters that one.
+bool store_reuse_finding(Store *store, const Target *target, const char *id);
+// Forgets the kernels of a file whose cases in `stream` hit a finding that was since damaged, so
+// that those cases are run again.
+void store_retry_damaged(Store *store, const KernelRecord *file, const char *stream);
 size_t store_count_findings(Store *store, const Target *target, FailureKind kind);
-// Once its folder is written. A finding is listed when a saved record has hits for it.
-// `picture` is as in Blame, or NULL.
+// Once its folder is written. `picture` is as in Blame, or NULL.
 void store_add_finding(Store *store, const Target *target, const Finding *finding,
                        const char *picture);
 
@@ -127,8 +153,11 @@ void store_note_progress(Store *store, double seconds, const StoreTotals *totals
 
 // The whole campaign, as `--json` prints it. The caller releases it.
 json_t *store_summary(Store *store);
+// The same for a command that has no usable target, and so no campaign.
+json_t *store_summary_without_campaign(const Targets *targets);
 // What a page shows besides: {"sources": [{file, text, lines}], "progress": [...],
 // "pictures": [{id, picture}]}.
 json_t *store_details(Store *store);
-// Adds the campaign in `shard`. What is here already is not counted twice.
-bool store_merge(Store *store, const char *shard, Error *error);
+// Adds the campaign in `folder`. What is here already is not counted twice. Of two copies of a
+// finding, a reduced one wins.
+bool store_merge(Store *store, const char *folder, Error *error);

@@ -1,11 +1,32 @@
 // Gives a campaign's totals the shape that --json prints. views.sql does the arithmetic.
-#include "harness/store/database.h"
+#include "harness/store/folders.h"
 
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
-static json_t *list_targets(Store *store) {
+// Gives each target its `skips`, the commonest first.
+static void add_skips(Store *store, json_t *targets, Arena *arena) {
+  json_t *rows = database_rows(store, "SELECT * FROM skip_totals ORDER BY count DESC, why");
+  json_t *target, *row;
+  size_t t, i;
+  json_array_foreach(targets, t, target) {
+    Tally all = {0};
+    json_array_foreach(rows, i, row) {
+      if (!strcmp(json_text(row, "target"), json_text(target, "id")) &&
+          json_count(row, "is_build") == json_flag(target, "compile_only"))
+        tally_skip(&all, json_text(row, "why"), (uint64_t)json_count(row, "count"), arena);
+    }
+    json_t *skips = json_array();
+    for (i = 0; i < all.skip_count; i++)
+      json_array_append_new(skips, json_pack("{so sI}", "reason", text_to_json(all.skips[i].reason),
+                                             "count", (json_int_t)all.skips[i].count));
+    json_object_set_new(target, "skips", skips);
+  }
+  json_decref(rows);
+}
+
+static json_t *list_targets(Store *store, Arena *arena) {
   json_t *targets = database_rows(
       store,
       "SELECT id, platform, device, driver, "
@@ -23,6 +44,7 @@ static json_t *list_targets(Store *store) {
   json_array_foreach(targets, i, target) {
     json_object_set_new(target, "compile_only", json_boolean(json_count(target, "compile_only")));
   }
+  add_skips(store, targets, arena);
   return targets;
 }
 
@@ -50,13 +72,38 @@ static json_t *group_tallies(Store *store, Arena *arena) {
   return groups;
 }
 
-static json_t *shape_kernel(const json_t *row, const json_t *tallies, Arena *arena) {
+// For each kernel_key(), its problems, the likeliest to be its own fault first.
+static json_t *group_problems(Store *store, Arena *arena) {
+  json_t *rows = database_rows(
+      store, "SELECT * FROM problem_totals ORDER BY cause, cases DESC, line, kind, file");
+  json_t *groups = json_object(), *row;
+  size_t i;
+  json_array_foreach(rows, i, row) {
+    const char *key = kernel_key(row, json_text(row, "name"), arena);
+    const char *example = path_join(arena, store->folder, json_text(row, "example"));
+    if (!json_object_get(groups, key))
+      json_object_set_new(groups, key, json_array());
+    json_array_append_new(
+        json_object_get(groups, key),
+        json_pack("{sO sO sI sO sI so ss}", "kind", json_object_get(row, "kind"), "file",
+                  json_object_get(row, "file"), "line", json_count(row, "line"), "message",
+                  json_object_get(row, "message"), "cases", json_count(row, "cases"), "case",
+                  text_to_json(file_exists(example) ? example : ""), "cause",
+                  problem_cause_name((ProblemCause)json_count(row, "cause"))));
+  }
+  json_decref(rows);
+  return groups;
+}
+
+static json_t *shape_kernel(const json_t *row, const json_t *tallies, const json_t *problems,
+                            Arena *arena) {
+  json_t *own = json_object_get(problems, kernel_key(row, json_text(row, "name"), arena));
   // A target that did not run the kernel has at most built its file.
   json_t *targets = json_object();
   json_object_update(targets, json_object_get(tallies, kernel_key(row, "", arena)));
   json_object_update(targets,
                      json_object_get(tallies, kernel_key(row, json_text(row, "name"), arena)));
-  return json_pack("{sO sO ss sO sI sI s{sI sI} s{sI sI sI} sI sI sI so}", "file",
+  return json_pack("{sO sO ss sO sI sI s{sI sI} s{sI sI sI} sI sI sI so so}", "file",
                    json_object_get(row, "shown"), "name", json_object_get(row, "name"), "status",
                    kernel_status_name((KernelStatus)json_count(row, "status")), "reason",
                    json_object_get(row, "reason"), "compared", json_count(row, "compared"),
@@ -65,11 +112,13 @@ static json_t *shape_kernel(const json_t *row, const json_t *tallies, Arena *are
                    "exact", json_count(row, "exact"), "bounded", json_count(row, "bounded"),
                    "unchecked", json_count(row, "unchecked"), "undefined",
                    json_count(row, "undefined"), "undecided", json_count(row, "undecided"), "count",
-                   json_count(row, "kernels"), "targets", targets);
+                   json_count(row, "kernels"), "targets", targets, "problems",
+                   own ? json_incref(own) : json_array());
 }
 
 static json_t *list_kernels(Store *store, json_t *cases, Arena *arena) {
-  json_t *tallies = group_tallies(store, arena), *kernels = json_array(), *row;
+  json_t *tallies = group_tallies(store, arena), *problems = group_problems(store, arena);
+  json_t *kernels = json_array(), *row;
   json_t *rows = database_rows(
       store, "SELECT key, shown, totals.name, status, reason, compared, undefined, undecided, "
              "divergent, shapes, exact, bounded, unchecked, kernels, covered, ways, "
@@ -86,10 +135,11 @@ static json_t *list_kernels(Store *store, json_t *cases, Arena *arena) {
     // A file that has no complaint of its own was only passed over, for --kernel.
     if (*json_text(row, "name") ||
         (json_count(row, "siblings") == 1 && json_string_length(json_object_get(row, "reason"))))
-      json_array_append_new(kernels, shape_kernel(row, tallies, arena));
+      json_array_append_new(kernels, shape_kernel(row, tallies, problems, arena));
   }
   json_decref(rows);
   json_decref(tallies);
+  json_decref(problems);
   return kernels;
 }
 
@@ -116,7 +166,7 @@ static json_t *list_findings(Store *store, Arena *arena) {
 
 static json_t *list_superseded(Store *store, Arena *arena) {
   json_t *folders = json_array();
-  const char *parent = path_join(arena, store->folder, "superseded");
+  const char *parent = path_join(arena, store->folder, SUPERSEDED_FOLDER);
   sqlite3_stmt *row =
       database_query(store, "SELECT finding FROM hits EXCEPT SELECT id FROM finding_totals", "");
   while (database_next(store, row)) {
@@ -127,16 +177,29 @@ static json_t *list_superseded(Store *store, Arena *arena) {
   return folders;
 }
 
+static json_t *list_damaged(Store *store, Arena *arena) {
+  json_t *folders = json_array();
+  sqlite3_stmt *row = database_query(store, "SELECT id FROM finding_totals ORDER BY id", "");
+  while (database_next(store, row)) {
+    const char *id = column_text(row, 0, arena);
+    if (folders_is_lost(store, id, arena))
+      json_array_append_new(folders,
+                            text_to_json(folders_path(store->folder, DAMAGED_FOLDER, id, arena)));
+  }
+  return folders;
+}
+
 json_t *store_summary(Store *store) {
   Arena arena = {0};
   store_lock(store);
   json_t *cases =
       json_pack("{si si si si}", "compared", 0, "undefined", 0, "undecided", 0, "divergent", 0);
   json_t *kernels = list_kernels(store, cases, &arena);
-  json_t *summary =
-      json_pack("{si sf so so so so}", "format", 1, "seconds", 0.0, "targets", list_targets(store),
-                "cases", cases, "kernels", kernels, "findings", list_findings(store, &arena));
+  json_t *summary = json_pack("{si sf so so so so}", "format", 1, "seconds", 0.0, "targets",
+                              list_targets(store, &arena), "cases", cases, "kernels", kernels,
+                              "findings", list_findings(store, &arena));
   json_object_set_new(summary, "superseded", list_superseded(store, &arena));
+  json_object_set_new(summary, "damaged", list_damaged(store, &arena));
   store_unlock(store);
   arena_free(&arena);
   return summary;

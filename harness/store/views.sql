@@ -65,23 +65,62 @@ FROM (
 )
 GROUP BY file, name;
 
+CREATE VIEW temp.stream_tallies AS
+SELECT
+    tallies.record, tallies.target AS target_key, records.file, records.name, targets.id AS target,
+    max(tallies.compared) AS compared, tallies.skipped, tallies.unconfirmed, tallies.reason
+FROM records
+INNER JOIN files ON records.file = files.key
+INNER JOIN tallies ON records.id = tallies.record
+INNER JOIN targets ON tallies.target = targets.key
+WHERE files.current AND targets.current AND records.id NOT IN (SELECT id FROM outdone_records)
+GROUP BY records.file, records.name, records.stream, targets.id;
+
 CREATE VIEW temp.tally_totals AS
 SELECT
     file, name, target, sum(compared) AS compared, sum(skipped) AS skipped,
     sum(unconfirmed) AS unconfirmed, max(reason) AS reason
-FROM (
-    SELECT
-        records.file, records.name, targets.id AS target, max(tallies.compared) AS compared,
-        tallies.skipped, tallies.unconfirmed, tallies.reason
-    FROM records
-    INNER JOIN files ON records.file = files.key
-    INNER JOIN tallies ON records.id = tallies.record
-    INNER JOIN targets ON tallies.target = targets.key
-    WHERE files.current AND targets.current AND records.id NOT IN (SELECT id FROM outdone_records)
-    GROUP BY records.file, records.name, records.stream, targets.id
-)
+FROM stream_tallies
 GROUP BY file, name, target;
 
+-- A tally of format 1 has no skips, and only its latest reason.
+CREATE VIEW temp.skip_totals AS
+SELECT
+    tally.target, tally.name = '' AS is_build, coalesce(skips.reason, tally.reason, '') AS why,
+    sum(coalesce(skips.count, tally.skipped)) AS count
+FROM stream_tallies AS tally
+LEFT JOIN skips ON tally.record = skips.record AND tally.target_key = skips.target
+WHERE tally.skipped
+GROUP BY tally.target, is_build, why;
+
+-- Each part of a stream knows the problems of the whole stream.
+CREATE VIEW temp.problem_totals AS
+SELECT key, name, kind, file, line, sum(cases) AS cases, min(cause) AS cause, message, example
+FROM (
+    SELECT
+        records.file AS key, records.name, problems.kind, problems.file, problems.line,
+        max(problems.cases) AS cases, problems.cause, problems.message, problems.example
+    FROM current_records AS records
+    INNER JOIN problems ON records.id = problems.record
+    GROUP BY
+        records.file, records.name, problems.kind, problems.file, problems.line,
+        substr(records.stream, 1, instr(records.stream || '/', '/') - 1)
+)
+GROUP BY key, name, kind, file, line;
+
+-- What the folders in OUT/findings say of themselves: see folders.c.
+CREATE TABLE temp.folders (
+    id TEXT PRIMARY KEY,
+    kind TEXT,
+    target TEXT,
+    file TEXT,
+    kernel TEXT,
+    hits INTEGER,
+    summary TEXT,
+    caveats INTEGER
+);
+
+-- The findings that current records have hit, and those of which no record knows.
 CREATE VIEW temp.finding_totals AS
 SELECT id, kind, target, min(file) AS file, kernel, sum(hits) AS hits, summary, caveats
 FROM (
@@ -97,4 +136,6 @@ FROM (
     WHERE files.current AND targets.current AND records.id NOT IN (SELECT id FROM outdone_records)
     GROUP BY findings.id, records.file, records.name, records.stream
 )
-GROUP BY id;
+GROUP BY id
+UNION ALL
+SELECT * FROM folders WHERE id NOT IN (SELECT finding FROM hits);

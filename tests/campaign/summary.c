@@ -51,6 +51,15 @@ const char *summary_totals(Fixture *fixture, CommandResult result) {
     json_object_del(finding, "summary");
     json_object_del(finding, "dir");
   }
+  json_t *kernel, *problem;
+  json_array_foreach(summary_at(summary, "kernels"), i, kernel) {
+    size_t j;
+    json_array_foreach(summary_at(kernel, "problems"), j, problem) {
+      const char *inside_out = strstr(summary_text(problem, "case"), "/problems/");
+      assert_non_null(inside_out);
+      json_object_set_new(problem, "case", json_string(inside_out));
+    }
+  }
   char *text = json_dumps(summary, JSON_INDENT(1));
   const char *totals = arena_printf(&fixture->arena, "%s", text);
   free(text);

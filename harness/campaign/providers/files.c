@@ -2,6 +2,7 @@
 // can be very many.
 #include "harness/campaign/providers/files.h"
 
+#include "harness/store/store.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/map.h"
 
@@ -14,11 +15,9 @@ static int by_name(const FTSENT **left, const FTSENT **right) {
   return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static bool is_passed_over(const FTSENT *entry, Arena *arena) {
-  return entry->fts_level > 0 &&
-         (entry->fts_name[0] == '.' ||
-          (entry->fts_info == FTS_D &&
-           (file_exists(path_join(arena, entry->fts_path, "campaign.sqlite")))));
+static bool is_passed_over(const FTSENT *entry) {
+  return entry->fts_level > 0 && (entry->fts_name[0] == '.' ||
+                                  (entry->fts_info == FTS_D && store_is_campaign(entry->fts_path)));
 }
 
 // One that cannot be read is an error, and is still listed among the kernels.
@@ -35,7 +34,7 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
   bool ok = true;
   for (FTSENT *entry; (entry = fts_read(walk));) {
     bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE;
-    if (is_passed_over(entry, arena))
+    if (is_passed_over(entry))
       fts_set(walk, entry, FTS_SKIP);
     else if (entry->fts_info == FTS_DNR)
       ok = error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));

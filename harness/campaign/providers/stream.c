@@ -12,6 +12,7 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
   *provided = (Provided){.file = program->source.path,
                          .source = program->source,
                          .options = stream->has_standard ? NULL : program->options,
+                         .is_derived = true,
                          .details = program};
   return true;
 }

@@ -119,6 +119,7 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
   bool is_read = originals->load(originals->context, original, arena, provided, error);
   if (!round)
     return is_read;
+  provided->is_derived = true;
   provided->is_absent = !is_read || !vary(variants, original, round, arena, provided);
   return !provided->is_absent || error_set(error, "%s has no such variant", provided->file);
 }

@@ -110,7 +110,9 @@ static int conform(Options *options, Suite *suite) {
   if (!store)
     return cli_refuse(&error);
   suite->intake = (Intake){.store = store, .targets = &targets, .cancel = cli_catch_interrupts()};
+  summary_warn(store);
   status = run_suite(options, suite, summary_options);
+  summary_warn(store);
   store_close(store);
   return status;
 }

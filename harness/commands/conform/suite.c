@@ -63,7 +63,7 @@ static void add_scores(KernelRecord *record, Tally *tally, const Score *scores, 
   for (Family family = 0; family < FAMILY_COUNT; family++) {
     const Score *score = &scores[family];
     tally->compared += score->cases + score->built;
-    tally->skipped += score->skipped;
+    tally_skip(tally, score->skip_reason, score->skipped, arena);
     tally->reason = score->skip_reason ? score->skip_reason : tally->reason;
     for (Sharpness i = 0; i < SHARPNESS_COUNT; i++)
       elements[i] += score->elements[i];

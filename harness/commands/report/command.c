@@ -1,6 +1,7 @@
 // clverdict report: writes OUT/index.html. It takes no lock, so the campaign may be running.
 #include "harness/commands/cli.h"
 #include "harness/commands/report/page.h"
+#include "harness/commands/summary.h"
 #include "oracles/support/base/text.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ static int report(void *context) {
   Error error;
   Store *store = store_open_to_read(options->out, &error);
   const char *page = store ? page_write(store, &options->shared.arena, &error) : NULL;
+  summary_warn(store);
   store_close(store);
   if (page && options->shared.json)
     cli_print_json(json_pack("{si so}", "format", 1, "page", text_to_json(page)));

@@ -30,6 +30,16 @@ bool page_keep_conformance(const char *out, const json_t *summary, Error *error)
   return ok;
 }
 
+json_t *page_read_conformance(const char *out) {
+  Arena arena = {0};
+  json_t *kept = json_load_file(path_join(&arena, out, CONFORMANCE_FILE), 0, NULL);
+  json_t *table = json_object_get(kept, "conformance");
+  table = json_is_array(table) ? json_incref(table) : json_array();
+  json_decref(kept);
+  arena_free(&arena);
+  return table;
+}
+
 static bool fits(size_t size, size_t *room) {
   bool does = size <= LONGEST_SOURCE && size <= *room;
   *room -= does ? size : 0;
@@ -104,11 +114,7 @@ static json_t *gather(Store *store, Arena *arena) {
     if (!fits(json_string_length(json_object_get(item, "text")), &room))
       json_object_set_new(item, "text", json_string(""));
   }
-  json_t *kept = json_load_file(path_join(arena, store_folder(store), CONFORMANCE_FILE), 0, NULL);
-  json_t *matrix = json_object_get(kept, "conformance");
-  json_object_set_new(data, "conformance",
-                      json_is_array(matrix) ? json_incref(matrix) : json_array());
-  json_decref(kept);
+  json_object_set_new(data, "conformance", page_read_conformance(store_folder(store)));
   json_object_set_new(data, "written", json_integer(time(NULL)));
   return data;
 }

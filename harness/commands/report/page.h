@@ -7,3 +7,5 @@
 bool page_keep_conformance(const char *out, const json_t *summary, Error *error);
 // Gives the page's path, or NULL.
 const char *page_write(Store *store, Arena *arena, Error *error);
+// The table that was kept, or an empty list. The caller releases it.
+json_t *page_read_conformance(const char *out);

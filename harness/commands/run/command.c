@@ -2,6 +2,7 @@
 #include "harness/campaign/providers/files.h"
 #include "harness/commands/cli.h"
 #include "harness/commands/run/verdict.h"
+#include "harness/commands/summary.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/parallel.h"
 #include "oracles/support/base/text.h"
@@ -110,12 +111,19 @@ static json_t *fault_json(const Verdict *verdict, Arena *arena) {
                    "argument", text_to_json(verdict->object));
 }
 
+static json_t *elements_json(const size_t *elements) {
+  return json_pack("{sI sI sI}", "exact", (json_int_t)elements[SHARPNESS_EXACT], "bounded",
+                   (json_int_t)elements[SHARPNESS_BOUNDED], "unchecked",
+                   (json_int_t)elements[SHARPNESS_UNCHECKED]);
+}
+
 static json_t *verdict_json(Column *column, const Verdict *verdict) {
   json_t *test = json_pack("{so so so ss so sf ss so}", "file", text_to_json(column->given->path),
                            "name", text_to_json(verdict->name), "target", text_to_json(column->id),
                            "result", result_name(verdict->result), "reason",
                            text_to_json(verdict->reason), "oracle_seconds", verdict->oracle_seconds,
                            "failure", verdict->failure, "finding", text_to_json(verdict->finding));
+  json_object_set_new(test, "elements", elements_json(verdict->elements));
   if (verdict->fault.kind)
     json_object_set_new(test, "fault", fault_json(verdict, &column->arena));
   if (*verdict->dump)
@@ -141,6 +149,10 @@ static void print_verdict(const Column *column, const Verdict *verdict) {
          column->id);
   print_indented(verdict->reason);
   print_indented(verdict->detail);
+  if (verdict->is_defined && verdict->result != RESULT_SKIP)
+    printf("    elements: %zu exact, %zu bounded, %zu unchecked\n",
+           verdict->elements[SHARPNESS_EXACT], verdict->elements[SHARPNESS_BOUNDED],
+           verdict->elements[SHARPNESS_UNCHECKED]);
   for (size_t i = 0; i < verdict->actual_count; i++)
     if (verdict->actuals[i].size)
       printf("    forced: %s hashes to %016" PRIx64 "\n", verdict->argument_names[i],
@@ -192,10 +204,11 @@ static void run_file(Options *options, const char *path, Column *columns, size_t
     totals->has_bad_input = cli_refuse(&error);
     if (totals->tests)
       json_array_append_new(totals->tests,
-                            json_pack("{so ss ss ss so sf ss ss}", "file", text_to_json(path),
+                            json_pack("{so ss ss ss so sf ss ss so}", "file", text_to_json(path),
                                       "name", "", "target", "", "result", result_name(RESULT_SKIP),
                                       "reason", text_to_json(error.message), "oracle_seconds", 0.0,
-                                      "failure", "", "finding", ""));
+                                      "failure", "", "finding", "", "elements",
+                                      elements_json((size_t[SHARPNESS_COUNT]){0})));
   }
   arena_free(&arena);
 }
@@ -265,6 +278,7 @@ static int run(void *context) {
   Intake intake = {.targets = &targets, .cancel = cli_catch_interrupts()};
   if (options->out && !(intake.store = store_open(options->out, &targets, &error)))
     return cli_refuse(&error);
+  summary_warn(intake.store);
   options->run.intake = intake.store ? &intake : NULL;
   status = run_files(options, &targets, intake.cancel);
   options->run.intake = NULL;
@@ -272,6 +286,7 @@ static int run(void *context) {
     return status;
   if (!store_finish(intake.store, &error))
     status = cli_refuse(&error);
+  summary_warn(intake.store);
   store_close(intake.store);
   return status;
 }

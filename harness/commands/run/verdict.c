@@ -89,6 +89,8 @@ static Verdict judge_program(FileRun *run) {
   if (!run->target)
     return verdict_of(run, RESULT_PASS, "");
   Observation built = judge_run(run->options->runner, &run->attempt.test, (RunMode){0}, run->arena);
+  if (built.is_host_trouble || built.is_transient)
+    return bad_input(run, built.summary);
   if (built.result != OBSERVED_FAILURE)
     return built.result == OBSERVED_PASS ? verdict_of(run, RESULT_PASS, "")
                                          : verdict_of(run, RESULT_SKIP, built.summary);
@@ -217,7 +219,7 @@ static Observation launch_case(FileRun *run, Verdict *verdict) {
     keep_finding(run, &seen, verdict);
   } else {
     verdict->result = RESULT_SKIP;
-    verdict->is_bad_input = seen.is_host_trouble;
+    verdict->is_bad_input = seen.is_host_trouble || seen.is_transient;
   }
   return seen;
 }
@@ -270,6 +272,10 @@ static Verdict judge_test(FileRun *run) {
     return verdict_of(run, RESULT_SKIP, attempt->why.message);
   Verdict verdict = is_defined ? judge_expected(run) : judge_fault(run);
   verdict.oracle_seconds = seconds;
+  verdict.is_defined = is_defined;
+  if (is_defined)
+    memcpy(verdict.elements, prepared_expectation(&attempt->test)->elements,
+           sizeof verdict.elements);
   add_reason(run, &verdict, given_warning(&run->input, &kernel->signature, &run->scratch));
   const Actual *actuals = NULL;
   if (options->runner && (is_defined || options->force)) {

@@ -29,11 +29,13 @@ typedef struct {
 typedef struct {
   const char *name;
   Result result;
-  bool is_bad_input;  // A skip for which the file is to blame.
+  bool is_bad_input;  // A skip for which the file or this machine is to blame.
   const char *reason; // One line.
   const char *detail; // Whole lines: the source with a caret, a build log.
   const char *dump;   // Whole lines: each output's scalars.
   double oracle_seconds;
+  size_t elements[SHARPNESS_COUNT]; // As in the Expectation of a defined case.
+  bool is_defined;
   const char *failure; // The kind of finding that the driver showed, or "".
   const char *finding; // Its folder, or "".
   Fault fault;         // Without pointers into the program.

@@ -5,12 +5,15 @@
 /**
  * @typedef {Node | string} Child
  * @typedef {{id: string, platform: string, device: string, driver: string, compared: number,
- *   skipped: number, unconfirmed: number, error: string, compile_only: boolean}} Target
+ *   skipped: number, unconfirmed: number, error: string, compile_only: boolean,
+ *   skips: {reason: string, count: number}[]}} Target
+ * @typedef {{kind: string, file: string, line: number, message: string, cases: number,
+ *   case: string, cause: string}} Problem
  * @typedef {{compared: number, skipped: number, reason: string, built_only: boolean}} Tally
  * @typedef {{file: string, name: string, status: string, reason: string, compared: number,
  *   count: number, shapes: number, branches: {covered: number, total: number},
  *   elements: {exact: number, bounded: number, unchecked: number},
- *   targets: Record<string, Tally | undefined>}} Kernel
+ *   targets: Record<string, Tally | undefined>, problems: Problem[]}} Kernel
  * @typedef {{error?: string, cause: string, options: string, statement: string, log: string,
  *   attempts: number, reproductions: number, reduced: boolean, mismatches: string[][],
  *   trials: string[][], source: string}} Detail
@@ -275,12 +278,16 @@ function addTargets() {
     campaign.targets.map((target) => [whole(target.id), target.device,
       `${target.platform} ${target.driver}`,
       whole(count(target.compared) + (target.compile_only ? " programs" : "")),
-      count(target.skipped),
+      make("div", "", count(target.skipped),
+        ...target.skips.map((skips) => note(`${count(skips.count)}: ${skips.reason}`))),
       target.error || (target.unconfirmed ? `${count(target.unconfirmed)} unconfirmed` : "")])));
 }
 
+/** @param {Problem} problem */
+const isLikely = ({ cause }) => cause === "kernel" || cause === "launch";
+
 /** @param {Kernel} kernel */
-function describeKernel({ file, elements, shapes, targets }) {
+function describeKernel({ file, elements, shapes, targets, problems }) {
   const source = campaign.sources.find((one) => one.file === file);
   const reasons = Object.entries(targets).flatMap(([id, tally]) =>
     tally && tally.reason ? [[whole(id), tally.reason]] : []);
@@ -288,6 +295,10 @@ function describeKernel({ file, elements, shapes, targets }) {
     make("p", "", `${file}: ${count(shapes)} shapes. Of the written elements, ` +
       `${count(elements.exact)} were exact, ${count(elements.bounded)} bounded and ` +
       `${count(elements.unchecked)} unchecked.`),
+    problems.length ? titled("Undefined cases, the likeliest to be the kernel's own fault first",
+      plainTable(["Cause", "Line", "What happened", "Cases"], problems.map((one) =>
+        [tag(one.cause, isLikely(one) ? "warn" : ""), whole(`${baseName(one.file)}:${one.line}`),
+          make("div", "", one.message, note(one.case)), count(one.cases)]))) : "",
     reasons.length ? plainTable(["Target", "Why it last skipped"], reasons) : "",
     source ? titled("Source: green lines ran in a defined case, and red ones never did",
       listing(source.text, (_, index) => COVERAGE[Number(source.lines[index] || 0)])) : "",
@@ -323,7 +334,9 @@ function addKernels() {
       make("div", "", kernel.count > 1 ? `${count(kernel.count)} kernels` : kernel.name,
         note(baseName(kernel.file))),
       whole(kernel.branches.total ? `${kernel.branches.covered} of ${kernel.branches.total}` : ""),
-      ...campaign.targets.map((target) => cell(kernel, target)), kernel.reason],
+      ...campaign.targets.map((target) => cell(kernel, target)),
+      make("div", "", kernel.reason, ...kernel.problems.filter(isLikely).slice(0, 1).map((one) =>
+        note(`It may be at fault itself: ${one.kind} at line ${one.line}`)))],
     text: (kernel) => [kernel.file, kernel.name, kernel.reason].join(" "),
     facets: { status: (kernel) => kernel.status },
     detail: describeKernel,
