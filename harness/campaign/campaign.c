@@ -101,8 +101,8 @@ bool campaign_run(const CampaignOptions *options, Error *error) {
                  PTHREAD_COND_INITIALIZER,
                  .last_note = process_clock()};
   Campaign *campaign = &watch.campaign;
-  campaign->intake =
-      (Intake){options->store, options->targets, &campaign->cancel_intake, &campaign->stop};
+  campaign->intake = (Intake){options->store, options->targets, &campaign->cancel_intake,
+                              .hurry = &campaign->stop};
   campaign_begin(campaign);
   store_note_shard(options->store, options->shard, options->shard_count);
   bool is_endless = options->provider.count == SIZE_MAX;

@@ -93,22 +93,6 @@ static void check_health(Executor *executor, Task *task, const Observation *deat
     set_aside(executor, NULL);
 }
 
-// The finding's id, or NULL.
-static const char *take_in(Executor *executor, Task *task, PreparedTest test,
-                           const Observation *failure) {
-  Campaign *campaign = executor->campaign;
-  Suspect suspect = {test, failure, .is_throwaway = campaign->options->provider.cases_each};
-  Arena arena = {0};
-  const char *id = NULL;
-  Error error;
-  if (!intake_failure(&campaign->intake, &executor->switched, suspect, &arena, &id, &error))
-    campaign_fail(campaign, error.message);
-  task->is_cut_short |= !id && campaign->cancel_intake;
-  id = id ? arena_printf(&task->arena, "%s", id) : NULL;
-  arena_free(&arena);
-  return id;
-}
-
 static bool is_abandoned(Executor *executor, Task *task, const Observation *seen) {
   if (seen->is_host_trouble)
     campaign_fail(executor->campaign, seen->summary);
@@ -119,6 +103,27 @@ static bool is_abandoned(Executor *executor, Task *task, const Observation *seen
   bool abandoned = seen->result == OBSERVED_NOTHING || seen->is_host_trouble || seen->is_transient;
   task->is_cut_short |= abandoned;
   return abandoned;
+}
+
+// The finding's id, or NULL.
+static const char *take_in(Executor *executor, Task *task, PreparedTest test,
+                           const Observation *failure) {
+  Campaign *campaign = executor->campaign;
+  Suspect suspect = {test, failure, .is_throwaway = campaign->options->provider.cases_each};
+  Arena arena = {0};
+  const char *id = NULL;
+  Error error;
+  Observation disturbance = {0};
+  Intake intake = campaign->intake;
+  intake.disturbance = &disturbance;
+  if (!intake_failure(&intake, &executor->switched, suspect, &arena, &id, &error))
+    campaign_fail(campaign, error.message);
+  task->is_cut_short |= !id && campaign->cancel_intake;
+  if (disturbance.is_transient)
+    is_abandoned(executor, task, &disturbance);
+  id = id ? arena_printf(&task->arena, "%s", id) : NULL;
+  arena_free(&arena);
+  return id;
 }
 
 static void build(Executor *executor, Task *task, const Compilation *compilation) {

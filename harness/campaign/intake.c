@@ -101,6 +101,8 @@ static bool confirm(Examination *examination, Error *error) {
   *confirmation = confirm_failure(suspect, intake->cancel, intake->hurry, examination->arena);
   if (confirmation->observation.is_host_trouble)
     return error_set(error, "%s", confirmation->observation.summary);
+  if (confirmation->observation.is_transient && intake->disturbance)
+    *intake->disturbance = confirmation->observation;
   if (!confirmation->reproductions || is_set(intake->cancel)) {
     examination->cause = NULL;
     return true;

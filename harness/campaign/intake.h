@@ -10,6 +10,7 @@ typedef struct {
   const Targets *targets;    // For second opinions.
   const atomic_bool *cancel; // Once set, it gives up. May be NULL.
   const atomic_bool *hurry;  // Once set, it still confirms but asks no other target. May be NULL.
+  Observation *disturbance;  // Gets the transient skip that kept it from confirming. May be NULL.
 } Intake;
 
 // `*id` becomes the finding's id, for record_add_hit(), or NULL if the failure did not show again.

@@ -189,13 +189,16 @@ static bool is_first_of_its_kind(const json_t *kernel, const json_t *problem) {
   return false;
 }
 
-// Leaves out the search's ordinary wrong guesses, of which every kernel has some.
+// Leaves out the search's ordinary wrong guesses, of which every kernel has some. For each cause,
+// kernels of which the summary has said nothing yet come first.
 static void print_problems(const json_t *summary) {
   size_t listed = 0, likely = 0;
-  for (ProblemCause cause = CAUSE_KERNEL; cause <= CAUSE_LAUNCH; cause++) {
+  for (unsigned pass = 0; pass < 2 * CAUSE_VALUES; pass++) {
+    const char *cause = problem_cause_name(pass / 2);
     JSON_EACH(kernel, summary, "kernels") {
+      bool is_mentioned = *json_text(kernel, "reason");
       JSON_EACH(problem, kernel, "problems") {
-        if (strcmp(json_text(problem, "cause"), problem_cause_name(cause)))
+        if (strcmp(json_text(problem, "cause"), cause) || is_mentioned != pass % 2)
           continue;
         if (!likely++)
           puts("\nProblems that may be the kernel's own fault, the likeliest first:");

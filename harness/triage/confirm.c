@@ -39,7 +39,7 @@ static void try_afresh(Runner *runner, FailureKind first, Confirmation *confirma
                  !failure_is_about_build(seen.kind));
   confirmation->attempts += seen.result != OBSERVED_NOTHING;
   confirmation->reproductions += counts;
-  if (seen.is_host_trouble || (counts && !has_failed))
+  if (seen.is_host_trouble || ((counts || seen.is_transient) && !has_failed))
     confirmation->observation = seen;
 }
 

@@ -9,6 +9,7 @@
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -241,10 +242,10 @@ bool clang_translate(const Source *source, const Profile *profile, const BuildOp
                      .output_limit = limit_of(limits, LIMIT_MEMORY) / MEMORY_A_BYTE_OF_IR + 1};
   CommandResult result;
   if (!process_run(&command, arena, &result, error))
-    return error_set(error,
-                     DISTURBED "%s; install " CLVERDICT_DEFAULT_CLANG
-                               ", or name a clang in CLVERDICT_CLANG",
-                     error->message);
+    return error_set(error, DISTURBED "%s%s", error->message,
+                     errno == EFBIG ? " (ulimit -f)"
+                                    : "; install " CLVERDICT_DEFAULT_CLANG
+                                      ", or name a clang in CLVERDICT_CLANG");
   if (!was_left_alone(source, &result, error) || !kept_within_limits(source, &result, error))
     return false;
   *translation = (Translation){.log = result.errors};

@@ -294,12 +294,19 @@ static void set_limit(const Process *process, __rlimit_resource_t resource, size
   prlimit(process->id, resource, &limit, NULL);
 }
 
+// A write that is cut short sets no errno, but the next one does.
+static bool write_input(int file, const char *bytes, size_t size) {
+  ssize_t written = 0;
+  for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
+    written = pwrite(file, bytes + done, size - done, (off_t)done);
+  return written >= 0;
+}
+
 bool process_run(const Command *command, Arena *arena, CommandResult *result, Error *error) {
   *result = (CommandResult){0};
   int input = memfd_create("input", MFD_CLOEXEC), output[2] = {-1, -1}, errors[2] = {-1, -1};
   bool started = input >= 0 && !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC) &&
-                 (!command->input || pwrite(input, command->input, command->input_size, 0) ==
-                                         (ssize_t)command->input_size);
+                 (!command->input || write_input(input, command->input, command->input_size));
   Process process;
   if (started)
     started = process_start(command, (int[]){input, output[1], errors[1]}, 3, &process, error);
