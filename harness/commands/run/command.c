@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
   size_t results[RESULT_COUNT];
+  size_t vacuous; // Passes of a case in which no element could be checked.
   bool has_bad_input, has_forced;
   bool *ran;     // For each column.
   json_t *tests; // NULL without --json.
@@ -144,15 +145,19 @@ static void print_indented(const char *text) {
       printf("    %.*s\n", (int)length, text);
 }
 
+static bool checks_elements(const Verdict *verdict) {
+  return verdict->elements[SHARPNESS_EXACT] || verdict->elements[SHARPNESS_BOUNDED];
+}
+
 static void print_verdict(const Column *column, const Verdict *verdict) {
   printf("%-11s %s: %s [%s]\n", result_name(verdict->result), column->given->path, verdict->name,
          column->id);
   print_indented(verdict->reason);
   print_indented(verdict->detail);
-  if (verdict->is_defined && verdict->result != RESULT_SKIP)
-    printf("    elements: %zu exact, %zu bounded, %zu unchecked\n",
-           verdict->elements[SHARPNESS_EXACT], verdict->elements[SHARPNESS_BOUNDED],
-           verdict->elements[SHARPNESS_UNCHECKED]);
+  const size_t *elements = verdict->elements;
+  if (verdict->result != RESULT_SKIP && (checks_elements(verdict) || elements[SHARPNESS_UNCHECKED]))
+    printf("    elements: %zu exact, %zu bounded, %zu unchecked\n", elements[SHARPNESS_EXACT],
+           elements[SHARPNESS_BOUNDED], elements[SHARPNESS_UNCHECKED]);
   for (size_t i = 0; i < verdict->actual_count; i++)
     if (verdict->actuals[i].size)
       printf("    forced: %s hashes to %016" PRIx64 "\n", verdict->argument_names[i],
@@ -167,6 +172,8 @@ static void report_column(Column *column, bool *ran, Totals *totals) {
     const Verdict *verdict = &column->verdicts.items[i];
     bool was_forced = column->run.force && (verdict->actuals || *verdict->failure);
     totals->results[verdict->result]++;
+    totals->vacuous +=
+        verdict->result == RESULT_PASS && verdict->is_defined && !checks_elements(verdict);
     totals->has_bad_input |= verdict->is_bad_input;
     totals->has_forced |= was_forced;
     *ran |= verdict->result == RESULT_PASS || verdict->result == RESULT_FAIL || was_forced;
@@ -224,6 +231,9 @@ static int conclude(const Totals *totals, const Targets *targets) {
     puts(totals->results[RESULT_UNDEFINED] && targets && !totals->has_forced
              ? "\nAn undefined case is the kernel's fault, not a driver's. --force runs it anyway."
              : "");
+    if (totals->vacuous)
+      printf("In %zu of the passes, the kernel wrote no element that could be checked.\n",
+             totals->vacuous);
   }
   Error why;
   if (totals->has_bad_input)
