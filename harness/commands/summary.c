@@ -120,10 +120,10 @@ static void print_targets(const json_t *summary) {
     if (*json_text(target, "error")) {
       fputs("; ", stdout);
       print_plain(json_text(target, "error"));
-    } else if (compared_nothing(target)) {
-      printf("; it %s nothing, so it was not tested", only_builds ? "compiled" : "compared");
     }
     putchar('\n');
+    if (compared_nothing(target))
+      printf("    it %s nothing, so it was not tested\n", only_builds ? "compiled" : "compared");
     print_skips(target);
   }
 }

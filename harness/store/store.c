@@ -1,7 +1,6 @@
 // Records, findings and symptoms, into the database and out of it.
 #include "harness/store/database.h"
 
-#include "harness/execute/log.h"
 #include "oracles/support/base/file.h"
 
 enum { MOST_PROGRESS_POINTS = 1000 };
@@ -13,30 +12,6 @@ void record_add_hit(KernelRecord *record, const char *finding, Arena *arena) {
       return;
     }
   LIST_PUSH(arena, record->hits, (Hits){arena_printf(arena, "%s", finding), 1});
-}
-
-static Skips *find_skips(Tally *tally, const char *reason) {
-  Skips *skips = tally->skips;
-  while (skips < tally->skips + tally->skip_count && strcmp(skips->reason, reason))
-    skips++;
-  return skips;
-}
-
-void tally_skip(Tally *tally, const char *reason, uint64_t count, Arena *arena) {
-  if (!count)
-    return;
-  Arena scratch = {0};
-  const char *normal =
-      arena_printf(&scratch, "%.300s", log_normalise(reason ? reason : "", &scratch));
-  if (find_skips(tally, normal) - tally->skips >= MOST_SKIP_REASONS - 1)
-    normal = OTHER_SKIP_REASONS;
-  Skips *skips = find_skips(tally, normal);
-  if (skips == tally->skips + tally->skip_count)
-    tally->skips[tally->skip_count++] = (Skips){.reason = arena_printf(arena, "%s", normal)};
-  skips->count += count;
-  tally->skipped += count;
-  tally->reason = reason;
-  arena_free(&scratch);
 }
 
 const char *kernel_status_name(KernelStatus status) {

@@ -81,13 +81,15 @@ static void skips_are_counted_by_reason_through_resume_and_merge(void **state) {
       fixture, "k.cl", "kernel void k(global double *x) { x[get_global_id(0)] = 1; }\n");
   FUZZ(fixture, path, "--icd", OCLGRIND_LIBRARY, "--cases", "3");
   CommandResult result = FUZZ(fixture, path, "--icd", OCLGRIND_LIBRARY, "--cases", "5");
-  assert_contains(result.output, "5 skipped; it compared nothing, so it was not tested\n    5: ");
+  assert_contains(result.output,
+                  "5 skipped\n    it compared nothing, so it was not tested\n    5: ");
   json_t *summary = merged_summary(fixture);
   const json_t *skips =
       summary_at(summary_find(summary, "targets", "platform", "rusticl"), "skips");
   assert_int_equal(json_array_size(skips), 1);
   assert_int_equal(summary_number(skips, "0.count"), 5);
-  assert_contains(summary_text(skips, "0.reason"), "double");
+  assert_string_equal(summary_text(skips, "0.reason"),
+                      "error: use of type 'double' requires cl_khr_fp64 support");
   json_decref(summary);
 }
 
