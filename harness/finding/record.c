@@ -25,8 +25,11 @@ static const char *const kind_names[] = {
 #undef X
 };
 static const char *const trial_names[] = {"passes", "fails", "skipped"};
-static const char *const caveat_names[CAVEAT_COUNT] = {"division", "vector-overflow",
-                                                       "benign-race"};
+static const char *const caveat_names[CAVEAT_COUNT] = {
+#define X(constant, name, ...) name,
+    CAVEATS(X)
+#undef X
+};
 
 static json_t *target_to_json(const TargetIdentity *target) {
   json_t *object = json_object(), *environment = json_array();

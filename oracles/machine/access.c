@@ -33,6 +33,9 @@ static _Noreturn void refuse(Machine *machine, size_t lane, uint64_t pointer, si
   machine->expectation->fault.argument = object->argument;
   if (!pointer_object(pointer))
     machine_fault(machine, FAULT_NULL_POINTER, lane, "%s through it", verb);
+  if (pointer_object(pointer) == addresses_foreign_object(machine))
+    machine_fault(machine, FAULT_NOT_ITS_MEMORY, lane,
+                  "%s through a pointer to a variable of another work-item", verb);
   if (size > object->size || (size_t)offset > object->size - size) {
     note_wanted_bytes(machine, pointer, size);
     machine_fault(machine, FAULT_OUT_OF_BOUNDS, lane,

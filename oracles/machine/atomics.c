@@ -6,12 +6,14 @@
 // Object.operations has a set of these for the group's current epoch, and one for the whole launch.
 // A set has a bit for each Combine that writes, and these.
 enum {
-  BELOW_GROUP = 1 << COMBINE_LOAD, // Of the memory scope.
+  AT_SUB_GROUP = 1 << COMBINE_LOAD, // The memory scope, in bits that no writing atomic needs.
+  AT_GROUP = 1 << COMBINE_SUBTRACT,
+  AT_DEVICE = 1 << COMBINE_MULTIPLY,
+  SCOPES = AT_SUB_GROUP | AT_GROUP | AT_DEVICE,
   SIGNED_MIN = 1 << 11,
   SIGNED_MAX = 1 << 12,
   ONE_WORD = 1 << 13,
   TWO_WORDS = 1 << 14,
-  BELOW_DEVICE = 1 << 15,
 };
 enum { LAUNCH_SHIFT = 16, WORD = 4 };
 
@@ -28,15 +30,16 @@ static uint32_t kind_of(const Instruction *instruction) {
   return kind | (scalar_size(instruction->scalar) == WORD ? ONE_WORD : TWO_WORDS);
 }
 
+// Without shared virtual memory, the scope of all devices is that of one.
 static uint32_t kind_of_scope(uint64_t scope) {
-  if (scope == SCOPE_DEVICE || scope == SCOPE_ALL_DEVICES)
+  if (scope == SCOPE_UNNAMED)
     return 0;
-  return scope == SCOPE_WORK_GROUP ? BELOW_DEVICE : BELOW_DEVICE | BELOW_GROUP;
+  return scope == SCOPE_SUB_GROUP ? AT_SUB_GROUP : scope == SCOPE_WORK_GROUP ? AT_GROUP : AT_DEVICE;
 }
 
 // Whether operations of these kinds leave one value in any order.
 static bool commute(uint32_t kinds, bool stores_same_value) {
-  kinds &= ~(uint32_t)(BELOW_GROUP | BELOW_DEVICE);
+  kinds &= ~(uint32_t)SCOPES;
   return __builtin_popcount(kinds) == 2 && !(kinds & 1 << COMBINE_COMPARE_EXCHANGE) &&
          (stores_same_value || !(kinds & 1 << COMBINE_EXCHANGE));
 }
@@ -79,6 +82,17 @@ typedef struct {
   uint32_t kinds;        // Of the operations that may be unordered with this one, and its own.
 } Contention;
 
+// OpenCL API, "Memory Scopes": atomics race unless their scopes are inclusive. NULL if they are.
+static const char *flaw_of_scopes(const Machine *machine, Contention found) {
+  if ((found.any & SHARED_BY_GROUPS && found.kinds & (AT_GROUP | AT_SUB_GROUP)) ||
+      (found.any & SHARED_BY_SUB_GROUPS && found.kinds & AT_SUB_GROUP))
+    return "is outside its memory scope";
+  if (found.any && machine->code->opencl_version < 310 &&
+      __builtin_popcount(found.kinds & SCOPES) > 1)
+    return "names another memory scope, which needs OpenCL 3.1";
+  return NULL;
+}
+
 static Contention contend(Machine *machine, size_t lane, Region region, uint64_t scope) {
   Object *object = region.object;
   bool writes = machine->instruction->combine != COMBINE_LOAD;
@@ -102,14 +116,11 @@ static Contention contend(Machine *machine, size_t lane, Region region, uint64_t
     found.any |= found.writers | (writes ? races_relation(machine, object, lane, reader) : 0);
     found.kinds |= found.any & SHARED_BY_GROUPS ? *kinds >> LAUNCH_SHIFT : *kinds & UINT16_MAX;
   }
-  // OpenCL API, "Memory Scopes": atomics whose scopes do not include each other race.
-  if ((found.any & SHARED_BY_GROUPS && found.kinds & BELOW_DEVICE) ||
-      (found.any & SHARED_BY_SUB_GROUPS && found.kinds & BELOW_GROUP) ||
-      (found.any && scope == SCOPE_WORK_ITEM)) {
+  const char *flaw = flaw_of_scopes(machine, found);
+  if (flaw) {
     machine->expectation->fault.argument = object->argument;
-    machine_fault(machine, FAULT_RACE, lane,
-                  "uses an atomic on `%s` beside a work-item that is outside its memory scope",
-                  object->name);
+    machine_fault(machine, FAULT_RACE, lane, "uses an atomic on `%s` beside a work-item that %s",
+                  object->name, flaw);
   }
   return found;
 }
@@ -126,7 +137,7 @@ static Value run_lane(Machine *machine, size_t lane) {
                   object->name);
   if (instruction->combine != COMBINE_EXCHANGE)
     access_type(machine, lane, region, (Tag)instruction->immediate, false);
-  Value old = object_get(object, region.index, size);
+  Value old = addresses_read(machine, lane, region, object_get(object, region.index, size));
   Contention contention = {0};
   if (object->tracked) {
     contention = contend(machine, lane, region,
@@ -139,6 +150,7 @@ static Value run_lane(Machine *machine, size_t lane) {
     access_type(machine, lane, region, TAG_ANY, true);
     object_put(machine, object, region.index, size,
                contention.writers && !commute(contention.kinds, same) ? value_unknown() : new);
+    addresses_note_owner(machine, lane, region);
   }
   return mark(machine, lane, region, contention.any) ? value_unknown() : old;
 }

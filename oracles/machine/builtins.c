@@ -16,6 +16,11 @@ static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
       inputs[i].state = 0;
   }
   builtin_evaluate(instruction->builtin, &machine->code->mode, inputs, outputs);
+  for (size_t i = 0; i < instruction->result_count; i++)
+    if (!(outputs[i].state & VALUE_UNKNOWN) &&
+        !machine_leans_on(machine, builtin_caveats(instruction->builtin,
+                                                   machine->code->opencl_version, inputs, i)))
+      outputs[i] = value_unknown();
   machine_charge(machine, COST_BUILTIN * (uint64_t)instruction->result_count);
 }
 

@@ -102,6 +102,11 @@ static void scan(Machine *machine, size_t first, size_t count) {
     lanes_set(machine, result, lane, total);
 }
 
+static Value received(const Machine *machine, size_t lane, size_t source) {
+  Value value = lanes_get(operand_of(machine, 0), source);
+  return lane == source ? value : addresses_handed_over(machine, value, machine->instruction->bits);
+}
+
 static void broadcast(Machine *machine, size_t first, size_t count) {
   const size_t *extent = machine->groups[machine->slots[first]].extent;
   size_t id_count = machine->instruction->operand_count - 1U, source = 0;
@@ -114,9 +119,9 @@ static void broadcast(Machine *machine, size_t first, size_t count) {
   }
   bool lacks_ids = !(machine->instruction->flags & FLAG_SUB_GROUP) &&
                    (id_count == 1 ? extent[0] != count : id_count == 2 && extent[2] > 1);
-  Value value = lacks_ids ? value_unknown() : lanes_get(operand_of(machine, 0), first + source);
   for (size_t lane = first; lane < first + count; lane++)
-    lanes_set(machine, result_of(machine, 0), lane, value);
+    lanes_set(machine, result_of(machine, 0), lane,
+              lacks_ids ? value_unknown() : received(machine, lane, first + source));
 }
 
 static void shuffle(Machine *machine, size_t first, size_t count) {
@@ -128,9 +133,8 @@ static void shuffle(Machine *machine, size_t first, size_t count) {
                     : collective == COLLECTIVE_SHUFFLE_UP  ? i - by.low
                                                            : i + by.low;
     lanes_set(machine, result_of(machine, 0), first + i,
-              value_is_exact(by) && source < count
-                  ? lanes_get(operand_of(machine, 0), first + source)
-                  : value_unknown());
+              value_is_exact(by) && source < count ? received(machine, first + i, first + source)
+                                                   : value_unknown());
   }
 }
 

@@ -57,7 +57,8 @@ static Loop *float_loop(const Machine *machine, uint32_t states) {
 static Loop *integer_loop(const Machine *machine) {
   const Instruction *instruction = machine->instruction;
   Opcode op = instruction->op;
-  if (instruction->flags & FLAG_WRAPS && machine->expectation->caveats & CAVEAT_VECTOR_OVERFLOW)
+  if (instruction->flags & FLAG_WRAPS &&
+      machine->expectation->caveats & ~machine->options->distrusted & CAVEAT_VECTOR_OVERFLOW)
     op = OP_ADD + (op - OP_ADD_SIGNED);
   return machine->simd->integers[op][instruction->bits > 32];
 }

@@ -48,7 +48,7 @@ static void pass_barrier(Machine *machine, size_t first, size_t count) {
   bool of_sub_group = machine->instruction->flags & FLAG_SUB_GROUP;
   uint64_t fences = groups_common_operand(machine, 0, first, count);
   uint64_t scope = groups_common_operand(machine, 1, first, count);
-  if (scope == SCOPE_WORK_ITEM || (scope == SCOPE_SUB_GROUP && !of_sub_group))
+  if (scope == SCOPE_SUB_GROUP && !of_sub_group)
     return;
   for (EpochSpace space = 0; space < EPOCH_COUNT; space++)
     if (fences >> space & 1) {

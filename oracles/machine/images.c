@@ -97,6 +97,22 @@ static ImageAccess begin_read(Machine *machine, size_t lane, Pixels *pixels) {
   return access;
 }
 
+static unsigned caveats_of_read(const ImageAccess *access) {
+  return access->sampler & (SAMPLER_NORMALISED | SAMPLER_LINEAR) ? CAVEAT_SAMPLING : 0;
+}
+
+// A normalised channel is written as by a conversion with saturation; sRGB has a formula of its
+// own.
+static unsigned caveats_of_write(const Machine *machine, const ImageAccess *access,
+                                 size_t component, Value colour) {
+  enum { ALPHA = 3 };
+  if (image_is_srgb(access->shape->format) && component != ALPHA)
+    return CAVEAT_SRGB_WRITE;
+  return image_is_normalised(access->shape->format) && scalar_is_float(access->colour)
+             ? saturation_caveats(access->colour, colour, machine->code->opencl_version)
+             : 0;
+}
+
 static void read_lane(Machine *machine, size_t lane, Pixels *pixels) {
   ImageAccess access = begin_read(machine, lane, pixels);
   Value coordinates[3], colour[4];
@@ -105,8 +121,9 @@ static void read_lane(Machine *machine, size_t lane, Pixels *pixels) {
   const char *why = "";
   FaultKind kind = image_read(&access, coordinates, colour, &why);
   check(pixels, kind, "reads", why);
+  bool is_trusted = machine_leans_on(machine, caveats_of_read(&access));
   for (size_t i = 0; i < 4; i++)
-    lanes_set(machine, result_of(machine, i), lane, colour[i]);
+    lanes_set(machine, result_of(machine, i), lane, is_trusted ? colour[i] : value_unknown());
   machine_charge(machine, COST_BUILTIN);
 }
 
@@ -120,7 +137,7 @@ static bool read_columns(Machine *machine, Pixels *pixels) {
       !operand_of(machine, 0)->uniform || !operand_of(machine, 1)->uniform)
     return false;
   ImageAccess access = begin_read(machine, machine->active.first, pixels);
-  if (pixels->object->tracked)
+  if (pixels->object->tracked || !machine_leans_on(machine, caveats_of_read(&access)))
     return false;
   Column coordinates[3];
   ResultColumn colour[4];
@@ -161,6 +178,9 @@ void run_image_write(Machine *machine) {
     read_operands(machine, lane, 1, 4, access.colour, colour);
     read_operands(machine, lane, 5, machine->instruction->operand_count - 5U, SCALAR_INT,
                   coordinates);
+    for (size_t i = 0; i < 4; i++)
+      if (!machine_leans_on(machine, caveats_of_write(machine, &access, i, colour[i])))
+        colour[i] = value_unknown();
     size_t pixel = 0;
     const char *why = "";
     FaultKind kind = image_write(&access, coordinates, colour, &pixel, channels, &why);

@@ -37,6 +37,9 @@ static Value check(Machine *machine, size_t lane, Value value) {
     machine_fault(machine, FAULT_UNINITIALISED, lane, "reads it as a bool");
   if (instruction->op == OP_CHECK_BOOL && value_is_exact(value) && value.low > 1)
     machine_fault(machine, FAULT_INVALID_BOOL, lane, "reads %u as a bool", (unsigned)value.low);
+  if (instruction->op == OP_CHECK_ARGUMENT && value_is_exact(value) &&
+      (value.low >= 64 || !((uint64_t)instruction->immediate >> value.low & 1)))
+    machine_fault(machine, FAULT_INVALID_ARGUMENT, lane, "%s", instruction->detail);
   return value;
 }
 
@@ -50,6 +53,7 @@ Value lane_evaluate(Machine *machine, size_t lane, const Value *operands) {
   case OP_RESIZE:
   case OP_SIGN_EXTEND: return resize(instruction, a);
   case OP_NAMED_NUMBER: return a.state == VALUE_NAMED ? value_exact(a.low) : a;
+  case OP_EXCEEDS: return lane_exceeds(instruction, a, operands[1]);
   case OP_FLOAT_BITS:
     if (value_is_exact(a) && scalar_is_nan(scalar_with_bits(instruction->bits, true, false), a.low))
       a.state = VALUE_NAN;
@@ -61,6 +65,7 @@ Value lane_evaluate(Machine *machine, size_t lane, const Value *operands) {
   case OP_POINTER_IN_SPACE:
   case OP_CHECK_SPACE: return lane_pointers(machine, lane, operands);
   case OP_CHECK_INDEX:
+  case OP_CHECK_ARGUMENT:
   case OP_CHECK_BOOL: return check(machine, lane, a);
   default: return lane_floats(instruction, &machine->code->mode, operands);
   }

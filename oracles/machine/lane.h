@@ -12,7 +12,12 @@ static inline bool is_address(Value value) {
   return value.state == (VALUE_UNKNOWN | VALUE_POINTER);
 }
 
+static inline uint64_t address_of(Value value, unsigned bits) {
+  return bits == 32 ? value.low | value.high << 32 : value.low;
+}
+
 // lane_integers.c
+Value lane_exceeds(const Instruction *instruction, Value a, Value b);
 Value lane_integers(Machine *machine, size_t lane, Value left, Value right);
 
 // lane_floats.c, with the conversions.

@@ -16,8 +16,7 @@ static Value signed_arithmetic(Machine *machine, size_t lane, uint64_t a, uint64
   if (!(instruction->flags & FLAG_WRAPS))
     machine_fault(machine, FAULT_SIGNED_OVERFLOW, lane, "computes %lld %c %lld in %u bits",
                   (long long)x, "+-*"[which], (long long)y, bits);
-  machine->expectation->caveats |= CAVEAT_VECTOR_OVERFLOW;
-  return value_exact(wrapped);
+  return machine_leans_on(machine, CAVEAT_VECTOR_OVERFLOW) ? value_exact(wrapped) : value_unknown();
 }
 
 // OpenCL C, "Arithmetic Operators": division by zero, and one that overflows, give an unspecified
@@ -96,6 +95,17 @@ Value lane_integers(Machine *machine, size_t lane, Value left, Value right) {
   case OP_LESS_SIGNED: return value_exact((bits_signed(a, bits) < bits_signed(b, bits)) ^ negated);
   default: return signed_arithmetic(machine, lane, a, b);
   }
+}
+
+Value lane_exceeds(const Instruction *instruction, Value a, Value b) {
+  if (!value_is_exact(a) || !value_is_exact(b))
+    return unknown_from(a, b);
+  Wide x = wide_of(instruction->flags & FLAG_SIGNED_A ? SCALAR_LONG : SCALAR_ULONG, a.low);
+  Wide y = wide_of(instruction->flags & FLAG_SIGNED_B ? SCALAR_LONG : SCALAR_ULONG, b.low);
+  Wide exact = instruction->combine == COMBINE_ADD ? x + y : x - y;
+  if (instruction->combine == COMBINE_MULTIPLY && __builtin_mul_overflow(x, y, &exact))
+    return value_exact(1);
+  return value_exact(wide_clamp(instruction->scalar, exact) != exact);
 }
 
 // Integers wrap, as OpenCL C's "Atomic Functions" say.

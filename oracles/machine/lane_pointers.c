@@ -5,10 +5,6 @@
 #include "oracles/semantics/numeric/integer.h"
 #include "oracles/support/base/size.h"
 
-static uint64_t address_of(Value value, unsigned bits) {
-  return bits == 32 ? value.low | value.high << 32 : value.low;
-}
-
 // An address keeps its object through sums, and two in one object have a known distance.
 Value lane_address_arithmetic(const Instruction *instruction, Value a, Value b) {
   unsigned bits = instruction->bits;
@@ -65,11 +61,41 @@ static bool is_inside(Machine *machine, uint64_t pointer, size_t slack) {
   return true;
 }
 
+// C99 6.2.4: a pointer is indeterminate once its variable has ended, and a compiler reuses the
+// place.
+static bool is_indeterminate(const Machine *machine, size_t lane, uint64_t pointer) {
+  const Object *object = &machine->objects[pointer_object(pointer)];
+  return object->alive && !object->alive[lane];
+}
+
+// C99 6.4.5: a string literal may share its bytes with any constant that has the same ones there.
+static bool may_share_bytes(const Machine *machine, uint64_t a, uint64_t b) {
+  const ObjectInfo *x = &machine->code->objects.items[pointer_object(a)];
+  const ObjectInfo *y = &machine->code->objects.items[pointer_object(b)];
+  if (!(x->is_literal || y->is_literal) || !x->is_constant || !y->is_constant)
+    return false;
+  size_t i = (size_t)pointer_offset(a), j = (size_t)pointer_offset(b), before = size_min(i, j);
+  size_t shared = before + size_min(x->size - i, y->size - j);
+  return !memcmp(x->low + i - before, y->low + j - before, shared);
+}
+
+// OpenCL C, "Changes to C99": to compare generic pointers into different address spaces is
+// undefined. Two spaces may use the same numbers.
+static bool are_distinct(const Machine *machine, uint64_t a, uint64_t b) {
+  return !a || !b ||
+         (machine->objects[pointer_object(a)].space == machine->objects[pointer_object(b)].space &&
+          !may_share_bytes(machine, a, b));
+}
+
 // C99 6.5.8 and 6.5.9: only pointers into one object are ordered, and the end of one object may be
 // the start of another.
-static Value compare_pointers(Machine *machine, Value a, Value b) {
+static Value compare_pointers(Machine *machine, size_t lane, Value a, Value b) {
   if (!value_is_exact(a) || !value_is_exact(b))
     return unknown_from(a, b);
+  size_t foreign = addresses_foreign_object(machine);
+  if (pointer_object(a.low) == foreign || pointer_object(b.low) == foreign ||
+      is_indeterminate(machine, lane, a.low) || is_indeterminate(machine, lane, b.low))
+    return value_unknown();
   unsigned orders = (unsigned)machine->instruction->immediate;
   if (pointer_object(a.low) == pointer_object(b.low)) {
     int64_t x = pointer_offset(a.low), y = pointer_offset(b.low);
@@ -79,7 +105,8 @@ static Value compare_pointers(Machine *machine, Value a, Value b) {
   }
   bool tests_equality = orders == ORDER_EQUAL || orders == (ORDER_LESS | ORDER_GREATER);
   size_t slack = !a.low || !b.low;
-  if (tests_equality && is_inside(machine, a.low, slack) && is_inside(machine, b.low, slack))
+  if (tests_equality && is_inside(machine, a.low, slack) && is_inside(machine, b.low, slack) &&
+      are_distinct(machine, a.low, b.low))
     return value_exact(orders != ORDER_EQUAL);
   return value_unknown();
 }
@@ -93,7 +120,7 @@ static Value test_space(Machine *machine, size_t lane, Value pointer) {
   if (machine->instruction->op == OP_CHECK_SPACE)
     machine_fault(machine, FAULT_ALIASING, lane, "casts a pointer to `%s` to another address space",
                   object->name);
-  return value_exact(0);
+  return machine_leans_on(machine, CAVEAT_OTHER_SPACE) ? value_exact(0) : value_unknown();
 }
 
 Value lane_pointers(Machine *machine, size_t lane, const Value *operands) {
@@ -101,14 +128,16 @@ Value lane_pointers(Machine *machine, size_t lane, const Value *operands) {
   Value a = operands[0];
   switch (instruction->op) {
   case OP_POINTER_ADD: return add_to_pointer(machine, lane, a, operands[1]);
-  case OP_POINTER_COMPARE: return compare_pointers(machine, a, operands[1]);
+  case OP_POINTER_COMPARE: return compare_pointers(machine, lane, a, operands[1]);
   case OP_POINTER_TO_INTEGER:
     return value_is_exact(a) ? pointer_as_integer(a.low, instruction->result_bits)
                              : unknown_from(a, a);
   case OP_INTEGER_TO_POINTER:
     if (is_address(a))
       return value_exact(address_of(a, instruction->bits));
-    return value_is_exact(a) && !a.low ? value_exact(0) : unknown_from(a, a);
+    // C99 6.3.2.3: only a constant 0 is sure to become null.
+    return value_is_exact(a) && !a.low && !instruction->immediate ? value_exact(0)
+                                                                  : unknown_from(a, a);
   default: return test_space(machine, lane, a);
   }
 }

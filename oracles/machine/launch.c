@@ -20,6 +20,16 @@ static void choose_local_size(Machine *machine) {
   }
 }
 
+// OpenCL promises no amount of private memory. These are this project's figures for where a device
+// may run out: GPUs limit a work-item's, and a CPU keeps a whole group's on one thread's stack.
+static bool needs_much_private_memory(const Machine *machine, size_t group_size) {
+  enum { OF_A_WORK_ITEM = 16 << 10, OF_A_GROUP = 2 << 20 };
+  const Signature *signature = &machine->kernel->signature;
+  bool has_group_size = machine->input->range.local[0] || signature->required_group[0];
+  return signature->private_bytes > OF_A_WORK_ITEM ||
+         (has_group_size && signature->private_bytes * group_size > OF_A_GROUP);
+}
+
 static void size_batches(Machine *machine) {
   const Signature *signature = &machine->kernel->signature;
   size_t group_size = 1, group_count = 1, group_bytes = 1 + signature->local_bytes;
@@ -31,6 +41,8 @@ static void size_batches(Machine *machine) {
   if (group_size > MAX_GROUP_SIZE)
     machine_fault(machine, FAULT_MEMORY_BUDGET, 0, "a group has more than %d work-items",
                   MAX_GROUP_SIZE);
+  if (needs_much_private_memory(machine, group_size))
+    machine->expectation->caveats |= CAVEAT_LARGE_PRIVATE;
   for (size_t i = 0; i < machine->input->argument_count; i++)
     if (machine->input->arguments[i].kind == ARGUMENT_LOCAL)
       group_bytes += size_min(machine->input->arguments[i].size, BATCH_BYTES);

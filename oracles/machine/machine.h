@@ -42,7 +42,7 @@ typedef enum {
 
 // What an earlier attempt at this case has shown of an object.
 typedef struct {
-  bool written, mixes_types;
+  bool written, mixes_types, holds_addresses;
   uint32_t *contended; // For each word: the barrier counts, modulo 32, at which atomics contend.
 } Lesson;
 
@@ -63,7 +63,8 @@ typedef struct {
   unsigned tags_stored;
   const Position **stores;
   uint32_t *writers;
-  uint32_t *alive; // A mask, for a private object.
+  uint32_t *owners; // Where work-items share addresses: who stored each byte, as in `writers`.
+  uint32_t *alive;  // A mask, for a private object.
   uint32_t *shadows[SHADOW_COUNT];
   unsigned shadows_made; // A bit for each.
   unsigned granule;      // log2 of the bytes that one token of a shadow stands for.
@@ -114,6 +115,10 @@ typedef struct {
   Lanes *registers;
   uint32_t *indices;
   void *spare_plane;
+  uint32_t *retry_masks; // Scratch planes for retry.c, and how many there are.
+  size_t retry_mask_count;
+  uint32_t *sure_lanes; // While some lanes finish a retry loop: a mask of the others,
+  Lanes sure_condition; // and the condition that they branch on.
 
   Object *objects;
   Lesson *object_lessons;
@@ -156,18 +161,47 @@ static inline void machine_charge(Machine *machine, uint64_t steps) {
   if ((machine->spent += steps) > machine->budget)
     machine_out_of_steps(machine);
 }
+// Notes that the case leans on these CAVEAT_ flags. False if what they give must be unknown.
+static inline bool machine_leans_on(Machine *machine, unsigned caveats) {
+  machine->expectation->caveats |= caveats;
+  return !(machine->options->distrusted & caveats);
+}
 
 // launch.c
 void launch_run(Machine *machine);
 
 // work_items.c
 void work_item_global_id(const Machine *machine, size_t lane, size_t id[3]);
+// 1 + its global linear id.
+uint32_t work_item_number(const Machine *machine, size_t lane);
 const char *work_item_name(const Machine *machine, size_t lane);
 // Faults unless every driver divides the groups of the batch in the same way.
 unsigned work_item_sub_group_size(Machine *machine);
 
 // schedule.c
 void schedule_run_batch(Machine *machine);
+// Makes the lanes of `machine->mask` the active ones.
+void schedule_activate(Machine *machine);
+// Counts a block's steps, and makes it the current one.
+void schedule_enter_block(Machine *machine, uint32_t number);
+void schedule_run_instruction(Machine *machine, const Instruction *instruction);
+
+// retry.c. Takes the lanes of `machine->mask` through all the trips that they may still make, and
+// leaves them active at the loop's exit.
+void retry_finish_loop(Machine *machine, const RetryLoop *loop);
+
+// addresses.c
+// The object, after those of the code, that stands for the private memory of other work-items.
+static inline size_t addresses_foreign_object(const Machine *machine) {
+  return machine->code->objects.count;
+}
+// A value of `bits`, as a work-item sees it that has it from another.
+Value addresses_handed_over(const Machine *machine, Value value, unsigned bits);
+// The same for the scalar that a lane has read from `from`, if another stored it.
+Value addresses_read(const Machine *machine, size_t lane, Region from, Value value);
+// And for the addresses that it has copied.
+void addresses_copied(Machine *machine, size_t lane, Region to, Region from);
+void addresses_note_owner(const Machine *machine, size_t lane, Region stored);
 
 // registers.c
 static inline Lanes *operand_of(const Machine *machine, size_t index) {
@@ -203,6 +237,8 @@ Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane);
 // Copies the active lanes. The others become meaningless, or with lanes_blend stay as they are.
 void lanes_copy(Machine *machine, Lanes *to, const Lanes *from);
 void lanes_blend(Machine *machine, Lanes *to, Lanes *from);
+// Makes a variable unknown in the active lanes.
+void lanes_forget(Machine *machine, Lanes *variable);
 // The lane's bits. If they are not exact, the case is undecided or undefined: `use` names their
 // use.
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use);
@@ -277,4 +313,4 @@ typedef void Handler(Machine *machine);
 Handler run_computation, run_builtin, run_work_item, run_load, run_store, run_copy, run_fill,
     run_lifetime, run_restrict_enter, run_restrict_leave, run_atomic, run_barrier, run_collective,
     run_async_copy, run_async_fence, run_async_wait, run_image_read, run_image_write,
-    run_image_fence, run_image_query;
+    run_image_fence, run_image_query, run_printf;

@@ -29,7 +29,8 @@ static Object *locate_all(Machine *machine, bool writes, Location *location) {
     }
   uint64_t pointer = lanes_get(pointers, first).low;
   Object *object = &machine->objects[pointer_object(pointer)];
-  if (width > object->size || object->watched || (writes && object->is_constant))
+  if (width > object->size || object->watched || object->lesson->holds_addresses ||
+      (writes && object->is_constant))
     return NULL;
   if (!object->ready)
     object_prepare(machine, object);
@@ -93,16 +94,22 @@ static void load_all(Machine *machine, Object *object, const Location *location)
   }
 }
 
+static Value load_component(const Machine *machine, size_t lane, Region region, size_t component) {
+  region.size = machine->instruction->access.size;
+  region.index += component * region.size;
+  Value value = object_get(region.object, region.index, region.size);
+  return region.object->owners ? addresses_read(machine, lane, region, value) : value;
+}
+
 // When all lanes read one place, the first and the last stand for them in the race check.
 static bool load_uniform(Machine *machine) {
   const Lanes *pointers = operand_of(machine, 0);
-  size_t size = machine->instruction->access.size;
   size_t first = machine->active.first, last = machine->active.last;
   if (first != last) {
     if (!pointers->uniform || pointers->states)
       return false;
     const Object *object = &machine->objects[pointer_object(pointers->value.low)];
-    if (object->space == SPACE_PRIVATE || object->watched ||
+    if (object->space == SPACE_PRIVATE || object->watched || object->owners ||
         (object->space == SPACE_LOCAL && machine->slots[first] != machine->slots[last]))
       return false;
   }
@@ -111,8 +118,7 @@ static bool load_uniform(Machine *machine) {
   if (last != first)
     races_access(machine, last, region, SHADOW_READ, false);
   for (size_t i = 0; i < machine->instruction->result_count; i++)
-    lanes_set_uniform(result_of(machine, i),
-                      object_get(region.object, region.index + i * size, size));
+    lanes_set_uniform(result_of(machine, i), load_component(machine, first, region, i));
   return true;
 }
 
@@ -125,7 +131,7 @@ void run_load(Machine *machine) {
     load_all(machine, object, &location);
     return;
   }
-  size_t size = machine->instruction->access.size, count = machine->instruction->result_count;
+  size_t count = machine->instruction->result_count;
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
   for (size_t i = 0; i < count; i++)
     lanes_open(machine, result_of(machine, i));
@@ -133,8 +139,7 @@ void run_load(Machine *machine) {
     Region region = access_lane(machine, lane, false);
     races_access(machine, lane, region, SHADOW_READ, false);
     for (size_t i = 0; i < count; i++)
-      lanes_set(machine, result_of(machine, i), lane,
-                object_get(region.object, region.index + i * size, size));
+      lanes_set(machine, result_of(machine, i), lane, load_component(machine, lane, region, i));
   }
 }
 
@@ -183,6 +188,7 @@ void run_store(Machine *machine) {
     for (size_t i = 0; i < component_count(machine->instruction); i++)
       object_put(machine, region.object, region.index + i * size, size,
                  lanes_get(operand_of(machine, i + 1), lane));
+    addresses_note_owner(machine, lane, region);
   }
 }
 
@@ -222,6 +228,8 @@ void run_copy(Machine *machine) {
                  machine->options->benign_races && is_exact_region(from) && is_exact_region(to) &&
                      !memcmp(to.object->low + to.index, from.object->low + from.index, to.size));
     object_copy(machine, to, from);
+    addresses_copied(machine, lane, to, from);
+    addresses_note_owner(machine, lane, to);
   }
 }
 

@@ -37,7 +37,9 @@ static void describe_argument(Machine *machine, size_t index) {
 
 void objects_create(Machine *machine) {
   const Code *code = machine->code;
-  machine->objects = machine_allocate(machine, code->objects.count * sizeof(Object));
+  machine->objects = machine_allocate(machine, (code->objects.count + 1) * sizeof(Object));
+  machine->objects[addresses_foreign_object(machine)] =
+      (Object){.name = "another work-item's variable", .space = SPACE_PRIVATE, .argument = -1};
   for (size_t i = 0; i < code->objects.count; i++) {
     const ObjectInfo *info = &code->objects.items[i];
     Lesson *lesson = &machine->object_lessons[i];
@@ -100,6 +102,8 @@ static void make_planes(Machine *machine, Object *object) {
     object->alive = machine_plane(machine);
   if (object->lesson->mixes_types)
     object->tags = machine_allocate(machine, object->total);
+  if (object->lesson->holds_addresses)
+    object->owners = machine_allocate(machine, object->total * sizeof(uint32_t));
   if (machine->options->trace_stores && is_shared && object->tracked) {
     object->stores = machine_allocate_in(machine, machine->results, object->total * sizeof(void *));
     object->writers =
@@ -134,6 +138,10 @@ void object_note_access(Machine *machine, Object *object, size_t first, size_t e
 }
 
 void object_admit(Machine *machine, Object *object, uint32_t states) {
+  if (states & VALUE_POINTER && object->space != SPACE_PRIVATE && !object->owners) {
+    object->lesson->holds_addresses = true;
+    machine_restart(machine);
+  }
   if (states & VALUE_UNINITIALISED && object->space == SPACE_GLOBAL &&
       !machine->expectation->uninitialised_store)
     machine->expectation->uninitialised_store = machine->instruction->position;
@@ -171,14 +179,10 @@ Value object_get(const Object *object, size_t index, size_t size) {
 void object_note_writer(const Machine *machine, size_t lane, Region region) {
   if (!region.object->writers)
     return;
-  const NDRange *range = &machine->input->range;
-  size_t id[3], linear = 0;
-  work_item_global_id(machine, lane, id);
-  for (size_t i = 3; i--;)
-    linear = linear * range->global[i] + id[i] - range->offset[i];
+  uint32_t number = work_item_number(machine, lane);
   for (size_t i = 0; i < region.size; i++) {
     region.object->stores[region.index + i] = machine->instruction->position;
-    region.object->writers[region.index + i] = (uint32_t)linear + 1;
+    region.object->writers[region.index + i] = number;
   }
 }
 

@@ -16,6 +16,9 @@ typedef struct {
   // The target's largest sub-group for this kernel and local size. Without it, or the kernel's own
   // attribute, a case that uses sub-groups is undecided.
   unsigned sub_group_size;
+  // CAVEAT_ flags: what their rules would give is unknown instead. A mismatch that is still one
+  // then does not rest on those rules. If the case is no longer defined, its path rested on them.
+  unsigned distrusted;
   Simd simd; // Every path gives the same results.
 } OracleOptions;
 

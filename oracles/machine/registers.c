@@ -122,6 +122,16 @@ void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
     machine->simd->blend[0](target.state, source.state, mask, count);
 }
 
+void lanes_forget(Machine *machine, Lanes *variable) {
+  if (variable->uniform && !variable->filled)
+    fill(machine, variable);
+  variable->uniform = false;
+  admit(variable, VALUE_UNKNOWN, 0, machine->capacity);
+  EACH_ACTIVE(machine, lane) {
+    variable->planes.state[lane] = VALUE_UNKNOWN;
+  }
+}
+
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use) {
   Value value = lanes_get(lanes, lane);
   if (value.state & VALUE_UNINITIALISED)

@@ -8,6 +8,13 @@ static void run_move(Machine *machine) {
   lanes_copy(machine, result_of(machine, 0), operand_of(machine, 0));
 }
 
+static void run_caveat(Machine *machine) {
+  if (machine_leans_on(machine, (unsigned)machine->instruction->immediate))
+    run_move(machine);
+  else
+    lanes_set_uniform(result_of(machine, 0), value_unknown());
+}
+
 // Unless a waiting lane needs the variable, it can take the value whole, uniform or not.
 static void run_assign(Machine *machine) {
   Lanes *variable = result_of(machine, 0), *value = operand_of(machine, 0);
@@ -60,6 +67,7 @@ static void run_fault(Machine *machine) {
 // The opcodes that are not here compute or check one value.
 static Handler *const handlers[OPCODE_COUNT] = {
     [OP_MOVE] = run_move,
+    [OP_CAVEAT] = run_caveat,
     [OP_BUILTIN] = run_builtin,
     [OP_CHECK_INITIALISED] = run_check_initialised,
     [OP_CHECK_RETURNED] = run_check_returned,
@@ -80,6 +88,7 @@ static Handler *const handlers[OPCODE_COUNT] = {
     [OP_ASYNC_COPY] = run_async_copy,
     [OP_ASYNC_FENCE] = run_async_fence,
     [OP_ASYNC_WAIT] = run_async_wait,
+    [OP_PRINTF] = run_printf,
     [OP_IMAGE_READ] = run_image_read,
     [OP_IMAGE_WRITE] = run_image_write,
     [OP_IMAGE_FENCE] = run_image_fence,
@@ -91,6 +100,16 @@ static void set_active(Machine *machine, Census census, size_t offset) {
       (Census){census.count, census.first + (uint32_t)offset, census.last + (uint32_t)offset};
   machine->begin = machine->active.first / LANE_BLOCK * LANE_BLOCK;
   machine->end = (machine->active.last / LANE_BLOCK + 1) * (size_t)LANE_BLOCK;
+}
+
+void schedule_activate(Machine *machine) {
+  Census census = {0};
+  for (uint32_t lane = 0; lane < machine->lane_count; lane++)
+    if (machine->mask[lane]) {
+      census.first = census.count++ ? census.first : lane;
+      census.last = lane;
+    }
+  set_active(machine, census, 0);
 }
 
 static void add_pending(Machine *machine, uint32_t block) {
@@ -105,10 +124,43 @@ static void add_pending(Machine *machine, uint32_t block) {
   items[place] = block;
 }
 
+// Lanes that do not know whether to try again finish their loop, and wait at its exit. The others
+// stay active, with a copy of the condition. False if there are no others: then none waits.
+static bool finish_unsure_lanes(Machine *machine, Lanes **condition) {
+  const Block *block = machine->block;
+  size_t size = machine->capacity * sizeof(uint32_t), sure_count = 0;
+  if (!machine->sure_lanes)
+    machine->sure_lanes = machine_plane(machine);
+  lanes_copy(machine, &machine->sure_condition, *condition);
+  *condition = &machine->sure_condition;
+  memset(machine->sure_lanes, 0, size);
+  EACH_ACTIVE(machine, lane) {
+    if (lanes_get(*condition, lane).state != VALUE_UNKNOWN) {
+      machine->sure_lanes[lane] = UINT32_MAX;
+      machine->mask[lane] = 0;
+      sure_count++;
+    } else {
+      machine->parked[lane] = block->retry_loop->exit;
+    }
+  }
+  if (sure_count < machine->active.count) {
+    retry_finish_loop(machine, block->retry_loop);
+    if (!sure_count)
+      return false;
+    add_pending(machine, block->retry_loop->exit);
+  }
+  memcpy(machine->mask, machine->sure_lanes, size);
+  schedule_activate(machine);
+  machine->block = block;
+  return true;
+}
+
 // Where the lanes part, those bound for the higher block wait there. Returns the others' block.
 static uint32_t take_branch(Machine *machine) {
   const Block *block = machine->block;
   Lanes *condition = &machine->registers[block->condition];
+  if (condition->states && block->retry_loop && !finish_unsure_lanes(machine, &condition))
+    return block->retry_loop->exit;
   if (condition->states)
     EACH_ACTIVE(machine, lane) {
       lanes_need(machine, condition, lane, "a condition");
@@ -130,7 +182,7 @@ static uint32_t take_branch(Machine *machine) {
   return block->targets[stay];
 }
 
-static uint32_t run_block(Machine *machine, uint32_t number) {
+void schedule_enter_block(Machine *machine, uint32_t number) {
   const Block *block = machine->block = &machine->code->blocks.items[number];
   size_t count = block->instructions.count, active = machine->active.count;
   size_t overhead = DISPATCH_COST + (machine->end - machine->begin) / 8;
@@ -138,11 +190,19 @@ static uint32_t run_block(Machine *machine, uint32_t number) {
   machine_charge(machine, (count + 1) * (active > overhead ? active : overhead));
   if (machine->trace)
     machine->blocks_reached[number] = true;
-  for (size_t i = 0; i < count; i++) {
-    machine->instruction = &block->instructions.items[i];
-    Handler *handler = handlers[machine->instruction->op];
-    (handler ? handler : run_computation)(machine);
-  }
+}
+
+void schedule_run_instruction(Machine *machine, const Instruction *instruction) {
+  machine->instruction = instruction;
+  Handler *handler = handlers[instruction->op];
+  (handler ? handler : run_computation)(machine);
+}
+
+static uint32_t run_block(Machine *machine, uint32_t number) {
+  schedule_enter_block(machine, number);
+  const Block *block = machine->block;
+  for (size_t i = 0; i < block->instructions.count; i++)
+    schedule_run_instruction(machine, &block->instructions.items[i]);
   machine->instruction = NULL;
   if (block->exit == EXIT_BRANCH)
     return take_branch(machine);

@@ -12,6 +12,15 @@ void work_item_global_id(const Machine *machine, size_t lane, size_t id[3]) {
             machine->local_ids[i][lane];
 }
 
+uint32_t work_item_number(const Machine *machine, size_t lane) {
+  const NDRange *range = &machine->input->range;
+  size_t id[3], linear = 0;
+  work_item_global_id(machine, lane, id);
+  for (size_t i = 3; i--;)
+    linear = linear * range->global[i] + id[i] - range->offset[i];
+  return (uint32_t)linear + 1;
+}
+
 const char *work_item_name(const Machine *machine, size_t lane) {
   size_t id[3];
   work_item_global_id(machine, lane, id);

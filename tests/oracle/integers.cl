@@ -51,7 +51,7 @@ name: signed vectors wrap, with a caveat
 kernel_name: vector
 arg_out: 0 buffer int[1] -2147483648
 arg_in: 1 int 2147483647
-# caveats: 2
+# caveats: vector-overflow
 
 [test]
 name: division by zero leaves the rest known
@@ -60,7 +60,7 @@ global_size: 3
 local_size: 3
 arg_out: 0 buffer int[3] 0 6 3
 # known: 0 unknown exact exact
-# caveats: 1
+# caveats: division
 
 [test]
 name: so does the least int by -1
@@ -68,7 +68,7 @@ kernel_name: least
 arg_out: 0 buffer int[1] 0
 arg_in: 1 int -1
 # known: 0 unknown
-# caveats: 1
+# caveats: division
 
 [test]
 name: a branch on it is undecided
@@ -112,6 +112,7 @@ arg_out: 0 buffer ulong[3] 0 16 0
 
 [test]
 name: as_ keeps the order of bytes
+# caveats: reshaped-bits
 kernel_name: reinterpret
 arg_out: 0 buffer uint[2] 67305985 1027
 !*/

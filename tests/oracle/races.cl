@@ -18,7 +18,7 @@ global_size: 4
 local_size: 2
 arg_out: 0 buffer int[1] 1
 # benign_races: true
-# caveats: 4
+# caveats: benign-race
 
 [test]
 name: but different bits may not

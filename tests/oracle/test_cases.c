@@ -38,6 +38,19 @@ static size_t remark_number(const GivenTest *test, const char *key) {
   return remark(test, key) ? strtoull(remark(test, key), NULL, 0) : 0;
 }
 
+// The flags of the caveats that a remark names. A name that is none gives a flag that no case has.
+static unsigned remark_caveats(const GivenTest *test, const char *key, Arena *arena) {
+  char *cursor = arena_printf(arena, "%s", remark(test, key) ? remark(test, key) : "");
+  unsigned caveats = 0;
+  for (const char *name = NULL; *(name = contents_next_word(&cursor));) {
+    unsigned flag = 1;
+    while (flag < 1U << CAVEAT_COUNT && strcmp(caveat_name(flag), name))
+      flag *= 2;
+    caveats |= flag;
+  }
+  return caveats;
+}
+
 // The output of the argument that `*cursor` names. An image is seen as its channels.
 static bool take_output(Check *check, char **cursor, Output *output) {
   Expected expected = {.argument = next_number(cursor)};
@@ -91,7 +104,8 @@ static bool check_allowed(Check *check, char *cursor, bool should_allow) {
 }
 
 static bool check_remark(Check *check, const Remark *demand) {
-  static const char settings[] = " fault caveats benign_races sub_group_size step_budget alias ";
+  static const char settings[] = " fault caveats distrusted benign_races sub_group_size "
+                                 "step_budget alias opencl_version device_lacks ";
   const Fault *fault = &check->expectation->fault;
   const char *key = demand->key;
   char *value = arena_printf(check->arena, "%s", demand->value);
@@ -167,8 +181,8 @@ static bool check_expectation(Check *check) {
                        check->error.message);
   if (fault->kind)
     return true;
-  if (check->expectation->caveats != remark_number(test, "caveats"))
-    return error_set(&check->error, "the caveats are %u", check->expectation->caveats);
+  if (check->expectation->caveats != remark_caveats(test, "caveats", check->arena))
+    return error_set(&check->error, "the caveats are %#x", check->expectation->caveats);
   for (size_t i = 0; i < test->expected_count; i++)
     if (!check_values(check, &test->expected[i]))
       return false;
@@ -219,6 +233,7 @@ static bool check_test(Check *check, const Program *program) {
       !make_aliases(check))
     return false;
   OracleOptions options = {.benign_races = remark(test, "benign_races"),
+                           .distrusted = remark_caveats(test, "distrusted", check->arena),
                            .step_budget = remark_number(test, "step_budget"),
                            .sub_group_size = (unsigned)remark_number(test, "sub_group_size")};
   // One oracle serves all paths, so that what a run leaves behind shows in the next.
@@ -240,9 +255,31 @@ static bool check_test(Check *check, const Program *program) {
   return ok;
 }
 
+static const char *config_remark(const Given *given, const char *key) {
+  return remark(&(GivenTest){.remarks = given->remarks, .remark_count = given->remark_count}, key);
+}
+
+static Program *compile(const Given *given, Arena *arena, Error *error) {
+  Profile profile = *profile_reference();
+  const char *version = config_remark(given, "opencl_version");
+  if (version) {
+    profile.opencl_version = (unsigned)strtoul(version, NULL, 10);
+    profile.c_versions = C_VERSIONS_UP_TO(profile.opencl_version);
+  }
+  char *extensions = arena_printf(arena, "%s", profile.extensions);
+  const char *lacking = config_remark(given, "device_lacks");
+  char *cursor = arena_printf(arena, "%s", lacking ? lacking : "");
+  for (const char *name = NULL; *(name = contents_next_word(&cursor));) {
+    char *listed = strstr(extensions, name);
+    assert_non_null(listed);
+    memset(listed, ' ', strlen(name));
+  }
+  profile.extensions = extensions;
+  return program_compile(&given->source, &profile, given_options(given, &profile, arena), error);
+}
+
 static size_t count_failures(const Given *given, const Program *program, Arena *arena) {
-  const char *wanted = remark(
-      &(GivenTest){.remarks = given->remarks, .remark_count = given->remark_count}, "rejection");
+  const char *wanted = config_remark(given, "rejection");
   if (!program->rejection != !given->expects_rejection ||
       (wanted && (!program->rejection || !strstr(program->rejection, wanted))) ||
       (!program->rejection && !given->test_count)) {
@@ -263,11 +300,8 @@ static void test_file(void **state) {
   Arena arena = {0};
   Given given;
   Error error;
-  const Profile *profile = profile_reference();
   Program *program =
-      given_read(*state, NULL, &arena, &given, &error)
-          ? program_compile(&given.source, profile, given_options(&given, profile, &arena), &error)
-          : NULL;
+      given_read(*state, NULL, &arena, &given, &error) ? compile(&given, &arena, &error) : NULL;
   size_t failures = program ? count_failures(&given, program, &arena) : 0;
   arena_free(&arena);
   if (!program)

@@ -5,6 +5,7 @@ build_options: -cl-std=CL2.0
 
 [test]
 name: generic pointers keep their space
+# caveats: other-address-space
 kernel_name: generic_pointers
 arg_out: 0 buffer int[4] 1 0 1 9
 

@@ -9,7 +9,7 @@
 #include <CL/cl.h>
 #include <ctype.h>
 
-enum { SECONDS_TO_ANSWER = 60 };
+enum { SECONDS_TO_ANSWER = 60, LATEST_C_VERSION = 310 };
 
 static size_t number_of(const json_t *device, const char *key) {
   return (size_t)json_count(device, key);
@@ -44,9 +44,14 @@ static void read_language(const json_t *device, Profile *profile, Arena *arena) 
   const json_t *lists = profile->opencl_version >= 300 ? device : NULL;
   size_t i;
   json_t *entry;
+  // A device with OpenCL C 3.0 need not have 2.0.
+  profile->c_versions = C_VERSIONS_UP_TO(latest < 300 ? latest : 120);
+  if (latest >= 300 && latest <= LATEST_C_VERSION)
+    profile->c_versions |= C_VERSION_BIT(latest);
   json_array_foreach(json_object_get(lists, "c_versions"), i, entry) {
-    if (number_at(entry, 1) > latest)
-      latest = (unsigned)number_at(entry, 1);
+    size_t version = number_at(entry, 1);
+    profile->c_versions |= version <= LATEST_C_VERSION ? C_VERSION_BIT(version) : 0;
+    latest = version > latest ? (unsigned)version : latest;
   }
   profile->c_version = latest < 120 ? latest : 120;
   profile->max_c_version = latest < 300 ? latest : 300;
@@ -91,6 +96,7 @@ static Profile read_profile(const json_t *device, Arena *arena) {
       .address_bits = (unsigned)number_of(device, "address_bits"),
       .embedded = !strcmp(json_copy_text(device, "profile", arena), "EMBEDDED_PROFILE"),
       .images = number_of(device, "images"),
+      .exact_divide_sqrt = number_of(device, "single") & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
       .half = float_support(number_of(device, "half")),
       .single = float_support(number_of(device, "single")),
       .twice = float_support(number_of(device, "double")),

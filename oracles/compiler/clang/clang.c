@@ -51,6 +51,12 @@ static const char extended_copies[] =
 static const char copy_fence[] =
     "void __attribute__((overloadable)) async_work_group_copy_fence(cl_mem_fence_flags);\n";
 
+// clang compiles OpenCL C 3.1 as 3.0: the functions that it adds were extensions before.
+static const char version_310[] = "#define __OPENCL_C_VERSION__ 310\n#define CL_VERSION_3_1 310\n";
+
+// Each driver picks these numbers. A division by zero is unknown, and clang folds nothing with it.
+static const char unknown_ilogb[] = "#define FP_ILOGB0 (0 / 0)\n#define FP_ILOGBNAN (0 / 0)\n";
+
 // OpenCL C 3.0 wants both of each pair or neither.
 static const char *const twins[][2] = {{"cl_khr_fp64", "__opencl_c_fp64"},
                                        {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"}};
@@ -60,6 +66,10 @@ static const struct {
   FaultKind fault;
 } telling_warnings[] = {{"[-Winteger-overflow]", FAULT_SIGNED_OVERFLOW},
                         {"[-Wunsequenced]", FAULT_UNSEQUENCED},
+                        {"[-Wmultichar]", FAULT_DRIVER_CHOICE},
+                        {"[-Wunknown-escape-sequence]", FAULT_DRIVER_CHOICE},
+                        {"[-Wstring-compare]", FAULT_DRIVER_CHOICE},
+                        {"[-Wnonnull]", FAULT_INVALID_ARGUMENT},
                         {"[-Wformat]", FAULT_PRINTF},
                         {"[-Wformat-insufficient-args]", FAULT_PRINTF},
                         {"[-Wformat-invalid-specifier]", FAULT_PRINTF}};
@@ -116,8 +126,8 @@ static const char *const *command_line(const Profile *profile, const BuildOption
   add_words(&line, fixed_arguments);
   add(&line, arena_printf(arena, "-fbracket-depth=%" PRIu64, limit_of(limits, LIMIT_NESTING)));
   add(&line, profile->address_bits == 32 ? "--target=spir" : "--target=spir64");
-  add(&line, arena_printf(arena, "-cl-std=CL%u.%u", options->c_version / 100,
-                          options->c_version / 10 % 10));
+  size_t version = size_min(options->c_version, 300);
+  add(&line, arena_printf(arena, "-cl-std=CL%zu.%zu", version / 100, version / 10 % 10));
   add_extensions(&line, profile, options->c_version);
   add(&line, arena_printf(arena, "-D__OPENCL_VERSION__=%u", profile->opencl_version));
   add(&line, profile->images ? "-D__IMAGE_SUPPORT__=1" : "-U__IMAGE_SUPPORT__");
@@ -135,13 +145,18 @@ static const char *const *command_line(const Profile *profile, const BuildOption
   return line.words.items;
 }
 
-static char *input_text(const Source *source, const Profile *profile, Arena *arena) {
+static char *input_text(const Source *source, const Profile *profile, const BuildOptions *options,
+                        Arena *arena) {
   Text text;
   FILE *stream = text_begin(&text);
   if (profile_has(profile, "cl_khr_extended_async_copies"))
     fputs(extended_copies, stream);
   if (profile_has(profile, "cl_khr_async_work_group_copy_fence"))
     fputs(copy_fence, stream);
+  if (options->c_version >= 310)
+    fputs(version_310, stream);
+  if (strstr(source->text, "FP_ILOGB"))
+    fputs(unknown_ilogb, stream);
   named_define(stream);
   fputs("#line 1 \"", stream);
   for (const char *letter = source->path; *letter; letter++)
@@ -229,7 +244,7 @@ static bool kept_within_limits(const Source *source, const CommandResult *result
 bool clang_translate(const Source *source, const Profile *profile, const BuildOptions *options,
                      Arena *arena, Translation *translation, Error *error) {
   const Limits *limits = &source->limits;
-  const char *input = input_text(source, profile, arena);
+  const char *input = input_text(source, profile, options, arena);
   size_t levels = size_max(limit_of(limits, LIMIT_NESTING), limit_of(NULL, LIMIT_NESTING));
   Command command = {.arguments = command_line(profile, options, limits, arena),
                      .environment = (const char *const[]){"LLVM_DISABLE_SYMBOLIZATION=1", NULL},

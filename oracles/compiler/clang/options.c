@@ -18,36 +18,35 @@ static const struct {
   const char *name;
   unsigned effects;
   const char *for_clang;
+  unsigned since; // The version of OpenCL that brought it, or 0.
 } switches[] = {
-    {"-cl-mad-enable", MAD, NULL},
-    {"-cl-no-signed-zeros", NO_SIGNED_ZEROS, NULL},
-    {"-cl-finite-math-only", FINITE, NULL},
-    {"-cl-unsafe-math-optimizations", UNSAFE | MAD | NO_SIGNED_ZEROS | FLUSH, NULL},
+    {"-cl-mad-enable", MAD, NULL, 0},
+    {"-cl-no-signed-zeros", NO_SIGNED_ZEROS, NULL, 0},
+    {"-cl-finite-math-only", FINITE, NULL, 0},
+    {"-cl-unsafe-math-optimizations", UNSAFE | MAD | NO_SIGNED_ZEROS | FLUSH, NULL, 0},
     {"-cl-fast-relaxed-math", UNSAFE | MAD | NO_SIGNED_ZEROS | FLUSH | FINITE,
-     "-D__FAST_RELAXED_MATH__=1"},
-    {"-cl-denorms-are-zero", FLUSH, NULL},
-    {"-cl-fp32-correctly-rounded-divide-sqrt", EXACT_DIVIDE, NULL},
-    {"-cl-single-precision-constant", 0, "-cl-single-precision-constant"},
-    {"-cl-uniform-work-group-size", UNIFORM, NULL},
-    {"-cl-opt-disable", 0, NULL},
-    {"-cl-strict-aliasing", 0, NULL},
-    {"-cl-no-subgroup-ifp", 0, NULL},
-    {"-cl-kernel-arg-info", 0, NULL},
-    {"-w", 0, NULL},
-    {"-Werror", 0, NULL},
-    {"-g", 0, NULL},
+     "-D__FAST_RELAXED_MATH__=1", 0},
+    {"-cl-denorms-are-zero", FLUSH, NULL, 0},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", EXACT_DIVIDE, NULL, 120},
+    {"-cl-single-precision-constant", 0, "-cl-single-precision-constant", 0},
+    {"-cl-uniform-work-group-size", UNIFORM, NULL, 200},
+    {"-cl-opt-disable", 0, NULL, 0},
+    {"-cl-strict-aliasing", 0, NULL, 0},
+    {"-cl-no-subgroup-ifp", 0, NULL, 210},
+    {"-cl-kernel-arg-info", 0, NULL, 120},
+    {"-w", 0, NULL, 0},
+    {"-Werror", 0, NULL, 0},
+    {"-g", 0, NULL, 200},
 };
 
 static const struct {
   const char *name;
   unsigned version;
-} standards[] = {{"-cl-std=CL1.0", 100},
-                 {"-cl-std=CL1.1", 110},
-                 {"-cl-std=CL1.2", 120},
-                 {"-cl-std=CL2.0", 200},
-                 {"-cl-std=CL3.0", 300}};
+} standards[] = {{"-cl-std=CL1.0", 100}, {"-cl-std=CL1.1", 110}, {"-cl-std=CL1.2", 120},
+                 {"-cl-std=CL2.0", 200}, {"-cl-std=CL3.0", 300}, {"-cl-std=CL3.1", 310}};
 
-static bool take_switch(const char *word, Arena *arena, BuildOptions *options, unsigned *effects) {
+static bool take_switch(const char *word, const Profile *profile, Arena *arena,
+                        BuildOptions *options, unsigned *effects) {
   for (size_t i = 0; i < COUNT_OF(standards); i++)
     if (!strcmp(word, standards[i].name)) {
       options->c_version = standards[i].version;
@@ -56,6 +55,9 @@ static bool take_switch(const char *word, Arena *arena, BuildOptions *options, u
   for (size_t i = 0; i < COUNT_OF(switches); i++)
     if (!strcmp(word, switches[i].name)) {
       *effects |= switches[i].effects;
+      if (profile->opencl_version < switches[i].since ||
+          (switches[i].effects & EXACT_DIVIDE && !profile->exact_divide_sqrt))
+        options->lacking = arena_printf(arena, "the build option %s", word);
       if (switches[i].for_clang)
         LIST_PUSH(arena, options->for_clang, switches[i].for_clang);
       return true;
@@ -78,6 +80,12 @@ static FloatMode float_mode(const Profile *profile, unsigned effects) {
   return mode;
 }
 
+// The specification gives quotes a meaning only around the folder of -I. Elsewhere some drivers
+// treat them and backslashes as a shell would, and some pass them on.
+static bool has_quoting(const char *start, const char *end) {
+  return start + strcspn(start, "\"'\\") < end;
+}
+
 bool options_parse(const char *text, const Profile *profile, Arena *arena, BuildOptions *options,
                    Error *error) {
   *options = (BuildOptions){.c_version = profile->c_version};
@@ -85,14 +93,19 @@ bool options_parse(const char *text, const Profile *profile, Arena *arena, Build
   text = text ? text : "";
   for (const char *word; (word = text_next_option(&text, arena));) {
     if (word[0] == '-' && word[1] && strchr("DUI", word[1])) {
-      const char *value = text_option_value(word, &text, arena);
+      const char *start = text - strlen(word), *value = text_option_value(word, &text, arena);
+      if (word[1] != 'I' && has_quoting(start, text))
+        options->quoted = arena_string(arena, start, (size_t)(text - start));
       if (!value)
         return error_set(error, "the build option %s needs a value", word);
       LIST_PUSH(arena, options->for_clang, arena_printf(arena, "-%c%s", word[1], value));
-    } else if (!take_switch(word, arena, options, &effects)) {
+    } else if (!take_switch(word, profile, arena, options, &effects)) {
       return error_set(error, "%s is not a build option of OpenCL, so its effect is unknown", word);
     }
   }
+  if (!(profile->c_versions & C_VERSION_BIT(options->c_version)))
+    options->lacking = arena_printf(arena, "OpenCL C %u.%u", options->c_version / 100,
+                                    options->c_version / 10 % 10);
   options->uniform_groups = effects & UNIFORM;
   options->mode = float_mode(profile, effects);
   options->mode.unbounded = options->mode.unsafe && options->c_version < 200;

@@ -8,6 +8,8 @@ typedef struct {
   bool uniform_groups; // -cl-uniform-work-group-size
   FloatMode mode;
   Strings for_clang;
+  const char *lacking; // A version or an option that the device does not offer, or NULL.
+  const char *quoted;  // An option whose quotes drivers read in different ways, or NULL.
 } BuildOptions;
 
 // `text` may be NULL.

@@ -22,8 +22,10 @@ static bool names_vector_of(const char *ir, const char *element, Arena *arena) {
 }
 
 static Unit describe_unit(LLVMModuleRef module, const Translation *translation,
-                          const BuildOptions *options, Arena *arena) {
+                          const Profile *profile, const BuildOptions *options, Arena *arena) {
   Unit unit = {.module = module,
+               .profile = profile,
+               .c_version = options->c_version,
                .mode = options->mode,
                .flagged = translation->flagged.items,
                .flagged_count = translation->flagged.count,
@@ -35,32 +37,39 @@ static Unit describe_unit(LLVMModuleRef module, const Translation *translation,
 }
 
 static uint64_t fingerprint(uint64_t ir_hash, const Kernel *kernel, const FloatMode *mode,
-                            unsigned float_bits) {
+                            const Lowered *lowered) {
+  unsigned float_bits = lowered->float_bits;
   FloatMode relevant = float_bits ? *mode : (FloatMode){0};
   if (!(float_bits & 16))
     relevant.half = (FloatSupport){0};
   if (!(float_bits & 64))
     relevant.twice = (FloatSupport){0};
   const char *name = kernel->signature.name;
-  uint64_t hash =
-      XXH3_64bits_withSeed(name, strlen(name), ir_hash + kernel->signature.allows_ragged_groups);
+  uint64_t traits = 2 * (uint64_t)lowered->device_traits + kernel->signature.allows_ragged_groups;
+  uint64_t hash = XXH3_64bits_withSeed(name, strlen(name), ir_hash + traits);
   return XXH3_64bits_withSeed(&relevant, sizeof relevant, hash);
 }
 
 static bool add_kernels(Program *program, const Source *source, const Unit *unit, uint64_t ir_hash,
-                        bool ragged, Error *error) {
+                        const BuildOptions *options, Error *error) {
+  bool ragged =
+      unit->profile->ragged_groups && options->c_version >= 200 && !options->uniform_groups;
   const Limits *limits = &source->limits;
   double deadline = process_thread_clock() + (double)limit_of(limits, LIMIT_COMPILE_TIME);
   Arena *arena = &program->arena;
   LIST(Kernel) kernels = {0};
   const char *folded = folded_find(source->text, arena);
+  const char *unclear =
+      options->quoted ? arena_printf(arena, "the build option %s, since drivers differ on quoting",
+                                     options->quoted)
+                      : folded;
   for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
        function = LLVMGetNextFunction(function)) {
     if (LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv || LLVMIsDeclaration(function))
       continue;
     Kernel kernel = {0};
     Parameter *parameters = signature_read(function, arena, &kernel.signature, &kernel.unsupported);
-    kernel.unsupported = kernel.unsupported ? kernel.unsupported : folded;
+    kernel.unsupported = kernel.unsupported ? kernel.unsupported : unclear;
     kernel.signature.allows_ragged_groups = ragged;
     kernel.signature.limits = *limits;
     Lowered lowered = lower_kernel(unit, function, parameters, arena, &kernel);
@@ -77,7 +86,7 @@ static bool add_kernels(Program *program, const Source *source, const Unit *unit
       program->rejection_is_optional = true;
       return true;
     }
-    kernel.fingerprint = fingerprint(ir_hash, &kernel, &unit->mode, lowered.float_bits);
+    kernel.fingerprint = fingerprint(ir_hash, &kernel, &unit->mode, &lowered);
     LIST_PUSH(arena, kernels, kernel);
   }
   program->kernels = kernels.items;
@@ -93,10 +102,9 @@ static bool read_ir(Program *program, const Source *source, const Translation *t
       version_parse(context, translation->ir, translation->ir_size, scratch, error);
   bool ok = module;
   if (ok) {
-    Unit unit = describe_unit(module, translation, options, scratch);
-    ok = add_kernels(
-        program, source, &unit, XXH3_64bits(translation->ir, translation->ir_size),
-        profile->ragged_groups && options->c_version >= 200 && !options->uniform_groups, error);
+    Unit unit = describe_unit(module, translation, profile, options, scratch);
+    ok = add_kernels(program, source, &unit, XXH3_64bits(translation->ir, translation->ir_size),
+                     options, error);
   }
   LLVMContextDispose(context);
   return ok;
@@ -108,9 +116,8 @@ static bool compile(Program *program, const Source *source, const Profile *profi
   BuildOptions options;
   if (!options_parse(text, profile, scratch, &options, error))
     return false;
-  if (options.c_version > profile->max_c_version) {
-    program->rejection = arena_printf(arena, "the device lacks OpenCL C %u.%u",
-                                      options.c_version / 100, options.c_version / 10 % 10);
+  if (options.lacking) {
+    program->rejection = arena_printf(arena, "the device lacks %s", options.lacking);
     program->rejection_is_optional = true;
     return true;
   }
@@ -121,6 +128,7 @@ static bool compile(Program *program, const Source *source, const Profile *profi
   if (translation.ir)
     return read_ir(program, source, &translation, profile, &options, scratch, error);
   program->rejection = arena_printf(arena, "%s", translation.first_error);
+  program->rejection_is_optional = options.quoted;
   return true;
 }
 

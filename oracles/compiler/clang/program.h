@@ -8,7 +8,8 @@ typedef struct {
   // NULL for a valid program. Otherwise the first error with its position, and there are no
   // kernels.
   const char *rejection;
-  // The rejection is about a symbol that nothing defines, or recursion. A driver may accept that.
+  // A driver may accept the program all the same: the rejection is about a symbol that nothing
+  // defines, recursion, or what the device does not offer, or may come of quotes in the options.
   bool rejection_is_optional;
   const char *log; // All that clang said.
   const Kernel *kernels;

@@ -45,6 +45,8 @@ enum { ANY = -1 };
   X(RESIZE, PURE, 1, 1) /* To `result_bits`. */                                                    \
   X(SIGN_EXTEND, PURE, 1, 1)                                                                       \
   X(NAMED_NUMBER, PURE, 1, 1) /* A VALUE_NAMED as its number; anything else as it is. */           \
+  X(EXCEEDS, PURE, 2, 1)      /* Whether the exact a `combine` b does not fit in `scalar`. */      \
+  X(CAVEAT, PURE, 1, 1)       /* a, which rests on the CAVEAT_ flag `immediate`. */                \
   X(FLOAT_ADD, PURE, 2, 1)                                                                         \
   X(FLOAT_MULTIPLY, PURE, 2, 1)                                                                    \
   X(FLOAT_FMA, PURE, 3, 1)                                                                         \
@@ -61,11 +63,12 @@ enum { ANY = -1 };
   X(POINTER_ADD, CHECKED, 2, 1)     /* a + b * `immediate`; b is signed and has `bits`. */         \
   X(POINTER_COMPARE, CHECKED, 2, 1) /* As FLOAT_COMPARE. */                                        \
   X(POINTER_TO_INTEGER, PURE, 1, 1)                                                                \
-  X(INTEGER_TO_POINTER, PURE, 1, 1)                                                                \
-  X(POINTER_IN_SPACE, PURE, 1, 1) /* a if it is in space `immediate`, else null. */                \
-  X(CHECK_SPACE, CHECKED, 1, 0)   /* a is null or in space `immediate`. */                         \
-  X(CHECK_INDEX, CHECKED, 1, 0)   /* a < `immediate` */                                            \
+  X(INTEGER_TO_POINTER, PURE, 1, 1) /* A zero is null, or unknown if `immediate` is 1. */          \
+  X(POINTER_IN_SPACE, PURE, 1, 1)   /* a if it is in space `immediate`, else null. */              \
+  X(CHECK_SPACE, CHECKED, 1, 0)     /* a is null or in space `immediate`. */                       \
+  X(CHECK_INDEX, CHECKED, 1, 0)     /* a < `immediate` */                                          \
   X(CHECK_BOOL, CHECKED, 1, 0)                                                                     \
+  X(CHECK_ARGUMENT, CHECKED, 1, 0) /* Bit a of `immediate` is set; else the fault is `detail`. */  \
   X(CHECK_INITIALISED, EFFECT, ANY, 0) /* Every operand. */                                        \
   X(CHECK_RETURNED, EFFECT, ANY, 0)    /* Some operand is initialised. */                          \
   X(FAULT, EFFECT, 0, 0)               /* `immediate` is the FaultKind. */                         \
@@ -86,6 +89,7 @@ enum { ANY = -1 };
   X(ASYNC_COPY, EFFECT, ASYNC_OPERANDS, 1)                                                         \
   X(ASYNC_FENCE, EFFECT, 1, 0)                                                                     \
   X(ASYNC_WAIT, EFFECT, 2, 0)    /* The number of events and their address. */                     \
+  X(PRINTF, EFFECT, ANY, 0)      /* The format, then the first component of each argument. */      \
   X(IMAGE_READ, EFFECT, ANY, 4)  /* Image, sampler, coordinates. */                                \
   X(IMAGE_WRITE, EFFECT, ANY, 0) /* Image, four colours, coordinates. */                           \
   X(IMAGE_FENCE, EFFECT, 1, 0)                                                                     \
@@ -187,6 +191,8 @@ typedef enum { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_G
 // clang's values of CLK_*_MEM_FENCE and memory_scope_*.
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
 enum { SCOPE_WORK_ITEM, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL_DEVICES, SCOPE_SUB_GROUP };
+// The scope of the atomics of OpenCL C 1.x, which name none.
+enum { SCOPE_UNNAMED = SCOPE_SUB_GROUP + 1 };
 
 // The type of an access, for the aliasing rule. TAG_ANY goes with every type.
 typedef enum {
@@ -203,7 +209,7 @@ typedef enum {
 // A pointer is its object's number, a flag for each restrict scope that it is based on, and an
 // offset that is biased so that it may be negative. Null is 0: object 0 does not exist.
 enum { POINTER_OFFSET_BITS = 40, RESTRICT_SCOPES = 10, POINTER_OBJECT_SHIFT = 50 };
-enum { MAX_OBJECTS = 1 << 14 };
+enum { MAX_OBJECTS = (1 << 14) - 1 }; // The machine adds one of its own.
 // The first scopes are for the kernel's own arguments, the rest for those of called functions.
 enum { KERNEL_SCOPES = 3 };
 #define POINTER_BIAS ((uint64_t)1 << (POINTER_OFFSET_BITS - 1))
@@ -275,7 +281,16 @@ enum {
   FLAG_TRACED = 64,        // A comparison of the source.
   FLAG_STORAGE_HALF = 128, // A conversion of vload_half or vstore_half.
   FLAG_DISJOINT = 256,     // OP_COPY is from the same place, or from one that does not overlap.
+  FLAG_WEAK = 512, // OP_AND's b is whether a weak compare-and-exchange does not fail for no reason.
+  FLAG_SIGNED_A = 1024, // Of the operands of OP_EXCEEDS.
+  FLAG_SIGNED_B = 2048,
 };
+
+// The type of an argument of printf, after the default promotions.
+typedef struct {
+  enum { PRINTED_INTEGER, PRINTED_FLOAT, PRINTED_POINTER } kind;
+  unsigned bits, width;
+} Printed;
 
 typedef struct {
   unsigned size; // Of one component, in memory.
@@ -302,8 +317,9 @@ typedef struct {
     } conversion;
     Combine combine;
     Scalar coordinate;
-    const char *detail;  // Of OP_FAULT.
-    uint32_t comparison; // Numbers the traced comparisons.
+    const char *detail;     // Of OP_FAULT and OP_CHECK_ARGUMENT.
+    const Printed *printed; // For each operand of OP_PRINTF.
+    uint32_t comparison;    // Numbers the traced comparisons.
   };
   const Position *position;
   ArgumentSet inputs[2]; // What a fault here depends on; for a comparison, what each side does.
@@ -312,6 +328,14 @@ typedef struct {
 typedef enum { EXIT_JUMP, EXIT_BRANCH, EXIT_RETURN } BlockExit;
 
 enum { NO_BRANCH = UINT32_MAX };
+
+// A loop that repeats a compare-and-exchange until it succeeds; see retry.c. Blocks from `first` up
+// to `end` hold the loop and its ways out, and all of them lead to block `exit`.
+typedef struct {
+  uint32_t first, end, exit;
+  LIST(Register) varying; // The variables whose value may depend on the trip or on the path.
+  LIST(const Instruction *) stores; // Each to a constant address in private memory.
+} RetryLoop;
 
 // Blocks are in the order of execution: every edge goes forward, except one from each loop's last
 // block to its first.
@@ -322,9 +346,10 @@ typedef struct {
   uint32_t targets[2]; // False and true; a jump uses the first.
   uint32_t branch;     // In Kernel.branches; NO_BRANCH for one that clang made up.
   const Position *position;
-  ArgumentSet inputs;      // What the condition and the enclosing loops depend on.
-  LIST(uint32_t) lines;    // In Kernel.lines.
-  const uint64_t *live_in; // A bit for each variable that is read before it is assigned.
+  ArgumentSet inputs;          // What the condition and the enclosing loops depend on.
+  LIST(uint32_t) lines;        // In Kernel.lines.
+  const uint64_t *live_in;     // A bit for each variable that is read before it is assigned.
+  const RetryLoop *retry_loop; // The one that it is in, or NULL.
 } Block;
 
 // A variable in memory. Object i + 1 stands for argument i, whose size the case gives.
@@ -335,6 +360,7 @@ typedef struct {
   unsigned alignment;
   const uint8_t *low, *high, *states; // First contents, of program-scope variables.
   bool is_constant;
+  bool is_literal; // A string literal, at one place in the source.
 } ObjectInfo;
 
 struct Code {
@@ -343,6 +369,7 @@ struct Code {
   LIST(ObjectInfo) objects;
   FloatMode mode;
   unsigned pointer_size;
+  unsigned opencl_version, c_version; // Of the device, and of the program's language.
   uint32_t comparison_count;
   bool loads_pointers, uses_atomic_results;
   bool orders_sub_groups; // By a barrier, or by an atomic's scope.

@@ -70,11 +70,16 @@ static Parts load_memory(Lowering *lowering, LLVMValueRef load) {
   Builder *builder = &lowering->builder;
   LLVMTypeRef type = LLVMTypeOf(load);
   unsigned bits = part_bits(lowering, type);
+  Access access = access_of(lowering, load, type);
   Parts parts = emit_load(lowering, operand_parts(lowering, load, 0).at[0],
-                          part_count(lowering, type), access_of(lowering, load, type));
+                          part_count(lowering, type), access);
   if (is_pointer_type(type)) {
     lowering->code->loads_pointers = true;
-    EMIT(builder, OP_INTEGER_TO_POINTER, parts.at[0]);
+    // Zero bytes are a null pointer where `= {0}` left them, but not in a union or from the host.
+    Space space = (Space)LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(load, 0)));
+    EMIT(builder, OP_INTEGER_TO_POINTER, parts.at[0])->immediate =
+        (access.tag == TAG_ANY && lowering->unit->has_unions) || space == SPACE_GLOBAL ||
+        space == SPACE_CONSTANT;
     return one_part(builder_result(builder, 64));
   }
   for (size_t i = 0; i < parts.count; i++)
@@ -89,6 +94,67 @@ Parts lower_load(Lowering *lowering, LLVMValueRef load) {
   if (metadata_named(load, "range"))
     EMIT(&lowering->builder, OP_CHECK_BOOL, parts.at[0]);
   return parts;
+}
+
+static Register add_bytes(Lowering *lowering, Register pointer, uint64_t bytes) {
+  Builder *builder = &lowering->builder;
+  uint64_t base;
+  if (builder_is_constant(builder, pointer, &base) && base && bytes + INT32_MAX < UINT32_MAX)
+    return builder_constant(builder, 64, base + bytes);
+  return builder_pointer_add(builder, pointer, builder_constant(builder, 64, bytes), 1);
+}
+
+static void fill_unknown(Lowering *lowering, Register base, uint64_t from, uint64_t to) {
+  Builder *builder = &lowering->builder;
+  if (from >= to)
+    return;
+  Register address = add_bytes(lowering, base, from);
+  EMIT(builder, OP_FILL, address, builder_value(builder, 8, value_unknown()),
+       builder_constant(builder, 64, to - from))
+      ->alignments[0] = 1;
+}
+
+static bool is_element_pointer(LLVMValueRef value) {
+  return LLVMIsAGetElementPtrInst(value) ||
+         (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
+// What the IR shows `pointer` to point to, or NULL.
+static LLVMTypeRef pointee_type(LLVMValueRef pointer) {
+  if (LLVMIsAAllocaInst(pointer))
+    return LLVMGetAllocatedType(pointer);
+  if (LLVMIsAGlobalVariable(pointer))
+    return LLVMGlobalGetValueType(pointer);
+  if (!is_element_pointer(pointer))
+    return NULL;
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
+  for (unsigned i = 2; i < (unsigned)LLVMGetNumOperands(pointer); i++)
+    type = LLVMGetTypeKind(type) == LLVMStructTypeKind
+               ? LLVMStructGetTypeAtIndex(
+                     type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(pointer, i)))
+               : LLVMGetElementType(type);
+  return type;
+}
+
+static bool is_union(LLVMTypeRef type) {
+  const char *name =
+      type && LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+  return name && after_prefix(name, "union.");
+}
+
+// C99 6.2.6.1, paragraph 7: a store to a member of a union leaves the bytes past that member
+// unspecified. The IR names no member: it uses the union's address as that of the member's type.
+static void forget_rest_of_unions(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef member) {
+  for (;; pointer = LLVMGetOperand(pointer, 0)) {
+    LLVMTypeRef whole = pointee_type(pointer);
+    if (is_union(whole))
+      fill_unknown(lowering, parts_of(lowering, pointer).at[0],
+                   LLVMABISizeOfType(lowering->layout, member),
+                   LLVMABISizeOfType(lowering->layout, whole));
+    if (!is_element_pointer(pointer) || LLVMGetNumOperands(pointer) < 3)
+      return;
+    member = LLVMGetGEPSourceElementType(pointer);
+  }
 }
 
 void lower_store(Lowering *lowering, LLVMValueRef store) {
@@ -110,14 +176,8 @@ void lower_store(Lowering *lowering, LLVMValueRef store) {
   }
   emit_store(lowering, operand_parts(lowering, store, 1).at[0], &values,
              access_of(lowering, store, type));
-}
-
-static Register add_bytes(Lowering *lowering, Register pointer, uint64_t bytes) {
-  Builder *builder = &lowering->builder;
-  uint64_t base;
-  if (builder_is_constant(builder, pointer, &base) && base && bytes + INT32_MAX < UINT32_MAX)
-    return builder_constant(builder, 64, base + bytes);
-  return builder_pointer_add(builder, pointer, builder_constant(builder, 64, bytes), 1);
+  if (lowering->unit->has_unions)
+    forget_rest_of_unions(lowering, LLVMGetOperand(store, 1), type);
 }
 
 Register lower_element_pointer(Lowering *lowering, LLVMValueRef pointer) {
@@ -144,16 +204,6 @@ Register lower_element_pointer(Lowering *lowering, LLVMValueRef pointer) {
       address = builder_pointer_add(builder, address, index, (int64_t)stride);
   }
   return address;
-}
-
-static void fill_unknown(Lowering *lowering, Register base, uint64_t from, uint64_t to) {
-  Builder *builder = &lowering->builder;
-  if (from >= to)
-    return;
-  Register address = add_bytes(lowering, base, from);
-  EMIT(builder, OP_FILL, address, builder_value(builder, 8, value_unknown()),
-       builder_constant(builder, 64, to - from))
-      ->alignments[0] = 1;
 }
 
 void lower_fill(Lowering *lowering, const Call *call) {

@@ -1,5 +1,6 @@
 // The atomic functions of OpenCL C 1.1, of its extensions (atom_) and of 2.0. Memory orders are
-// dropped: a case whose result depends on the order of atomics is undecided anyway.
+// checked and then dropped: a case whose result depends on the order of atomics is undecided
+// anyway.
 #include "oracles/compiler/lower/lowering.h"
 
 typedef enum { OPERAND_GIVEN, OPERAND_ZERO, OPERAND_ONE } Operand;
@@ -28,6 +29,12 @@ static Access access_of(Scalar scalar) {
   return (Access){scalar_size(scalar), scalar_size(scalar), tag_of_scalar(scalar)};
 }
 
+// Whether it is a function of OpenCL C 1.x: the later ones take a pointer to an _Atomic type.
+static bool is_legacy(const Call *call) {
+  size_t length;
+  return !strstr(LLVMGetValueName2(call->callee, &length), "_Atomic");
+}
+
 // The scope is the argument at `scope_index`, if the call has so many.
 static Register emit_atomic(Lowering *lowering, const Call *call, Combine combine, Register operand,
                             Register comparand, size_t scope_index) {
@@ -36,12 +43,16 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
   unsigned bits = 8 * scalar_size(scalar);
   if (scalar_is_float(scalar) && combine < COMBINE_EXCHANGE)
     lower_unsupported(lowering, "atomic arithmetic on floats");
-  Register scope = scope_index < call->count
-                       ? lower_named_number(lowering, call_argument(call, scope_index))
-                       : builder_constant(builder, 32, SCOPE_DEVICE);
+  Register scope =
+      scope_index < call->count
+          ? lower_named_number(lowering, call_argument(call, scope_index))
+          : builder_constant(builder, 32, is_legacy(call) ? SCOPE_UNNAMED : SCOPE_DEVICE);
+  if (scope_index < call->count)
+    lower_note_version(lowering);
   uint64_t number;
   bool is_constant = builder_is_constant(builder, scope, &number);
-  lowering->signature->observes_groups |= !is_constant || number != SCOPE_DEVICE;
+  lowering->signature->observes_groups |=
+      !is_constant || (number != SCOPE_DEVICE && number != SCOPE_UNNAMED);
   if (is_constant && number == SCOPE_SUB_GROUP)
     lowering->signature->uses_sub_groups = lowering->code->orders_sub_groups = true;
   operand = builder_resize(builder, operand, bits);
@@ -58,14 +69,19 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
 // The weak form may fail for no reason, so its success is unknown, and then so is what it stores.
 static Register lower_compare_exchange(Lowering *lowering, const Call *call, bool is_weak) {
   Builder *builder = &lowering->builder;
+  check_atomic_arguments(lowering, call, COMBINE_COMPARE_EXCHANGE, false, 3);
   Access access = access_of(call_parameter(lowering, call, 0).scalar);
   Register expected = emit_load(lowering, call_argument(call, 1), 1, access).at[0];
-  if (is_weak)
-    expected = builder_value(builder, 8 * access.size, value_unknown());
-  Parts old = one_part(
-      emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2), expected, 5));
+  Register desired =
+      is_weak ? builder_value(builder, 8 * access.size, value_unknown()) : call_argument(call, 2);
+  Parts old = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, desired, expected, 5));
   emit_store(lowering, call_argument(call, 1), &old, access);
-  return builder_compare(builder, OP_EQUAL, old.at[0], expected, false);
+  Register matches = builder_compare(builder, OP_EQUAL, old.at[0], expected, false);
+  if (!is_weak)
+    return matches;
+  Register is_lucky = builder_value(builder, 1, value_unknown());
+  EMIT(builder, OP_AND, matches, is_lucky)->flags = FLAG_WEAK;
+  return builder_result(builder, 1);
 }
 
 static bool lower_listed(Lowering *lowering, const Call *call, const char *name, Parts *result) {
@@ -76,8 +92,10 @@ static bool lower_listed(Lowering *lowering, const Call *call, const char *name,
     Operand kind = operations[i].operand;
     Register operand = kind == OPERAND_GIVEN ? call_argument(call, 1)
                                              : builder_constant(builder, 32, kind == OPERAND_ONE);
-    Register old = emit_atomic(lowering, call, operations[i].combine, operand, operand,
-                               kind == OPERAND_GIVEN ? 3 : 2);
+    size_t order = kind == OPERAND_GIVEN ? 2 : 1;
+    check_atomic_arguments(lowering, call, operations[i].combine,
+                           !strcmp(name, "store") || !strcmp(name, "flag_clear"), order);
+    Register old = emit_atomic(lowering, call, operations[i].combine, operand, operand, order + 1);
     if (after_prefix(name, "flag_test"))
       old = builder_compare(builder, OP_EQUAL, old, builder_constant(builder, 32, 0), true);
     *result = one_part(old);

@@ -45,6 +45,8 @@ bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter
     return false;
   if (lower_shortcut(lowering, call, parameters[0].scalar, result))
     return true;
+  if (builtin_saturates_floats(builtin))
+    lower_note_version(lowering);
   Register inputs[BUILTIN_MAX_INPUTS];
   size_t input_count = 0, pointer = 0;
   uint64_t integers = 0;
@@ -99,6 +101,17 @@ static bool lower_printf(Lowering *lowering, const Call *call, Parts *result) {
   if (strcmp(call->name, "printf"))
     return false;
   lowering->signature->uses_printf = true;
+  Register *operands = ARENA_ARRAY(lowering->scratch, Register, call->count);
+  Printed *printed = ARENA_ARRAY(lowering->arena, Printed, call->count);
+  for (unsigned i = 0; i < call->count; i++) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call->instruction, i));
+    operands[i] = call_argument(call, i);
+    printed[i] = (Printed){is_pointer_type(type) ? PRINTED_POINTER
+                           : is_float_type(type) ? PRINTED_FLOAT
+                                                 : PRINTED_INTEGER,
+                           part_bits(lowering, type), (unsigned)call->arguments[i].count};
+  }
+  builder_emit(&lowering->builder, OP_PRINTF, operands, call->count)->printed = printed;
   *result = parts_filled(lowering, LLVMTypeOf(call->instruction), VALUE_UNKNOWN);
   return true;
 }
@@ -140,7 +153,8 @@ static Parts *lower_arguments(Lowering *lowering, LLVMValueRef instruction, size
   Parts *arguments = ARENA_ARRAY(lowering->scratch, Parts, count);
   for (unsigned i = 0; i < count; i++) {
     LLVMValueRef argument = LLVMGetOperand(instruction, i);
-    if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMMetadataTypeKind)
+    if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMMetadataTypeKind ||
+        (has_odd_width(argument) && LLVMIsAIntrinsicInst(instruction)))
       continue;
     arguments[i] = parts_of(lowering, argument);
     if (metadata_attribute(instruction, i, "noundef"))

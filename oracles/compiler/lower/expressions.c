@@ -147,7 +147,7 @@ static Parts lower_bit_cast(Lowering *lowering, LLVMValueRef cast) {
       piece = builder_binary(builder, OP_SHIFT_LEFT, piece, builder_constant(builder, to, shift));
     *whole = shift ? builder_binary(builder, OP_OR, *whole, piece) : piece;
   }
-  return result;
+  return lower_caveat(lowering, result, CAVEAT_RESHAPED_BITS);
 }
 
 static Register is_lane(Builder *builder, Register index, size_t lane) {
@@ -228,7 +228,11 @@ static Parts lower_other(Lowering *lowering, LLVMValueRef value, LLVMOpcode opco
 static Parts lower_cast(Lowering *lowering, LLVMValueRef cast, Opcode op) {
   Parts parts = operand_parts(lowering, cast, 0);
   unsigned bits = part_bits(lowering, LLVMTypeOf(cast));
-  lowering->code->loads_pointers |= op == OP_INTEGER_TO_POINTER;
+  if (op == OP_INTEGER_TO_POINTER) {
+    lowering->code->loads_pointers = true;
+    EMIT(&lowering->builder, op, parts.at[0])->immediate = 1;
+    return one_part(builder_result(&lowering->builder, bits));
+  }
   if (op != OP_RESIZE)
     return map_parts(lowering, parts, op, bits);
   for (size_t i = 0; i < parts.count; i++)
@@ -237,6 +241,9 @@ static Parts lower_cast(Lowering *lowering, LLVMValueRef cast, Opcode op) {
 }
 
 Parts lower_expression(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode) {
+  Parts result;
+  if (lower_odd_width(lowering, value, opcode, &result))
+    return result;
   switch (opcode) {
   case LLVMICmp: return lower_comparison(lowering, value);
   case LLVMTrunc:

@@ -56,6 +56,8 @@ Parts lower_float_copy(Lowering *lowering, Parts values) {
   for (size_t i = 0; i < values.count; i++) {
     Scalar scalar = scalar_with_bits(builder_bits(&lowering->builder, values.at[i]), true, false);
     const Instruction *source = builder_definition(&lowering->builder, values.at[i]);
+    if (source && source->op == OP_CAVEAT)
+      source = builder_definition(&lowering->builder, source->operands[0]);
     if ((!is_lax(mode) && float_mode_support(mode, scalar).subnormals) ||
         (source && source->op >= OP_FLOAT_ADD && source->op <= OP_FLOAT_TWO_PRODUCTS))
       continue;

@@ -94,7 +94,15 @@ static void lower_switch(Body *body, LLVMValueRef instruction) {
   bool is_source = !after_prefix(LLVMGetValueName2(selector, &length), "cleanup.dest") &&
                    !LLVMIsConstant(selector);
   Register value = parts_of(lowering, selector).at[0];
-  for (unsigned i = 1; i < LLVMGetNumSuccessors(instruction); i++) {
+  unsigned count = LLVMGetNumSuccessors(instruction);
+  LLVMBasicBlockRef otherwise = LLVMGetSwitchDefaultDest(instruction);
+  // Tests that decide nothing are left out, since a retry loop may leave the selector unknown.
+  if (!is_source && count > 1 && LLVMIsAUnreachableInst(LLVMGetFirstInstruction(otherwise)) &&
+      !LLVMIsConstant(selector))
+    otherwise = LLVMGetSuccessor(instruction, --count);
+  for (unsigned i = 1; i < count; i++) {
+    if (!is_source && LLVMGetSuccessor(instruction, i) == otherwise)
+      continue;
     Register label = parts_of(lowering, version_switch_case(instruction, i)).at[0];
     EMIT(builder, OP_EQUAL, value, label)->flags = is_source ? FLAG_TRACED : 0;
     Register matches = builder_result(builder, 1);
@@ -104,7 +112,7 @@ static void lower_switch(Body *body, LLVMValueRef instruction) {
                              : NO_BRANCH);
     builder_place(builder, next, true);
   }
-  builder_jump(builder, edge_to(body, LLVMGetSwitchDefaultDest(instruction)));
+  builder_jump(builder, edge_to(body, otherwise));
 }
 
 static void lower_return(Body *body, LLVMValueRef instruction) {

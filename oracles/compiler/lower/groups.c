@@ -66,6 +66,7 @@ bool lower_work_item(Lowering *lowering, const Call *call, Parts *result) {
 }
 
 static void lower_barrier(Lowering *lowering, const Call *call, unsigned flags) {
+  check_barrier_arguments(lowering, call, flags & FLAG_SUB_GROUP);
   Register fences = lower_named_number(lowering, call_argument(call, 0));
   Register scope = call->count > 1 ? lower_named_number(lowering, call_argument(call, 1))
                                    : builder_constant(&lowering->builder, 32, SCOPE_WORK_GROUP);
@@ -130,6 +131,7 @@ static bool lower_collective(Lowering *lowering, const Call *call, const char *n
 bool lower_group_function(Lowering *lowering, const Call *call, Parts *result) {
   // With no atomics to pair with, a fence orders nothing between work-items.
   if (strstr(call->name, "mem_fence") || !strcmp(call->name, "atomic_work_item_fence")) {
+    check_fence_arguments(lowering, call);
     Register fences = lower_named_number(lowering, call_argument(call, 0));
     EMIT(&lowering->builder, OP_IMAGE_FENCE, fences);
     return true;

@@ -64,6 +64,7 @@ static bool lower_read(Lowering *lowering, const Call *call, Scalar colour, Part
 static bool lower_write(Lowering *lowering, const Call *call, Scalar colour) {
   if (call->count != 3)
     return false;
+  lower_note_version(lowering);
   Register operands[8] = {call_argument(call, 0)};
   for (size_t i = 0; i < 4; i++)
     operands[1 + i] = call->arguments[2].at[i % call->arguments[2].count];

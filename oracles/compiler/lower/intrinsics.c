@@ -1,12 +1,6 @@
 // LLVM's intrinsics, as clang emits them for operators, copies and its own __builtin_ functions.
 #include "oracles/compiler/lower/lowering.h"
 
-static const struct {
-  const char *name;
-  Opcode op;
-} checked_operations[] = {
-    {"sadd", OP_ADD_SIGNED}, {"ssub", OP_SUBTRACT_SIGNED}, {"smul", OP_MULTIPLY_SIGNED}};
-
 // Those that mean what a built-in of OpenCL C means, for their first `count` arguments.
 static const struct {
   const char *name, *builtin;
@@ -22,26 +16,6 @@ static const struct {
                    {"umin", "min", 2, false},       {"umax", "max", 2, false},
                    {"smin", "min", 2, true},        {"smax", "max", 2, true},
                    {"abs", "abs", 1, true}};
-
-static bool is_overflow_check(LLVMValueRef instruction) {
-  LLVMValueRef exit = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(instruction));
-  size_t length;
-  return LLVMGetNumSuccessors(exit) == 2 &&
-         after_prefix(LLVMGetValueName2(LLVMBasicBlockAsValue(LLVMGetSuccessor(exit, 1)), &length),
-                      "trap");
-}
-
-static bool lower_checked(Lowering *lowering, const Call *call, const char *name, Parts *result) {
-  Builder *builder = &lowering->builder;
-  for (size_t i = 0; i < COUNT_OF(checked_operations); i++)
-    if (!strcmp(name, checked_operations[i].name) && is_overflow_check(call->instruction)) {
-      Register value = builder_binary(builder, checked_operations[i].op, call_argument(call, 0),
-                                      call_argument(call, 1));
-      *result = (Parts){2, {value, builder_constant(builder, 1, 0)}};
-      return true;
-    }
-  return false;
-}
 
 // The last argument of llvm.ctlz and llvm.cttz says whether 0 gives poison, and that of llvm.abs
 // whether the least integer does.
@@ -150,7 +124,7 @@ bool lower_intrinsic(Lowering *lowering, const Call *call, Parts *result) {
   else if (!strcmp(name, "trap"))
     lower_fault(lowering, FAULT_UNREACHABLE, "__builtin_trap is called");
   else if (strcmp(name, "dbg") && strcmp(name, "var") && strcmp(name, "prefetch"))
-    return lower_checked(lowering, call, name, result) ||
+    return lower_overflow(lowering, call, name, result) ||
            lower_float(lowering, call->instruction, name, result) ||
            lower_equivalent(lowering, call, name, result);
   return true;

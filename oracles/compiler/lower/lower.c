@@ -36,6 +36,20 @@ void lower_fault(Lowering *lowering, FaultKind kind, const char *detail) {
   fault->detail = arena_printf(lowering->arena, "%s", detail);
 }
 
+void lower_note_version(Lowering *lowering) {
+  if (lowering->code->opencl_version >= 310)
+    lowering->device_traits |= TRAIT_OPENCL_310;
+}
+
+Parts lower_caveat(Lowering *lowering, Parts values, unsigned caveat) {
+  Builder *builder = &lowering->builder;
+  for (size_t i = 0; i < values.count; i++) {
+    EMIT(builder, OP_CAVEAT, values.at[i])->immediate = caveat;
+    values.at[i] = builder_result(builder, builder_bits(builder, values.at[i]));
+  }
+  return values;
+}
+
 // LLVM keeps one copy of each string, so its address names the file.
 static const char *file_of(Lowering *lowering, LLVMValueRef value) {
   unsigned length = 0;
@@ -142,6 +156,7 @@ static void lower_body(Lowering *lowering, LLVMValueRef function, Parameter *par
   const char *flaw = code_validate(lowering->code, lowering->scratch);
   if (flaw)
     lower_unsupported(lowering, arena_printf(lowering->scratch, "a fault in clverdict: %s", flaw));
+  code_find_retry_loops(lowering->code, lowering->arena);
 }
 
 static bool try_lowering(Lowering *lowering, LLVMValueRef function, Parameter *parameters) {
@@ -164,6 +179,8 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
                          .next_scope = KERNEL_SCOPES,
                          .unsupported = kernel->unsupported};
   lowering->code->mode = unit->mode;
+  lowering->code->opencl_version = unit->profile->opencl_version;
+  lowering->code->c_version = unit->c_version;
   lowering->code->pointer_size = LLVMPointerSize(lowering->layout);
   builder_start(&lowering->builder, lowering->code, arena);
   kernel->position = (Position){file_of(lowering, function), LLVMGetDebugLocLine(function), 0};
@@ -176,7 +193,8 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
     kernel->line_count = lowering->lines.count;
   }
   kernel->unsupported = lowering->unsupported;
-  Lowered lowered = {lowering->rejection, lowering->refusal, lowering->float_bits};
+  Lowered lowered = {lowering->rejection, lowering->refusal, lowering->float_bits,
+                     lowering->device_traits};
   arena_free(&scratch);
   return lowered;
 }

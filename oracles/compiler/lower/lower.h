@@ -20,6 +20,8 @@ typedef struct {
 
 typedef struct {
   LLVMModuleRef module;
+  const Profile *profile;
+  unsigned c_version;
   FloatMode mode;
   const FlaggedLine *flagged;
   size_t flagged_count;
@@ -27,10 +29,18 @@ typedef struct {
   unsigned signed_vector_bits; // The element widths of the signed vector types in use, or-ed.
 } Unit;
 
+enum {
+  TRAIT_OPENCL_310 = 1,
+  TRAIT_NO_ACQUIRE_RELEASE = 2,
+  TRAIT_NO_DEVICE_SCOPE = 4,
+};
+
 typedef struct {
   const char *rejection; // An undefined symbol or recursion, with its position; or NULL.
   const char *refusal;   // The limit that the kernel passes, with its position; or NULL.
   unsigned float_bits;   // The widths of the floats that the kernel computes with, or-ed.
+  // The TRAIT_ flags that the device has, and that bear on this kernel although its IR is the same.
+  unsigned device_traits;
 } Lowered;
 
 // Completes `kernel`, whose signature has these `parameters`: with its code, or what it lacks.

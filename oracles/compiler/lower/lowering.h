@@ -35,6 +35,7 @@ typedef struct {
   Frame *frame;
   unsigned next_scope;                // The first restrict scope that no open call uses.
   unsigned float_bits, compared_bits; // Widths, or-ed: of the floats in use, and of those compared.
+  unsigned device_traits;             // As in Lowered.
   size_t visited;                     // Instructions of the IR, in all inlined copies.
   Map objects, orders, positions, files, line_numbers, branch_numbers;
   LIST(Branch) branches;
@@ -58,6 +59,10 @@ _Noreturn void lower_reject(Lowering *lowering, const char *why, const char *nam
 // Makes the instruction's position the current one.
 void lower_position(Lowering *lowering, LLVMValueRef instruction);
 void lower_fault(Lowering *lowering, FaultKind kind, const char *detail);
+// Says that the code being lowered has a rule that changed with OpenCL 3.1.
+void lower_note_version(Lowering *lowering);
+// The same values, marked as resting on the rule of a CAVEAT_ flag.
+Parts lower_caveat(Lowering *lowering, Parts values, unsigned caveat);
 uint32_t lower_branch_number(Lowering *lowering, const void *source);
 
 // function.c
@@ -126,6 +131,18 @@ static inline Register call_argument(const Call *call, size_t index) {
 const char *after_prefix(const char *text, const char *prefix);
 bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter *parameters,
                     Parts *result);
+
+// arguments.c: the memory orders, scopes and fence flags that each built-in may be given.
+// `first` is the index of the call's first order; a scope may follow the orders.
+void check_atomic_arguments(Lowering *lowering, const Call *call, Combine combine, bool is_store,
+                            size_t first);
+void check_barrier_arguments(Lowering *lowering, const Call *call, bool of_sub_group);
+void check_fence_arguments(Lowering *lowering, const Call *call);
+
+// overflow.c. `name` is an intrinsic's, such as "sadd". Both return false for what is not theirs.
+bool lower_overflow(Lowering *lowering, const Call *call, const char *name, Parts *result);
+bool lower_odd_width(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode, Parts *result);
+bool has_odd_width(LLVMValueRef value);
 
 // shortcuts.c. `scalar` is the first parameter's. False if the built-in has no shortcut.
 bool lower_shortcut(Lowering *lowering, const Call *call, Scalar scalar, Parts *result);

@@ -82,8 +82,11 @@ static Register lower_fma(const Operands *x) {
 }
 
 static Register lower_mad(const Operands *x) {
-  return lower_float_operation(x->lowering, OP_FLOAT_MULTIPLY_ADD, (Register[]){x->a, x->b, x->c},
-                               3, 0);
+  Register sum = lower_float_operation(x->lowering, OP_FLOAT_MULTIPLY_ADD,
+                                       (Register[]){x->a, x->b, x->c}, 3, 0);
+  return x->scalar == SCALAR_DOUBLE
+             ? lower_caveat(x->lowering, one_part(sum), CAVEAT_DOUBLE_MAD).at[0]
+             : sum;
 }
 
 static const struct {

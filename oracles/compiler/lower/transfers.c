@@ -58,6 +58,9 @@ bool lower_vector_data(Lowering *lowering, const Call *call, Parts *result) {
     parts.at[i] = lower_conversion(
         lowering, parts.at[i], data.is_store ? call_parameter(lowering, call, 0).scalar : scalar,
         data.is_store ? scalar : SCALAR_FLOAT, data.rounding, FLAG_STORAGE_HALF);
+  // vstorea_half3 stores a half3, which is as large as a half4.
+  if (data.is_store && data.is_aligned && data.width == 3)
+    parts.at[parts.count++] = builder_value(&lowering->builder, 8 * size, value_unknown());
   if (data.is_store)
     emit_store(lowering, address, &parts, access);
   else

@@ -119,6 +119,8 @@ Parts parts_of(Lowering *lowering, LLVMValueRef value) {
   if (LLVMIsConstant(value))
     return constant_parts(lowering, value);
   const Parts *parts = map_get(&lowering->frame->values, map_key(value)).pointer;
+  if (!parts && has_odd_width(value))
+    lacks_type(lowering, LLVMTypeOf(value));
   if (!parts)
     lower_unsupported(lowering, "a fault in clverdict: a value is used before it is lowered");
   return *parts;

@@ -203,8 +203,24 @@ static void initialise(Lowering *lowering, size_t object, LLVMValueRef initialis
   info->states = contents.states;
 }
 
+static bool is_string_literal(LLVMValueRef global) {
+  size_t length;
+  const char *name = LLVMGetValueName2(global, &length);
+  return after_prefix(name, ".str") || after_prefix(name, "__func__.");
+}
+
+// clang makes one array of equal string literals, and another compiler need not (C99 6.4.5). So
+// each use gets an object of its own, and the machine knows that they may be one.
+static size_t another_literal(Lowering *lowering, LLVMValueRef global, size_t first) {
+  size_t object = add_object(lowering, global, SPACE_CONSTANT, LLVMGlobalGetValueType(global), 1);
+  lowering->code->objects.items[object] = lowering->code->objects.items[first];
+  return object;
+}
+
 Register lower_global(Lowering *lowering, LLVMValueRef global) {
   size_t length, object = map_get(&lowering->objects, map_key(global)).number;
+  if (object && is_string_literal(global) && LLVMGetNextUse(LLVMGetFirstUse(global)))
+    object = another_literal(lowering, global, object);
   if (object)
     return pointer_constant(lowering, object);
   if (LLVMIsDeclaration(global))
@@ -217,6 +233,7 @@ Register lower_global(Lowering *lowering, LLVMValueRef global) {
     lowering->signature->observes_groups = true;
   } else {
     lowering->code->objects.items[object].is_constant = LLVMIsGlobalConstant(global);
+    lowering->code->objects.items[object].is_literal = is_string_literal(global);
     lowering->signature->keeps_state |= !LLVMIsGlobalConstant(global);
     initialise(lowering, object, LLVMGetInitializer(global));
   }

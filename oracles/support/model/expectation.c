@@ -28,17 +28,44 @@ Outcome fault_outcome(FaultKind kind) {
   return faults[kind].outcome;
 }
 
-const char *caveat_text(unsigned caveat) {
-  static const char *const texts[CAVEAT_COUNT] = {
-      "An integer division by zero or an overflowing one occurs: its result is unspecified and is "
-      "not checked, but it must not affect anything else.",
-      "Vector arithmetic overflows, and is taken to wrap: if its type is signed, a compiler may "
-      "treat that as undefined.",
-      "Several work-items store the same bits to one place without synchronising, which is "
-      "formally a data race.",
-  };
+const char *ground_name(Ground ground) {
+  static const char *const names[] = {"required", "recommended", "unclear"};
+  return names[ground];
+}
+
+static const struct {
+  const char *name, *text;
+  Ground ground;
+  enum { ON_VALUES, ON_CASE } bearing;
+} caveat_table[] = {
+#define X(constant, name, ground, bearing, text) {name, text, GROUND_##ground, ON_##bearing},
+    CAVEATS(X)
+#undef X
+};
+
+const char *caveat_name(unsigned caveat) {
   assert(caveat && caveat < 1U << CAVEAT_COUNT);
-  return texts[__builtin_ctz(caveat)];
+  return caveat_table[__builtin_ctz(caveat)].name;
+}
+
+const char *caveat_text(unsigned caveat) {
+  assert(caveat && caveat < 1U << CAVEAT_COUNT);
+  return caveat_table[__builtin_ctz(caveat)].text;
+}
+
+Ground caveats_ground(unsigned caveats) {
+  Ground ground = GROUND_REQUIRED;
+  for (unsigned i = 0; i < CAVEAT_COUNT; i++)
+    if (caveats >> i & 1 && caveat_table[i].ground > ground)
+      ground = caveat_table[i].ground;
+  return ground;
+}
+
+unsigned caveats_of_whole_case(unsigned caveats) {
+  for (unsigned i = 0; i < CAVEAT_COUNT; i++)
+    if (caveat_table[i].bearing != ON_CASE)
+      caveats &= ~(1U << i);
+  return caveats;
 }
 
 uint64_t output_hash(const uint8_t *bytes, size_t size) {

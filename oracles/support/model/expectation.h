@@ -21,6 +21,7 @@ typedef enum {
   X(MISALIGNED, UNDEFINED, "misaligned access")                                                    \
   X(NULL_POINTER, UNDEFINED, "null pointer")                                                       \
   X(LIFETIME, UNDEFINED, "access outside a lifetime")                                              \
+  X(NOT_ITS_MEMORY, UNDEFINED, "access to another's private memory")                               \
   X(READ_ONLY, UNDEFINED, "write to constant memory")                                              \
   X(RACE, UNDEFINED, "data race")                                                                  \
   X(DIVERGENT_BARRIER, UNDEFINED, "divergent barrier")                                             \
@@ -35,6 +36,7 @@ typedef enum {
   X(RESTRICT, UNDEFINED, "restrict violation")                                                     \
   X(IMAGE, UNDEFINED, "invalid image access")                                                      \
   X(PRINTF, UNDEFINED, "invalid printf")                                                           \
+  X(INVALID_ARGUMENT, UNDEFINED, "invalid argument")                                               \
   X(UNREACHABLE, UNDEFINED, "unreachable code reached")                                            \
   X(UNKNOWN_BRANCH, UNDECIDED, "branch on an inexact value")                                       \
   X(UNKNOWN_ADDRESS, UNDECIDED, "address from an inexact value")                                   \
@@ -62,12 +64,61 @@ typedef struct {
   ArgumentSet inputs; // What the faulting address, operand, branch or loop depends on.
 } Fault;
 
-// Things in a defined case that a report must mention.
+// How firmly the specification supports a rule, from the firmest down.
+typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
+
+// A caveat is something in a defined case that a report must mention: mostly a rule that the case
+// leaned on, and that the specification does not plainly require. It bears on the VALUES that the
+// rule gave, or on the whole CASE, so that even a crash is in doubt. Stored campaigns hold these
+// flags, so add new ones at the end.
+// constant, name, ground, what it bears on, the sentence for a report
+#define CAVEATS(X)                                                                                 \
+  X(DIVISION, "division", REQUIRED, VALUES,                                                        \
+    "An integer division by zero or an overflowing one occurs: its result is unspecified and is "  \
+    "not checked, but it must not affect anything else.")                                          \
+  X(VECTOR_OVERFLOW, "vector-overflow", UNCLEAR, VALUES,                                           \
+    "Vector arithmetic overflows, and is taken to wrap: if its type is signed, a compiler may "    \
+    "treat that as undefined.")                                                                    \
+  X(BENIGN_RACE, "benign-race", UNCLEAR, CASE,                                                     \
+    "Several work-items store the same bits to one place without synchronising, which is "         \
+    "formally a data race.")                                                                       \
+  X(SATURATED_NAN, "saturated-nan", RECOMMENDED, VALUES,                                           \
+    "A NaN is converted to an integer with saturation: before OpenCL 3.1 the specification says "  \
+    "only that it \"should\" become 0.")                                                           \
+  X(LARGE_PRIVATE, "large-private-memory", UNCLEAR, CASE,                                          \
+    "The kernel needs much private memory: OpenCL promises no amount, and a driver that lacks it " \
+    "should give CL_OUT_OF_RESOURCES.")                                                            \
+  X(OTHER_SPACE, "other-address-space", UNCLEAR, VALUES,                                           \
+    "to_global, to_local or to_private gets a pointer into another address space, and is taken "   \
+    "to give NULL: the specification asks that only if it cannot cast the pointer.")               \
+  X(RESHAPED_BITS, "reshaped-bits", UNCLEAR, VALUES,                                               \
+    "An as_ operator changes the number of components, and is taken to keep the order of bytes "   \
+    "in memory: the specification lets an implementation define another.")                         \
+  X(SAMPLING, "sampling-precision", UNCLEAR, VALUES,                                               \
+    "An image is read with normalised coordinates or the linear filter, whose precision the "      \
+    "specification does not define: any position within 1/16 of a texel is allowed.")              \
+  X(SRGB_WRITE, "srgb-write", RECOMMENDED, VALUES,                                                 \
+    "An sRGB image is written: the specification says only that the result \"should\" be within "  \
+    "0.6 of a step.")                                                                              \
+  X(DOUBLE_MAD, "double-mad", UNCLEAR, VALUES,                                                     \
+    "mad of doubles is taken to be fused or not, as its description says: the table of ULPs "      \
+    "allows any value.")                                                                           \
+  X(ROUNDED_INTO_RANGE, "rounded-into-range", UNCLEAR, VALUES,                                     \
+    "A float just outside an integer type is converted with a rounding mode that brings it "       \
+    "inside: the specification does not say whether it counts as out of range.")                   \
+  X(RSQRT_OF_ZERO, "rsqrt-of-negative-zero", UNCLEAR, VALUES,                                      \
+    "rsqrt(-0) is taken to be minus infinity, as in IEEE 754: the specification is silent.")
+
 enum {
-  CAVEAT_DIVISION = 1,        // An integer division by zero, or of the least value by -1.
-  CAVEAT_VECTOR_OVERFLOW = 2, // Vector arithmetic that overflowed, if its type is signed.
-  CAVEAT_BENIGN_RACE = 4,     // Work-items raced to store the same bits.
-  CAVEAT_COUNT = 3,
+#define X(constant, ...) CAVEAT_BIT_##constant,
+  CAVEATS(X)
+#undef X
+      CAVEAT_COUNT
+};
+enum {
+#define X(constant, ...) CAVEAT_##constant = 1 << CAVEAT_BIT_##constant,
+  CAVEATS(X)
+#undef X
 };
 
 // What a global buffer or an image holds after the launch. The three planes have `size` bytes each.
@@ -91,8 +142,8 @@ typedef struct {
   const Output *outputs; // One for each global buffer and writable image, except aliases and NULL.
   size_t output_count;
   size_t elements[SHARPNESS_COUNT]; // Written scalars, by how sharply they are known.
-  size_t changed; // The exact or bounded ones that their first contents would fail.
-  unsigned caveats;
+  size_t changed;   // The exact or bounded ones that their first contents would fail.
+  unsigned caveats; // CAVEAT_ flags.
   const Position *uninitialised_store; // The first that put such a value in a buffer, or NULL.
   uint64_t steps; // Instructions, summed over work-items: how long a driver may take.
 } Expectation;
@@ -100,8 +151,15 @@ typedef struct {
 const char *outcome_name(Outcome outcome);
 const char *fault_name(FaultKind kind);
 Outcome fault_outcome(FaultKind kind);
-// One sentence for one CAVEAT_ flag.
+const char *ground_name(Ground ground);
+
+// The name in JSON, and the sentence for a report, of one CAVEAT_ flag.
+const char *caveat_name(unsigned caveat);
 const char *caveat_text(unsigned caveat);
+// The least firm ground among these CAVEAT_ flags; GROUND_REQUIRED for none.
+Ground caveats_ground(unsigned caveats);
+// Those of these flags that bear on the whole case, and not just on some of its values.
+unsigned caveats_of_whole_case(unsigned caveats);
 
 // XXH3 of `size` bytes: the hash that workers report. A driver whose hash is that of `low` is
 // right.

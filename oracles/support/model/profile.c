@@ -22,6 +22,7 @@ static const Profile reference = {
     .opencl_version = 300,
     .c_version = 120,
     .max_c_version = 300,
+    .c_versions = C_VERSIONS_UP_TO(300),
     .extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_3d_image_writes "
                   "cl_khr_depth_images cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
@@ -38,6 +39,7 @@ static const Profile reference = {
     .address_bits = 64,
     .images = true,
     .ragged_groups = true,
+    .exact_divide_sqrt = true,
     .half = {true, true, true},
     .single = {true, true, true},
     .twice = {true, true, true},

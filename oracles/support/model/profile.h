@@ -12,12 +12,14 @@ typedef struct {
 typedef struct {
   unsigned opencl_version; // __OPENCL_VERSION__: 120, 300, ...
   unsigned c_version;      // The language without -cl-std: 100, 110 or 120.
-  unsigned max_c_version;  // The highest that -cl-std may name.
+  unsigned max_c_version;  // The highest of c_versions, but at most 300.
+  uint64_t c_versions;     // The C_VERSION_BIT of each that -cl-std may name.
   const char *extensions;  // Extensions and __opencl_c_ features, separated by spaces.
   const char *macros;      // More -D and -U options that the driver is known to add, or "".
   unsigned address_bits;
   bool embedded, images, ragged_groups;
-  bool fast_fma; // FP_FAST_FMAF
+  bool fast_fma;          // FP_FAST_FMAF
+  bool exact_divide_sqrt; // CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
   FloatSupport half, single, twice;
 
   size_t max_group_size, max_item_sizes[3];
@@ -29,6 +31,10 @@ typedef struct {
     size_t count;
   } image_formats[IMAGE_KIND_COUNT][2];
 } Profile;
+
+// For a version below 640.
+#define C_VERSION_BIT(version) ((uint64_t)1 << (version) / 10)
+#define C_VERSIONS_UP_TO(version) (2 * C_VERSION_BIT(version) - 1)
 
 // A full-profile device with every feature that the oracle knows, for runs with no driver.
 const Profile *profile_reference(void);

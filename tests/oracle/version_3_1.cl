@@ -1,0 +1,48 @@
+/*!
+[config]
+name: what OpenCL 3.1 changed
+build_options: -cl-std=CL3.1
+# opencl_version: 310
+
+[test]
+name: two scopes that hold both work-items do not race
+kernel_name: mixed
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[1] repeat 0
+arg_out: 0 buffer int[1] 4
+
+[test]
+name: but each must hold them
+kernel_name: mixed
+global_size: 4
+local_size: 2
+arg_in: 0 buffer int[1] repeat 0
+# fault: data race
+# message: outside its memory scope
+
+[test]
+name: a saturated NaN is 0, with no caveat
+kernel_name: saturate
+arg_out: 0 buffer int[1] 0
+arg_in: 1 float nan
+
+[test]
+name: printf takes a size_t, and the language has its number
+kernel_name: language
+arg_out: 0 buffer int[1] 310
+!*/
+
+kernel void mixed(global atomic_int *p) {
+  if (get_global_id(0) & 1)
+    atomic_fetch_add_explicit(p, 1, memory_order_relaxed, memory_scope_work_group);
+  else
+    atomic_fetch_add_explicit(p, 1, memory_order_relaxed, memory_scope_device);
+}
+
+kernel void saturate(global int *out, float x) { *out = convert_int_sat(x); }
+
+kernel void language(global int *out) {
+  printf("%zu", sizeof(int));
+  *out = __OPENCL_C_VERSION__;
+}
