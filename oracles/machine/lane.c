@@ -28,11 +28,14 @@ static Value check(Machine *machine, size_t lane, Value value) {
   const Instruction *instruction = machine->instruction;
   if (instruction->op == OP_CHECK_INDEX &&
       lanes_need(machine, operand_of(machine, 0), lane, "an index") >=
-          (uint64_t)instruction->immediate)
+          (uint64_t)instruction->immediate) {
+    if (instruction->detail)
+      machine_fault(machine, FAULT_ARRAY_INDEX, lane, "%s", instruction->detail);
     machine_fault(machine, FAULT_ARRAY_INDEX, lane,
                   "uses the index %lld, where %lld is the greatest",
                   (long long)bits_signed(value.low, instruction->bits),
                   (long long)instruction->immediate - 1);
+  }
   if (instruction->op == OP_CHECK_BOOL && value.state & VALUE_UNINITIALISED)
     machine_fault(machine, FAULT_UNINITIALISED, lane, "reads it as a bool");
   if (instruction->op == OP_CHECK_BOOL && value_is_exact(value) && value.low > 1)

@@ -38,7 +38,8 @@ uint64_t restrict_mark_argument(Machine *machine, size_t argument, uint64_t poin
 static bool may_be_shared(const Machine *machine, size_t lane) {
   Value pointer = lanes_get(operand_of(machine, 0), lane);
   const Object *object = &machine->objects[pointer.state ? 0 : pointer_object(pointer.low)];
-  if (!object->size || object->is_constant)
+  // If a buffer turns out to be written, the launch starts again with it tracked.
+  if (!object->size || object->is_constant || (object->space == SPACE_GLOBAL && !object->tracked))
     return false;
   bool shared =
       machine->code->loads_pointers || (object->space == SPACE_GLOBAL && object->argument < 0);

@@ -96,6 +96,21 @@ arg_in: 0 buffer int[2] repeat 0
 arg_in: 1 buffer int[2] repeat 0
 # alias: 1 0
 # fault: write to constant memory
+
+[test]
+name: a local restrict pointer
+kernel_name: local_restrict
+arg_in: 0 buffer int[4] repeat 0
+arg_in: 1 int 0
+# fault: restrict violation
+# at: out[other] = 2
+
+[test]
+name: binds only its own bytes, and only in its block
+kernel_name: local_restrict
+arg_in: 0 buffer int[4] repeat 0
+arg_in: 1 int 2
+arg_out: 0 buffer int[4] 4 3 2 0
 !*/
 
 kernel void punned(global int *out, float x) { *out = *(int *)&x; }
@@ -155,4 +170,18 @@ kernel void by_value(global int *out, Pair p) {
 kernel void also_constant(global int *out, constant int *in) {
   out[0] = 1;
   out[1] = in[0];
+}
+
+kernel void local_restrict(global int *out, int other) {
+  {
+    global int *restrict p = out;
+    *p++ = 1;
+    *p = 3;
+    p = out;
+    *p = 1;
+    out[other] = 2;
+  }
+  global int *p = out;
+  *p += 1;
+  out[0] += 2;
 }

@@ -130,6 +130,41 @@ arg_in: 0 buffer int[4] repeat 0
 arg_in: 1 buffer int[3] NULL
 # fault: out-of-bounds access
 # message: `scratch`
+
+[test]
+name: a pointer from a member array may go to its last element
+kernel_name: member_pointer
+arg_in: 0 buffer int[4] repeat 0
+arg_in: 1 int 1
+arg_in: 2 int 1
+arg_out: 0 buffer int[4] 9 9 3 3
+global_size: 2
+local_size: 2
+
+[test]
+name: but not on to the next member
+kernel_name: member_pointer
+arg_in: 0 buffer int[4] repeat 0
+arg_in: 1 int 2
+arg_in: 2 int 1
+# fault: index out of range
+# at: p[here] = 9
+
+[test]
+name: nor, in a function, back to the one before
+kernel_name: member_pointer
+arg_in: 0 buffer int[4] repeat 0
+arg_in: 1 int 1
+arg_in: 2 int -1
+# fault: index out of range
+# at: return array[at]
+global_size: 2
+local_size: 2
+
+[test]
+name: a pointer that is kept from an earlier trip belongs to its own array
+kernel_name: kept_member
+arg_out: 0 buffer int[1] 2
 !*/
 
 kernel void through_null(global int *out) { *out = 1; }
@@ -195,3 +230,29 @@ kernel void either(global int *out, global int *a, global int *b) {
 }
 
 kernel void local_size(global int *out, local int *scratch) { scratch[get_local_id(0)] = 1; }
+
+int element_of(const int *array, int at) { return array[at]; }
+
+kernel void member_pointer(global int *out, int here, int there) {
+  struct {
+    int before, array[2], after;
+  } s = {0, {1, 2}, 3};
+  int *p = s.array;
+  if (here)
+    p[here] = 9;
+  out[get_global_id(0)] = element_of(s.array, there);
+  out[get_global_id(0) + 2] = ((uchar *)p)[8];
+}
+
+kernel void kept_member(global int *out) {
+  struct {
+    int array[2], after;
+  } all[2] = {{{1, 2}, 3}, {{4, 5}, 6}};
+  int *first;
+  for (int i = 0; i < 2; i++) {
+    int *array = all[i].array;
+    if (i == 0)
+      first = array;
+  }
+  *out = first[1];
+}

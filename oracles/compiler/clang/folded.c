@@ -1,5 +1,6 @@
 // Looks for a CLK_ constant in an #if, or next to an arithmetic operator. Only the operators that
 // stand beside the name count, so arithmetic that a macro of the source adds is not seen.
+// It also looks for sizeof with the name of a type whose size is the driver's.
 #include "oracles/compiler/clang/folded.h"
 
 #include "oracles/compiler/lower/named.h"
@@ -30,13 +31,35 @@ static bool is_computed_with(Before before, PpToken name) {
           is_arithmetic(before.sign, before.sign.end[-1], before.other));
 }
 
+// OpenCL C, "The sizeof Operator". The size of a bool is left out: it is 1 on every known driver.
+static bool has_open_size(PpToken type) {
+  static const char *const names[] = {"event_t",
+                                      "sampler_t",
+                                      "queue_t",
+                                      "ndrange_t",
+                                      "clk_event_t",
+                                      "reserve_id_t",
+                                      "image1d_t",
+                                      "image1d_buffer_t",
+                                      "image1d_array_t",
+                                      "image2d_t",
+                                      "image2d_array_t",
+                                      "image2d_depth_t",
+                                      "image2d_array_depth_t",
+                                      "image3d_t"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (pp_is(type, names[i]))
+      return true;
+  return false;
+}
+
 const char *folded_find(const char *text, Arena *arena) {
   Arena scratch = {0};
   const char *use = NULL;
   Before before = {0};
   bool in_condition = false;
-  for (PpToken token = pp_first(strstr(text, "CLK_") ? text : ""); !use && token.kind != PP_END;
-       token = pp_next(token)) {
+  for (PpToken token = pp_first(strstr(text, "CLK_") || strstr(text, "sizeof") ? text : "");
+       !use && token.kind != PP_END; token = pp_next(token)) {
     in_condition = (in_condition || token.begins_line) && !pp_is(token, "defined") &&
                    (pp_is_directive(token, "if") || pp_is_directive(token, "elif"));
     int length = (int)(token.end - token.start);
@@ -44,6 +67,8 @@ const char *folded_find(const char *text, Arena *arena) {
         named_is_name(token.start, (size_t)length, &scratch))
       use = arena_printf(arena, "a use of the number of %.*s, which is the driver's", length,
                          token.start);
+    if (before.brackets && pp_is(before.sign, "sizeof") && has_open_size(token))
+      use = arena_printf(arena, "the size of %.*s, which is the driver's", length, token.start);
     if (pp_is(token, "("))
       before.brackets++;
     else

@@ -29,6 +29,7 @@ static Unit describe_unit(LLVMModuleRef module, const Translation *translation,
                .mode = options->mode,
                .flagged = translation->flagged.items,
                .flagged_count = translation->flagged.count,
+               .has_restrict = strstr(translation->ir, "DW_TAG_restrict_type"),
                .has_unions = strstr(translation->ir, "DW_TAG_union_type")};
   for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
     if (scalar_is_signed(scalar) && names_vector_of(translation->ir, scalar_name(scalar), arena))
@@ -116,6 +117,7 @@ static bool compile(Program *program, const Source *source, const Profile *profi
   BuildOptions options;
   if (!options_parse(text, profile, scratch, &options, error))
     return false;
+  program->has_quoted_options = options.quoted;
   if (options.lacking) {
     program->rejection = arena_printf(arena, "the device lacks %s", options.lacking);
     program->rejection_is_optional = true;
@@ -128,7 +130,6 @@ static bool compile(Program *program, const Source *source, const Profile *profi
   if (translation.ir)
     return read_ir(program, source, &translation, profile, &options, scratch, error);
   program->rejection = arena_printf(arena, "%s", translation.first_error);
-  program->rejection_is_optional = options.quoted;
   return true;
 }
 

@@ -9,8 +9,10 @@ typedef struct {
   // kernels.
   const char *rejection;
   // A driver may accept the program all the same: the rejection is about a symbol that nothing
-  // defines, recursion, or what the device does not offer, or may come of quotes in the options.
+  // defines, recursion, or what the device does not offer.
   bool rejection_is_optional;
+  // The options have quotes that OpenCL gives no meaning, so no build is at fault, however it ends.
+  bool has_quoted_options;
   const char *log; // All that clang said.
   const Kernel *kernels;
   size_t kernel_count;

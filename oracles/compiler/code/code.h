@@ -317,7 +317,7 @@ typedef struct {
     } conversion;
     Combine combine;
     Scalar coordinate;
-    const char *detail;     // Of OP_FAULT and OP_CHECK_ARGUMENT.
+    const char *detail;     // Of OP_FAULT and OP_CHECK_ARGUMENT; of OP_CHECK_INDEX, or NULL.
     const Printed *printed; // For each operand of OP_PRINTF.
     uint32_t comparison;    // Numbers the traced comparisons.
   };

@@ -18,7 +18,8 @@ enum {
   DW_POINTER = 0x0f,
   DW_STRUCT = 0x13,
   DW_UNION = 0x17,
-  DW_BASE = 0x24
+  DW_BASE = 0x24,
+  DW_RESTRICT = 0x37
 };
 
 static const struct {
@@ -271,4 +272,37 @@ ByteOwner metadata_byte_owner(LLVMValueRef global, size_t offset) {
     }
   }
   return (ByteOwner){.kind = BYTE_OF_MEMBER};
+}
+
+// The function's debug information lists its variables. clang names an alloca as its variable, with
+// a number if that name is taken.
+bool metadata_is_restrict_variable(LLVMValueRef marker, LLVMValueRef alloca, Arena *arena) {
+  enum { RETAINED_NODES = 7, VARIABLE_SCOPE = 0, VARIABLE_NAME = 1, VARIABLE_TYPE = 3 };
+  LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(marker));
+  LLVMValueRef variables = metadata_operand(metadata_named(function, "dbg"), RETAINED_NODES),
+               variable;
+  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(marker);
+  size_t length;
+  const char *numbered = LLVMGetValueName2(alloca, &length);
+  LLVMValueRef type = NULL;
+  size_t longest = 0;
+  for (size_t i = 0; location && (variable = metadata_operand(variables, i)); i++) {
+    LLVMMetadataRef node = LLVMValueAsMetadata(variable);
+    if (LLVMGetMetadataKind(node) != LLVMDILocalVariableMetadataKind ||
+        LLVMValueAsMetadata(metadata_operand(variable, VARIABLE_SCOPE)) !=
+            LLVMDILocationGetScope(location))
+      continue;
+    const char *name = metadata_string(variable, VARIABLE_NAME, arena);
+    size_t stem = strlen(name);
+    if (stem > longest && !strncmp(numbered, name, stem) &&
+        stem + strspn(numbered + stem, "0123456789") == length) {
+      longest = stem;
+      type = metadata_operand(variable, VARIABLE_TYPE);
+    }
+  }
+  for (LLVMValueRef pointer = underlying(type); type != pointer;
+       type = type_operand(type, BASE_TYPE))
+    if (tag_of(type) == DW_RESTRICT)
+      return true;
+  return false;
 }

@@ -23,6 +23,9 @@ const char *metadata_aliasing_type(LLVMValueRef tag, Arena *arena);
 
 // The function's name in the source, without mangling.
 const char *metadata_function_name(LLVMValueRef function, Arena *arena);
+// Whether the variable whose lifetime this call of llvm.lifetime.start begins is a restrict
+// pointer.
+bool metadata_is_restrict_variable(LLVMValueRef marker, LLVMValueRef alloca, Arena *arena);
 // The layout of a parameter, or of what it points to. `name` becomes the type's.
 const Type *metadata_parameter_type(LLVMValueRef function, size_t index, const char *name,
                                     Arena *arena);

@@ -71,6 +71,7 @@ static Parts load_memory(Lowering *lowering, LLVMValueRef load) {
   LLVMTypeRef type = LLVMTypeOf(load);
   unsigned bits = part_bits(lowering, type);
   Access access = access_of(lowering, load, type);
+  check_member_array(lowering, LLVMGetOperand(load, 0), type);
   Parts parts = emit_load(lowering, operand_parts(lowering, load, 0).at[0],
                           part_count(lowering, type), access);
   if (is_pointer_type(type)) {
@@ -104,7 +105,7 @@ static Register add_bytes(Lowering *lowering, Register pointer, uint64_t bytes) 
   return builder_pointer_add(builder, pointer, builder_constant(builder, 64, bytes), 1);
 }
 
-static void fill_unknown(Lowering *lowering, Register base, uint64_t from, uint64_t to) {
+void emit_unknown_bytes(Lowering *lowering, Register base, uint64_t from, uint64_t to) {
   Builder *builder = &lowering->builder;
   if (from >= to)
     return;
@@ -114,58 +115,17 @@ static void fill_unknown(Lowering *lowering, Register base, uint64_t from, uint6
       ->alignments[0] = 1;
 }
 
-static bool is_element_pointer(LLVMValueRef value) {
-  return LLVMIsAGetElementPtrInst(value) ||
-         (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
-}
-
-// What the IR shows `pointer` to point to, or NULL.
-static LLVMTypeRef pointee_type(LLVMValueRef pointer) {
-  if (LLVMIsAAllocaInst(pointer))
-    return LLVMGetAllocatedType(pointer);
-  if (LLVMIsAGlobalVariable(pointer))
-    return LLVMGlobalGetValueType(pointer);
-  if (!is_element_pointer(pointer))
-    return NULL;
-  LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
-  for (unsigned i = 2; i < (unsigned)LLVMGetNumOperands(pointer); i++)
-    type = LLVMGetTypeKind(type) == LLVMStructTypeKind
-               ? LLVMStructGetTypeAtIndex(
-                     type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(pointer, i)))
-               : LLVMGetElementType(type);
-  return type;
-}
-
-static bool is_union(LLVMTypeRef type) {
-  const char *name =
-      type && LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
-  return name && after_prefix(name, "union.");
-}
-
-// C99 6.2.6.1, paragraph 7: a store to a member of a union leaves the bytes past that member
-// unspecified. The IR names no member: it uses the union's address as that of the member's type.
-static void forget_rest_of_unions(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef member) {
-  for (;; pointer = LLVMGetOperand(pointer, 0)) {
-    LLVMTypeRef whole = pointee_type(pointer);
-    if (is_union(whole))
-      fill_unknown(lowering, parts_of(lowering, pointer).at[0],
-                   LLVMABISizeOfType(lowering->layout, member),
-                   LLVMABISizeOfType(lowering->layout, whole));
-    if (!is_element_pointer(pointer) || LLVMGetNumOperands(pointer) < 3)
-      return;
-    member = LLVMGetGEPSourceElementType(pointer);
-  }
-}
-
 void lower_store(Lowering *lowering, LLVMValueRef store) {
   LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
   Parts values = operand_parts(lowering, store, 0);
   const Parts *held = variables_at(lowering, LLVMGetOperand(store, 1));
   if (held) {
+    values = lower_assigned(lowering, LLVMGetOperand(store, 1), values);
     if (are_variables(lowering, held))
       parts_write(lowering, held, &values);
     return;
   }
+  check_member_array(lowering, LLVMGetOperand(store, 1), type);
   if (is_float_type(type))
     values = lower_float_copy(lowering, values);
   if (is_pointer_type(type)) {
@@ -225,8 +185,8 @@ void lower_copy(Lowering *lowering, const Call *call, bool may_overlap) {
     return;
   for (size_t i = 0; metadata_operand(members, i); i += 3) {
     uint64_t start = metadata_number(members, i), end = start + metadata_number(members, i + 1);
-    fill_unknown(lowering, to, covered, start);
+    emit_unknown_bytes(lowering, to, covered, start);
     covered = end > covered ? end : covered;
   }
-  fill_unknown(lowering, to, covered, total);
+  emit_unknown_bytes(lowering, to, covered, total);
 }

@@ -173,7 +173,7 @@ Parts lower_call(Lowering *lowering, LLVMValueRef instruction) {
                LLVMGetNumArgOperands(instruction), NULL};
   const char *marker = after_prefix(call.name, "llvm.lifetime.");
   if (marker) {
-    lower_lifetime(lowering, LLVMGetOperand(instruction, (unsigned)call.count - 1), *marker == 's');
+    lower_lifetime(lowering, instruction, *marker == 's');
     return (Parts){0};
   }
   if (LLVMGetCalledFunctionType(instruction) != LLVMGlobalGetValueType(callee))
@@ -181,7 +181,7 @@ Parts lower_call(Lowering *lowering, LLVMValueRef instruction) {
   call.arguments = lower_arguments(lowering, instruction, call.count);
   if (LLVMIsDeclaration(callee))
     return lower_builtin(lowering, &call);
-  Parts result = lower_function(lowering, callee, call.arguments);
+  Parts result = lower_function(lowering, callee, instruction, call.arguments);
   // C99 6.9.1: falling off a function's end is undefined if the caller uses the value.
   if (result.count && LLVMGetFirstUse(instruction))
     builder_emit(&lowering->builder, OP_CHECK_RETURNED, result.at, result.count);

@@ -209,12 +209,13 @@ static void check_callers(Lowering *lowering, LLVMValueRef function) {
     lower_refuse(lowering, LIMIT_NESTING, "calls that nest too deeply");
 }
 
-Parts lower_function(Lowering *lowering, LLVMValueRef function, const Parts *arguments) {
+Parts lower_function(Lowering *lowering, LLVMValueRef function, LLVMValueRef call,
+                     const Parts *arguments) {
   Builder *builder = &lowering->builder;
   check_callers(lowering, function);
   lowering->visited += INSTRUCTIONS_A_CALL;
   Frame *frame = ARENA_NEW(lowering->scratch, Frame);
-  *frame = (Frame){.function = function, .caller = lowering->frame};
+  *frame = (Frame){.function = function, .call = call, .caller = lowering->frame};
   lowering->frame = frame;
   const Position *call_position = builder->position;
   unsigned first_scope = lowering->next_scope;

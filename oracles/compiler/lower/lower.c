@@ -144,7 +144,7 @@ static void lower_body(Lowering *lowering, LLVMValueRef function, Parameter *par
   LIST_PUSH(lowering->arena, lowering->code->objects, {.name = "null"});
   for (unsigned i = 0; i < count; i++)
     arguments[i] = bind_argument(lowering, function, i);
-  lower_function(lowering, function, arguments);
+  lower_function(lowering, function, NULL, arguments);
   builder_return(&lowering->builder);
   builder_finish(&lowering->builder);
   lower_settle_float_copies(lowering);

@@ -25,6 +25,7 @@ typedef struct {
   FloatMode mode;
   const FlaggedLine *flagged;
   size_t flagged_count;
+  bool has_restrict;
   bool has_unions;             // If so, any vector access may be to a union's member.
   unsigned signed_vector_bits; // The element widths of the signed vector types in use, or-ed.
 } Unit;

@@ -18,10 +18,12 @@ typedef struct {
 // One inlined call.
 typedef struct Frame Frame;
 struct Frame {
-  LLVMValueRef function;
+  LLVMValueRef function, call; // A kernel that the host launches has no call.
   Frame *caller;
   Map values;           // From an instruction or an argument to its Parts.
   Map variables;        // From a phi, or an alloca that needs no memory, to the Parts that hold it.
+  Map only_values;      // From the alloca of a pointer that keeps its first value, to that value.
+  Map scopes;           // From the alloca of a local restrict pointer to its restrict scope.
   LIST(size_t) objects; // The private objects that die when it returns.
 };
 
@@ -66,7 +68,8 @@ Parts lower_caveat(Lowering *lowering, Parts values, unsigned caveat);
 uint32_t lower_branch_number(Lowering *lowering, const void *source);
 
 // function.c
-Parts lower_function(Lowering *lowering, LLVMValueRef function, const Parts *arguments);
+Parts lower_function(Lowering *lowering, LLVMValueRef function, LLVMValueRef call,
+                     const Parts *arguments);
 
 // values.c
 static inline Parts one_part(Register reg) {
@@ -105,7 +108,9 @@ void lower_settle_float_copies(Lowering *lowering);
 
 // variables.c
 void lower_alloca(Lowering *lowering, LLVMValueRef alloca);
-void lower_lifetime(Lowering *lowering, LLVMValueRef alloca, bool starts);
+void lower_lifetime(Lowering *lowering, LLVMValueRef marker, bool starts);
+// What the variable takes when `value` is assigned to it: a restrict pointer is marked.
+Parts lower_assigned(Lowering *lowering, LLVMValueRef alloca, Parts value);
 // The callee's own copy of a struct that is passed by value.
 Register lower_private_copy(Lowering *lowering, LLVMValueRef parameter, LLVMTypeRef type,
                             unsigned alignment, Register original);
@@ -119,7 +124,13 @@ void lower_copy(Lowering *lowering, const Call *call, bool may_overlap);
 void lower_fill(Lowering *lowering, const Call *call);
 Parts emit_load(Lowering *lowering, Register address, size_t count, Access access);
 void emit_store(Lowering *lowering, Register address, const Parts *values, Access access);
+void emit_unknown_bytes(Lowering *lowering, Register base, uint64_t from, uint64_t to);
 Tag tag_of_scalar(Scalar scalar);
+
+// members.c: the rules for members of structs and unions that the IR shows only by its types.
+// Both are for an access of `type` at `pointer`.
+void check_member_array(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type);
+void forget_rest_of_unions(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type);
 
 // calls.c
 Parts lower_call(Lowering *lowering, LLVMValueRef instruction);

@@ -2,6 +2,9 @@
 // registers; everything else is an object in memory.
 #include "oracles/compiler/lower/lowering.h"
 
+#include "oracles/compiler/llvm/metadata.h"
+#include "oracles/compiler/lower/order.h"
+
 enum { UNINITIALISED = VALUE_UNKNOWN | VALUE_UNINITIALISED };
 
 static size_t add_object(Lowering *lowering, LLVMValueRef value, Space space, LLVMTypeRef type,
@@ -57,6 +60,7 @@ static LLVMTypeRef stored_type(LLVMTypeRef type) {
 
 typedef struct {
   bool escapes, has_markers;
+  LLVMValueRef start, store; // The marker that begins its lifetime, and one of the stores.
   size_t stores;
   LLVMValueRef stored;
 } Uses;
@@ -69,10 +73,14 @@ static Uses survey_uses(LLVMValueRef alloca) {
     LLVMValueRef user = LLVMGetUser(use), value = user;
     if (is_lifetime_marker(user)) {
       uses.has_markers = true;
+      size_t length;
+      if (strstr(LLVMGetValueName2(LLVMGetCalledValue(user), &length), ".start"))
+        uses.start = user;
       continue;
     }
     if (LLVMIsAStoreInst(user)) {
       uses.stores++;
+      uses.store = user;
       uses.stored = value = LLVMGetOperand(user, 0);
     } else if (!LLVMIsALoadInst(user)) {
       uses.escapes = true;
@@ -87,6 +95,17 @@ static bool is_parameter_copy(LLVMValueRef alloca) {
   return strstr(LLVMGetValueName2(alloca, &length), ".addr");
 }
 
+// Whether nothing but clang's own checks comes between the declaration and the store.
+static bool is_initialisation(Uses uses) {
+  LLVMBasicBlockRef block = uses.start ? LLVMGetInstructionParent(uses.start) : NULL;
+  while (block && block != LLVMGetInstructionParent(uses.store)) {
+    LLVMValueRef exit = LLVMGetBasicBlockTerminator(block);
+    bool is_check = LLVMGetNumSuccessors(exit) == 2 && order_is_trap(LLVMGetSuccessor(exit, 1));
+    block = is_check ? LLVMGetSuccessor(exit, 0) : NULL;
+  }
+  return block;
+}
+
 static void forget_contents(Lowering *lowering, LLVMValueRef alloca) {
   Parts nothing = parts_filled(lowering, stored_type(LLVMGetAllocatedType(alloca)), UNINITIALISED);
   parts_write(lowering, map_get(&lowering->frame->variables, map_key(alloca)).pointer, &nothing);
@@ -98,6 +117,9 @@ void lower_alloca(Lowering *lowering, LLVMValueRef alloca) {
   if (!LLVMIsAConstantInt(LLVMGetOperand(alloca, 0)))
     lower_unsupported(lowering, "private memory of variable size");
   Uses uses = survey_uses(alloca);
+  if (!uses.escapes && uses.stores == 1 && is_pointer_type(type) &&
+      (is_parameter_copy(alloca) || is_initialisation(uses)))
+    map_at(&frame->only_values, map_key(alloca), lowering->scratch)->pointer = uses.stored;
   if (uses.escapes) {
     size_t object = private_object(lowering, alloca, type, LLVMGetAlignment(alloca));
     parts_bind(lowering, &frame->values, alloca, one_part(pointer_constant(lowering, object)));
@@ -114,8 +136,35 @@ void lower_alloca(Lowering *lowering, LLVMValueRef alloca) {
   }
 }
 
-void lower_lifetime(Lowering *lowering, LLVMValueRef alloca, bool starts) {
+// C99 6.7.3.1 binds a local restrict pointer for as long as its block lasts. The last scopes are
+// kept for the parameters of called functions, which compilers make far more use of.
+static void follow_restrict(Lowering *lowering, LLVMValueRef marker, LLVMValueRef alloca,
+                            bool starts) {
+  enum { KEPT_SCOPES = 2 };
+  Map *scopes = &lowering->frame->scopes;
+  uint64_t scope = map_get(scopes, map_key(alloca)).number;
+  if (scope && !starts)
+    builder_emit(&lowering->builder, OP_RESTRICT_LEAVE, NULL, 0)->immediate = (int64_t)scope;
+  if (starts && lowering->next_scope + KEPT_SCOPES < RESTRICT_SCOPES &&
+      metadata_is_restrict_variable(marker, alloca, lowering->scratch))
+    map_at(scopes, map_key(alloca), lowering->scratch)->number = lowering->next_scope++;
+}
+
+// The pointer that the value came from is always at hand, so it counts as another.
+Parts lower_assigned(Lowering *lowering, LLVMValueRef alloca, Parts value) {
+  uint64_t scope = map_get(&lowering->frame->scopes, map_key(alloca)).number;
+  if (!scope)
+    return value;
+  EMIT(&lowering->builder, OP_RESTRICT_ENTER, value.at[0], value.at[0])->immediate = (int64_t)scope;
+  return one_part(builder_result(&lowering->builder, 64));
+}
+
+void lower_lifetime(Lowering *lowering, LLVMValueRef marker, bool starts) {
+  LLVMValueRef alloca = LLVMGetOperand(marker, LLVMGetNumArgOperands(marker) - 1);
   size_t object = map_get(&lowering->objects, map_key(alloca)).number;
+  if (!object && lowering->unit->has_restrict && LLVMIsAAllocaInst(alloca) &&
+      is_pointer_type(LLVMGetAllocatedType(alloca)))
+    follow_restrict(lowering, marker, alloca, starts);
   if (object)
     builder_emit(&lowering->builder, starts ? OP_LIFETIME_START : OP_LIFETIME_END, NULL, 0)
         ->immediate = (int64_t)object;
