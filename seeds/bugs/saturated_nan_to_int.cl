@@ -12,7 +12,8 @@ arg_out: 0 buffer int[1] 0
 arg_in: 1 buffer float[1] nan
 !*/
 
-// "Out-of-Range Behavior and Saturated Conversions": NaN is converted to zero.
+// "Out-of-Range Behavior and Saturated Conversions": NaN is converted to zero. That is required from
+// OpenCL 3.1 on. Earlier versions say "should", so on their devices it is only recommended.
 kernel void k(global int *out, global const float *in) {
   out[0] = convert_int_sat(in[0]);
 }

@@ -119,6 +119,12 @@ name: null for a parameter that promises elements
 kernel_name: promised
 arg_in: 0 buffer int[1] repeat 0
 # fault: invalid argument
+
+[test]
+name: the order and distance of two objects, and part of an address, are unknown
+kernel_name: two_objects
+arg_out: 0 buffer int[4] 0 0 0 1
+# known: 0 unknown unknown unknown exact
 !*/
 
 kernel void shared(global int *out) {
@@ -229,3 +235,11 @@ kernel void cast(global int *out) {
 
 int unused(int elements[static 2]) { return 1; }
 kernel void promised(global int *out) { *out = unused(0); }
+
+kernel void two_objects(global int *out) {
+  int a[2], b[2];
+  out[0] = a < b;
+  out[1] = (size_t)a - (size_t)b;
+  out[2] = (short)(size_t)a;
+  out[3] = a < a + 1;
+}

@@ -51,6 +51,12 @@ name: a constant float that is out of range as an int
 kernel_name: out_of_range
 arg_out: 0 buffer int[1] 0
 # known: 0 unknown
+
+[test]
+name: an integer that is out of range for a signed type wraps
+kernel_name: narrow
+arg_in: 1 int 200
+arg_out: 0 buffer char[1] -56
 !*/
 
 kernel void store_three(global half *out) {
@@ -96,3 +102,5 @@ kernel void characters(global int *out) { *out = 'ab'; }
 kernel void escape(global int *out) { *out = '\q'; }
 
 kernel void out_of_range(global int *out) { *out = (int)1e20f; }
+
+kernel void narrow(global char *out, int x) { *out = x; }
