@@ -108,5 +108,10 @@ Observation judge_build(Runner *runner, const Compilation *compilation, Arena *a
     built.result = OBSERVED_SKIP;
     built.summary = arena_printf(arena, "%s (not a finding: %s)", built.summary, excuse);
   }
+  if (built.result == OBSERVED_FAILURE && compilation->program->has_quoted_options) {
+    built.result = OBSERVED_SKIP;
+    built.summary = arena_printf(arena, "%s (not a finding: OpenCL gives quotes in -D no meaning)",
+                                 built.summary);
+  }
   return built;
 }

@@ -123,16 +123,17 @@ static void ranges_reach_extremes_and_poles(void **state) {
 }
 
 static void results_outside_a_domain_are_unknown(void **state) {
-  check_all(state, plain_mode(),
-            (Examples){"mul24 int2:8388607,8388608 int2:2,2 -> int2:16777214,?",
-                       "clamp int:1 int:3 int:2 -> int:?", "max float:inf float:1 -> float:?",
-                       "clamp float:1 float:3 float:2 -> float:?",
-                       "mix float:1 float:2 float:1.5 -> float:?",
-                       "smoothstep float:2 float:1 float:0 -> float:?",
-                       "native_sin float:1 -> float:?", "half_sin float:70000 -> float:?",
-                       "ilogb float2:0,8 -> int2:?,3", "convert_uchar float:256 -> uchar:?",
-                       "remquo float:1000 float:1 int* -> float:0 int:?",
-                       "fast_length float2:1e30,1 -> float:?", NULL});
+  check_all(
+      state, plain_mode(),
+      (Examples){
+          "mul24 int2:8388607,8388608 int2:2,2 -> int2:16777214,?",
+          "clamp int:1 int:3 int:2 -> int:?", "max float:inf float:1 -> float:?",
+          "clamp float:1 float:3 float:2 -> float:?", "mix float:1 float:2 float:1.5 -> float:?",
+          "smoothstep float:2 float:1 float:0 -> float:?", "native_sin float:1 -> float:?",
+          "half_sin float:70000 -> float:?", "ilogb float2:0,8 -> int2:?,3",
+          "convert_uchar float:256 -> uchar:?", "remquo float:1000 float:1 int* -> float:0 int:?",
+          "fast_length float2:1e30,1 -> float:?", "fast_normalize float2:1e30,1 -> float2:?,?",
+          "bitfield_insert int:0 int:-1 uint:30 uint:8 -> int:?", NULL});
 }
 
 static void integers_are_exact(void **state) {

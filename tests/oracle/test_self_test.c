@@ -39,7 +39,7 @@ static void each_misreading_is_noticed_and_named(void **state) {
       {"+-ffp-exception-behavior=ignore", "", "constant_division"},
       {"+-ffp-contract=off", "", "contraction"},
       {"", "s/name: \"int([24])\"/name: \"vector\\1\"/", "signed_vector_overflow"},
-      {"+-ftrivial-auto-var-init=zero", "", "union_padding"},
+      {"+-ftrivial-auto-var-init=zero", "s/%union[.]/%overlay./g", "union_padding"},
       {"x-ftrapv", "", "signed_overflow"},
       {"", "s/(DILocation.line: [0-9]+)/\\10/", "signed overflow at self_test.cl:"},
       {"+-Wno-integer-overflow", "", "constant_overflow"},
