@@ -128,9 +128,9 @@ void emit_unknown_bytes(Lowering *lowering, Register base, uint64_t from, uint64
 Tag tag_of_scalar(Scalar scalar);
 
 // members.c: the rules for members of structs and unions that the IR shows only by its types.
-// Both are for an access of `type` at `pointer`.
+// Each takes the address and the type of an access.
 void check_member_array(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type);
-void forget_rest_of_unions(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type);
+void forget_rest_of_unions(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef member);
 
 // calls.c
 Parts lower_call(Lowering *lowering, LLVMValueRef instruction);
