@@ -144,12 +144,16 @@ static void a_finding_keeps_the_limits_that_it_needs(void **state) {
   const char *prelude = arena_printf(
       &fixture->arena, "%skernel void deep(global int *o) { f300(o); }", nested_calls(fixture));
   const char *out = fixture_path(fixture, "out");
-  assert_exit(RUN(fixture, CLVERDICT, "run",
-                  (SOURCE_FOLDER "/seeds/bugs/saturated_long_to_short.cl"), "--prelude",
-                  fixture_write(fixture, "p.h", prelude), "--icd", RUSTICL_ICD, "-o", out,
+  const char *planted = "POCL_EXTRA_BUILD_FLAGS=-DPLANT";
+  const char *test = fixture_write(
+      fixture, "k.cl",
+      "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 1 0 0\narg_in: 0 buffer int[1] 0\n!*/\n"
+      "kernel void k(global int *out) {\n#ifndef PLANT\n  *out = 1;\n#endif\n}\n");
+  assert_exit(RUN(fixture, "env", planted, CLVERDICT, "run", test, "--prelude",
+                  fixture_write(fixture, "p.h", prelude), "--icd", POCL_ICD, "-o", out,
                   "--max-nesting=400"),
               1);
-  assert_exit(RUN(fixture, CLVERDICT, "replay", out), 1);
+  assert_exit(RUN(fixture, "env", planted, CLVERDICT, "replay", out), 1);
   assert_refused(fixture, RUN(fixture, CLVERDICT, "replay", out, "--max-nesting=200"),
                  "--max-nesting");
 }
