@@ -19,7 +19,7 @@ enum { ITEMS = 8, CASES = 12 };
 static const char text[] =
     "kernel void add(global int *out, global const int *in, int mode) {\n"
     "  int i = get_global_id(0);\n"
-    "  if (mode == 2 && i == 7) out[i + 1] = in[i + 1];\n"
+    "  if (mode == 2) out[i + 8] = in[i + 8];\n"
     "  if (mode == 3) *(global volatile int *)(size_t)mode = 0;\n"
     "  while (mode == 4) ((global volatile int *)out)[0]++;\n"
     "  if (mode == 1 && i == 3) return;\n"

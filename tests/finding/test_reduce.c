@@ -119,6 +119,7 @@ static void a_campaign_is_reduced_and_its_findings_grouped(void **state) {
 // rusticl's fault needs the first member alone, and clang would only warn if the others went.
 static void a_struct_keeps_the_members_that_are_initialised(void **state) {
   Fixture *fixture = *state;
+  skip_without_driver(fixture, RUSTICL_ICD, "rusticl-22.3");
   const char *path =
       fixture_write(fixture, "k.cl",
                     "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 1 0 0\narg_in: 0 buffer "
