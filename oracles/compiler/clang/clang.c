@@ -229,7 +229,8 @@ static bool kept_within_limits(const Source *source, const CommandResult *result
   // With very little, the loader cannot map clang's libraries.
   bool has_run_out = strstr(result->errors, "out of memory") ||
                      strstr(result->errors, "bad_alloc") || strstr(result->errors, "cannot map") ||
-                     strstr(result->errors, "failed to map");
+                     strstr(result->errors, "failed to map") ||
+                     strstr(result->errors, "cannot allocate");
   if (result->said_too_much || (has_crashed && has_run_out))
     return limit_refuse(error, limits, LIMIT_MEMORY, "%s: compiling it needs too much memory",
                         source->path);
