@@ -83,7 +83,7 @@ static void check_pages(Store *store) {
 }
 
 // May be called again, to begin afresh. True if the database had no tables.
-static bool connect(Store *store) {
+static bool open_database(Store *store) {
   sqlite3_close(store->database);
   store->has_failed = store->is_damaged = false;
   int flags =
@@ -187,7 +187,7 @@ static bool begin_again(Store *store, Error *error) {
   if (!folders_move(store->path, folders_path(store->folder, DAMAGED_FOLDER, store->path, arena),
                     arena, error))
     return false;
-  connect(store);
+  open_database(store);
   return true;
 }
 
@@ -195,7 +195,7 @@ Store *store_open(const char *out, const Targets *targets, Error *error) {
   Store *store = store_new(out);
   if (!folder_make(out, error) || !take_lock(store, error))
     return keep_if(store, false);
-  if (connect(store) && has_findings(store))
+  if (open_database(store) && has_findings(store))
     warn_of_loss(store);
   if (store->is_damaged && !begin_again(store, error))
     return keep_if(store, false);
@@ -211,10 +211,10 @@ Store *database_open_to_read(const char *out, Error *error) {
   bool exists = file_exists(store->path);
   if (!exists && !has_findings(store))
     return keep_if(store, error_set(error, "%s is not a campaign: it has no campaign.sqlite", out));
-  if ((!exists || connect(store) || store->is_damaged) && has_findings(store)) {
+  if ((!exists || open_database(store) || store->is_damaged) && has_findings(store)) {
     warn_of_loss(store);
     store->is_in_memory = true;
-    connect(store);
+    open_database(store);
   }
   return keep_if(store, store_commit(store, error));
 }
@@ -230,7 +230,7 @@ Store *store_open_to_read(const char *out, Error *error) {
 json_t *store_summary_without_campaign(const Targets *targets) {
   Store *store = store_new("");
   store->is_in_memory = true;
-  connect(store);
+  open_database(store);
   enter_targets(store, targets);
   json_t *summary = store_summary(store);
   store_close(store);

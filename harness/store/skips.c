@@ -11,14 +11,13 @@ enum { LONGEST_REASON = 300 };
 
 // A name such as cl_khr_fp64 and a version such as 2.0 keep their digits.
 static void put_without_numbers(const char *word, FILE *out) {
-  for (size_t length; *word; word += length) {
-    for (length = 0;
-         isalnum((unsigned char)word[length]) || word[length] == '_' || word[length] == '.';)
-      length++;
-    if (isdigit((unsigned char)*word) && !memchr(word, '.', length - 1))
-      fputc('#', out);
-    else
-      fwrite(word, 1, length += !length, out);
+  for (const char *end = word; *word; word = end) {
+    while (isalnum((unsigned char)*end) || *end == '_' || *end == '.')
+      end++;
+    end += end == word;
+    int length = (int)(end - word);
+    bool is_number = isdigit((unsigned char)*word) && !memchr(word, '.', (size_t)length - 1);
+    fprintf(out, "%.*s", length, is_number ? "#" : word);
   }
 }
 

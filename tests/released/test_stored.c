@@ -44,6 +44,19 @@ static void a_campaign_keeps_its_totals_and_has_a_page(void **state) {
   assert_contains(fixture_read(fixture, "out/index.html"), "marks[2] is 21181015");
 }
 
+static void format_2_keeps_its_problems_and_skips(void **state) {
+  Fixture *fixture = *state;
+  const char *stored = SOURCE_FOLDER "/tests/released/2";
+  json_t *then = json_load_file(SOURCE_FOLDER "/tests/released/2/summary.json", 0, NULL);
+  json_t *now = command_json(RUN(fixture, "env", "-C", fixture->folder, CLVERDICT, "merge",
+                                 "--json", "-o", "out", stored));
+  assert_non_null(then);
+  json_object_del(then, "seconds");
+  assert_holds(now, then);
+  json_decref(now);
+  json_decref(then);
+}
+
 static void a_finding_replays(void **state) {
   Fixture *fixture = *state;
   CommandResult result = RUN(fixture, CLVERDICT, "replay", campaign, "--icd", RUSTICL_ICD);
@@ -92,6 +105,7 @@ static void a_search_goes_on_where_it_was(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_campaign_keeps_its_totals_and_has_a_page),
+      FIXTURE_TEST(format_2_keeps_its_problems_and_skips),
       FIXTURE_TEST(a_finding_replays),
       FIXTURE_TEST(a_saved_case_runs),
       FIXTURE_TEST(a_search_goes_on_where_it_was),

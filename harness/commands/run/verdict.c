@@ -14,7 +14,7 @@ typedef struct {
   const Given *given;
   const Target *target; // NULL without a runner.
   Attempt attempt;
-  TestCase test_case;
+  TestCase *test_case;
   const GivenTest *test;
   Case input;
   Arena scratch; // For the test.
@@ -264,18 +264,18 @@ static Verdict judge_test(FileRun *run) {
     return verdict_of(run, RESULT_UNSUPPORTED, kernel->unsupported);
   if (!given_case(run->test, &kernel->signature, &run->scratch, &run->input, &error))
     return bad_input(run, error.message);
-  run->test_case.input = &run->input;
+  run->test_case->input = &run->input;
   double start = process_clock();
-  bool is_defined = attempt_prepare(attempt, options->runner, &run->test_case);
+  bool is_defined = attempt_prepare(attempt, options->runner, run->test_case);
   double seconds = process_clock() - start;
   if (!is_defined && attempt->expecting != EXPECTED_NOT_DEFINED)
     return verdict_of(run, RESULT_SKIP, attempt->why.message);
   Verdict verdict = is_defined ? judge_expected(run) : judge_fault(run);
   verdict.oracle_seconds = seconds;
   verdict.is_defined = is_defined;
-  if (is_defined)
-    memcpy(verdict.elements, prepared_expectation(&attempt->test)->elements,
-           sizeof verdict.elements);
+  const Expectation *expectation = is_defined ? prepared_expectation(&attempt->test) : NULL;
+  if (expectation)
+    memcpy(verdict.elements, expectation->elements, sizeof verdict.elements);
   add_reason(run, &verdict, given_warning(&run->input, &kernel->signature, &run->scratch));
   const Actual *actuals = NULL;
   if (options->runner && (is_defined || options->force)) {
@@ -311,14 +311,14 @@ static bool build(FileRun *run, Verdict *verdict) {
   Attempt *attempt = &run->attempt;
   Error error;
   const char *options = given_options(given, profile, run->arena);
-  run->test_case = (TestCase){
+  *run->test_case = (TestCase){
       given->source,
       target ? options : arena_printf(run->arena, "%s %s", run->options->options, options),
       .benign_races = run->options->oracle.benign_races};
   if (!given_suits(given, profile, target ? target->about.platform : NULL,
                    target ? target->about.device : NULL, &error))
     *verdict = verdict_of(run, RESULT_SKIP, error.message);
-  else if (!attempt_prepare(attempt, run->options->runner, &run->test_case))
+  else if (!attempt_prepare(attempt, run->options->runner, run->test_case))
     *verdict = given->expects_rejection
                    ? verdict_of(run, target ? RESULT_SKIP : RESULT_PASS, attempt->why.message)
                    : bad_input(run, attempt->why.message);
@@ -336,8 +336,12 @@ static bool build(FileRun *run, Verdict *verdict) {
 }
 
 Verdicts verdicts_of_file(const RunOptions *options, const Given *given, Arena *arena) {
-  FileRun run = {options, given, options->runner ? runner_target(options->runner) : NULL,
-                 .attempt.test.oracle = options->oracle, .arena = arena};
+  FileRun run = {options,
+                 given,
+                 options->runner ? runner_target(options->runner) : NULL,
+                 .attempt.test.oracle = options->oracle,
+                 .test_case = ARENA_NEW(arena, TestCase),
+                 .arena = arena};
   Verdicts verdicts = {0};
   Verdict verdict;
   bool is_built = build(&run, &verdict);
