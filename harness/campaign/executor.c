@@ -133,7 +133,8 @@ static void build(Executor *executor, Task *task, const Compilation *compilation
     return;
   }
   const char *id = NULL;
-  if (built.result == OBSERVED_FAILURE) {
+  bool has_failed = built.result == OBSERVED_FAILURE;
+  if (has_failed) {
     id = take_in(executor, task, (PreparedTest){.compilation = *compilation}, &built);
     // A crash that no fresh worker has is no reason to leave the kernels unchecked.
     if (!id && judge_build(executor->runner, compilation, &task->arena).result == OBSERVED_PASS)
@@ -144,7 +145,8 @@ static void build(Executor *executor, Task *task, const Compilation *compilation
   check_health(executor, task, has_died ? &built : NULL,
                built.result == OBSERVED_PASS && !compilation->target->runs_kernels);
   if (!task->is_cut_short && !runner_error(executor->runner, &task->arena))
-    fuzzed_program_note_build(task->batch->program, executor->target, &built, id);
+    fuzzed_program_note_build(task->batch->program, executor->target, &built, id,
+                              has_failed && !id);
 }
 
 static void count_failure(Executor *executor, Task *task, PreparedTest test,
@@ -196,14 +198,19 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
   Observation *all =
       launch(executor, task, compilation_workload(&test.compilation, test.kernel), loss_limit);
   const Observation *death = NULL;
-  bool has_passed = false;
+  bool has_passed = false, has_failed_to_build = false;
   for (Observation *seen = all; seen < all + task->count; seen++) {
     TaskResult *result = &task->results[test.launch_count++];
     if (is_abandoned(executor, task, seen))
       continue;
-    // The program built before, so this is chance, or it would have been found then.
-    if (seen->result == OBSERVED_FAILURE && failure_is_about_build(seen->kind))
+    // The program built before. That it does not now is one failure, which kept these cases from
+    // running.
+    if (seen->result == OBSERVED_FAILURE && failure_is_about_build(seen->kind)) {
+      if (!has_failed_to_build)
+        count_failure(executor, task, test, seen);
+      has_failed_to_build = true;
       seen->result = OBSERVED_SKIP;
+    }
     *result = (TaskResult){result->number, seen->result, seen->hash};
     has_passed |= seen->result == OBSERVED_PASS;
     death = observation_loss(seen) ? seen : death;

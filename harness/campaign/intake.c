@@ -5,6 +5,7 @@
 #include "harness/triage/blame.h"
 #include "harness/triage/cause.h"
 #include "harness/triage/confirm.h"
+#include "harness/triage/division.h"
 
 #include <xxhash.h>
 
@@ -33,8 +34,14 @@ static void look_at_failure(Examination *examination) {
   const Suspect *suspect = &examination->suspect;
   examination->blame = blame_find(&suspect->test, suspect->observation, examination->arena);
   examination->symptom = cause_of_symptom(suspect, examination->blame.store, examination->arena);
-  const char *division = cause_of_division(suspect);
-  examination->cause = division ? division : examination->symptom;
+  examination->cause = examination->symptom;
+}
+
+static void look_for_division(Examination *examination) {
+  Suspect *suspect = &examination->suspect;
+  suspect->needs_division = division_is_needed(examination->pool, suspect);
+  if (suspect->needs_division)
+    examination->cause = cause_of_division(suspect);
 }
 
 static const char *symptom_key(const Examination *examination, bool with_shape) {
@@ -109,6 +116,7 @@ static bool confirm(Examination *examination, Error *error) {
   }
   suspect->observation = &confirmation->observation;
   look_at_failure(examination);
+  look_for_division(examination);
   bool needs_switches = cause_depends_on_workarounds(suspect);
   if ((!examination->trials.count || confirmation->test.launch_count > 1) &&
       (needs_switches || (!is_set(intake->hurry) && !is_known(examination))))
@@ -142,7 +150,8 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   if ((*id = store_find_symptom(intake->store, target, key, arena)))
     return true;
 
-  if (cause_depends_on_workarounds(&suspect)) {
+  look_for_division(&examination);
+  if (cause_depends_on_workarounds(&examination.suspect)) {
     PreparedTest alone = confirm_with_history(&suspect.test, 0);
     try_switches(&examination, &alone);
     add_workarounds_to_cause(&examination);
@@ -156,7 +165,7 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   *id = id_of(&examination);
   // A statement that is wrong without such a division explains the cases with one, but not the
   // other way round.
-  if (!cause_of_division(&suspect)) {
+  if (!examination.suspect.needs_division) {
     store_add_symptom(intake->store, target, key, *id);
     store_add_symptom(intake->store, target, broad_key, *id);
   }

@@ -141,6 +141,18 @@ static bool mentions_wanted_kernel(const Campaign *campaign, const Source *sourc
   return !patterns->count;
 }
 
+static void note_vendor_builtin(FuzzedProgram *program, size_t target, bool has_built) {
+  KernelRecord *record = &program->record;
+  const Compilation *compilation = &program->builds[target].compilation;
+  const char *builtin = record->status == KERNEL_INVALID_SOURCE && compilation->program
+                            ? compilation_vendor_builtin(compilation, has_built, &program->arena)
+                            : NULL;
+  if (builtin) {
+    record->status = KERNEL_UNSUPPORTED;
+    record->reason = builtin;
+  }
+}
+
 // For a program that is valid for no target.
 static void explain_rejection(FuzzedProgram *program) {
   const Campaign *campaign = program->campaign;
@@ -154,6 +166,7 @@ static void explain_rejection(FuzzedProgram *program) {
         arena_printf(&program->arena, "it needs a feature that no target has; for %s, %s",
                      campaign->targets[0].about.id, first->obstacle);
   }
+  note_vendor_builtin(program, 0, false);
 }
 
 static bool postpone(FuzzedProgram *program, const char *why) {
@@ -209,7 +222,7 @@ bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners) {
 }
 
 void fuzzed_program_note_build(FuzzedProgram *program, size_t target, const Observation *built,
-                               const char *finding) {
+                               const char *finding, bool is_unconfirmed) {
   Campaign *campaign = program->campaign;
   TargetBuild *build = &program->builds[target];
   KernelRecord *record = &program->record;
@@ -217,10 +230,11 @@ void fuzzed_program_note_build(FuzzedProgram *program, size_t target, const Obse
   build->is_tried = true;
   if (built->result != OBSERVED_PASS && !build->obstacle)
     build->obstacle = arena_printf(&program->arena, "%s", built->summary);
+  if (judge_built_anyway(built))
+    note_vendor_builtin(program, target, true);
   bool is_skip = built->result == OBSERVED_SKIP;
   Tally *tally = &record->tallies[target];
-  *tally = (Tally){&campaign->targets[target], !is_skip,
-                   .unconfirmed = built->result == OBSERVED_FAILURE && !finding,
+  *tally = (Tally){&campaign->targets[target], !is_skip, .unconfirmed = is_unconfirmed,
                    .reason = build->obstacle};
   tally_skip(tally, build->obstacle, is_skip, &program->arena);
   // A build counts once, however often it is repeated.

@@ -34,8 +34,9 @@ FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned co
 bool fuzzed_program_is_finished(const FuzzedProgram *program);
 // Compiles it for each target's runner, and lists its kernels. False if it is of no interest.
 bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners);
-// Records a target's build, and the finding that it hit, if any. Takes the lock.
+// Records a target's build, and the finding that it hit, if any. `is_unconfirmed` if it failed
+// once, but not in a fresh worker. Takes the lock.
 void fuzzed_program_note_build(FuzzedProgram *program, size_t target, const Observation *built,
-                               const char *finding);
+                               const char *finding, bool is_unconfirmed);
 void fuzzed_program_mark_finished(FuzzedProgram *program);
 void fuzzed_program_free(FuzzedProgram *program);

@@ -13,6 +13,11 @@ struct Runner {
   pthread_mutex_t mutex; // Held around every function of the kind.
   Arena arena;
   const char *start_error; // As runner_error().
+  LIST(struct ProbeAnswer {
+    uint64_t key;
+    Observed result;
+  })
+  probes;
 };
 
 typedef struct TargetKind {

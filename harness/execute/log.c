@@ -3,6 +3,7 @@
 #include "harness/execute/log.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_LINE = 300 };
@@ -46,6 +47,18 @@ const char *log_complaint(const char *log, Arena *arena) {
       return without_position(line);
   }
   return line_at(log + strspn(log, " \t\r\n"), arena);
+}
+
+unsigned log_error_line(const char *log) {
+  const char *start = strstr(log, "error:");
+  while (start && start > log && start[-1] != '\n')
+    start--;
+  for (; start && *start && *start != '\n'; start++) {
+    size_t digits = *start == ':' ? strspn(start + 1, "0123456789") : 0;
+    if (digits && start[digits + 1] == ':' && isdigit((unsigned char)start[digits + 2]))
+      return (unsigned)strtoul(start + 1, NULL, 10);
+  }
+  return 0;
 }
 
 const char *log_explain(const char *summary, const char *log, Arena *arena) {

@@ -7,6 +7,8 @@
 
 // The line that best says what went wrong, without any file name and position before it; or "".
 const char *log_complaint(const char *log, Arena *arena);
+// The line of the source at which the first error is; 0 if it has none, as a linker's.
+unsigned log_error_line(const char *log);
 // `summary`, and after it the log's complaint if it has one.
 const char *log_explain(const char *summary, const char *log, Arena *arena);
 // Whether `text` holds one of `words`, which end with NULL, in either case.

@@ -60,7 +60,7 @@ static Source write_question(const Strings *names, Arena *arena) {
 
 const char **macros_ask(Runner *runner, const Strings *names, const char *options, Arena *arena) {
   Source question = write_question(names, arena);
-  Observation observation = runner_build(runner, &(Workload){&question, options, NULL}, arena);
+  Observation observation = runner_build(runner, &(Workload){&question, .options = options}, arena);
   const char *answer = strstr(observation.log, "macros-follow");
   if (!answer)
     return NULL;

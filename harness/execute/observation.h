@@ -37,7 +37,7 @@ static inline bool failure_is_hang(FailureKind kind) {
 typedef enum {
   OBSERVED_NOTHING, // Cancelled.
   OBSERVED_PASS,
-  OBSERVED_SKIP, // Past a limit of the device, an honest refusal, or no worker would start.
+  OBSERVED_SKIP, // Past a limit of the device, a failure with an excuse, or no worker would start.
   OBSERVED_FAILURE,
 } Observed;
 
@@ -49,6 +49,9 @@ typedef struct {
   bool has_stray_write; // The guard zone around it has changed,
   int64_t stray_offset; // first at this byte from its start.
 } Actual;
+
+// How the summary of a crash begins if the driver printed that it gave up, but did not end.
+#define FATAL_ERROR "a fatal error"
 
 enum { FAILURE_MISMATCHES = 8 }; // How many wrong values are described.
 

@@ -12,7 +12,14 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { BUILD_PROGRAM_FAILURE = 245 }; // CL_BUILD_PROGRAM_FAILURE as an exit status.
+// ocloc's own errors are negative numbers, of which an exit status keeps the low byte. A small
+// status means that a part of the compiler gave up and called exit().
+enum {
+  LOADER_FAILURE = 127,
+  INVALID_BUILD_OPTIONS = -43 & 0xff,
+  COMPILATION_CRASH = -5152 & 0xff,
+  BUILD_PROGRAM_FAILURE = -11 & 0xff,
+};
 
 // Generations whose targets are named after one of their devices. The first is the usual one.
 static const char *const named_generations[][2] = {
@@ -38,11 +45,13 @@ static Observation observe(const CommandResult *result, double allowed_seconds, 
     observation.is_transient = true;
   } else if (!result->signal && !result->exit_status) {
     observation = observation_of(OBSERVED_PASS, 0, "");
-  } else if (result->signal || log_mentions(log, crashes)) {
+  } else if (result->signal || result->exit_status < LOADER_FAILURE ||
+             result->exit_status == COMPILATION_CRASH || log_mentions(log, crashes)) {
     observation.kind = FAILURE_BUILD_CRASH;
     observation.is_transient = log_shows_starvation(log);
     observation.result = observation.is_transient ? OBSERVED_SKIP : OBSERVED_FAILURE;
-  } else if (result->exit_status != BUILD_PROGRAM_FAILURE) {
+  } else if (result->exit_status != BUILD_PROGRAM_FAILURE &&
+             result->exit_status != INVALID_BUILD_OPTIONS) {
     observation.result = OBSERVED_SKIP;
   }
   return observation;
@@ -184,7 +193,8 @@ static bool list(const TargetOptions *options, TargetList *blanks, Arena *arena,
   return true;
 }
 
-// Its extensions are those of the reference device that it has a macro for.
+// Its extensions are those of the reference device that it has a macro for. What no macro tells
+// is taken to be little, so that a correct rejection is not blamed.
 static TargetList describe(const Target *blank, Arena *arena) {
   Target *target = arena_copy(arena, blank, sizeof *blank);
   target->profile = *profile_reference();
@@ -203,7 +213,13 @@ static TargetList describe(const Target *blank, Arena *arena) {
       target->profile.extensions =
           arena_printf(arena, "%s%s%s", target->profile.extensions,
                        *target->profile.extensions ? " " : "", names.items[i]);
-  target->profile.local_bytes = 64 << 10;
+  Profile *profile = &target->profile;
+  profile->c_versions = C_VERSION_BIT(110) | C_VERSION_BIT(120) | C_VERSION_BIT(300);
+  profile->exact_divide_sqrt = false;
+  profile->images = profile_has(profile, "__opencl_c_images");
+  profile->local_bytes = profile->constant_bytes = 64 << 10;
+  profile->max_parameter_bytes = 1024;
+  profile->max_constant_arguments = 8;
   return (TargetList){target, 1, 1};
 }
 

@@ -1,6 +1,8 @@
 // Hands each call to the target's kind, one call at a time.
 #include "harness/execute/kind.h"
 
+#include <xxhash.h>
+
 Runner *runner_create(const Target *target, const RunnerOptions *options) {
   Arena arena = {0};
   Runner *runner = arena_alloc(&arena, target->kind->runner_size);
@@ -44,6 +46,23 @@ const char *runner_error(Runner *runner, Arena *arena) {
 Observation runner_build(Runner *runner, const Workload *workload, Arena *arena) {
   pthread_mutex_lock(&runner->mutex);
   Observation built = runner->target->kind->build(runner, workload, arena);
+  pthread_mutex_unlock(&runner->mutex);
+  return built;
+}
+
+Observation runner_probe(Runner *runner, const char *text, const char *options, Arena *arena) {
+  Source source = source_of("probe.cl", text);
+  uint64_t key = XXH3_64bits_withSeed(text, source.size, XXH3_64bits(options, strlen(options)));
+  Observation built = observation_of(OBSERVED_NOTHING, FAILURE_BUILD_REJECTS_VALID, "");
+  pthread_mutex_lock(&runner->mutex);
+  for (size_t i = 0; i < runner->probes.count; i++)
+    if (runner->probes.items[i].key == key)
+      built.result = runner->probes.items[i].result;
+  if (built.result == OBSERVED_NOTHING) {
+    built = runner->target->kind->build(runner, &(Workload){&source, .options = options}, arena);
+    if (built.result == OBSERVED_PASS || built.result == OBSERVED_FAILURE)
+      LIST_PUSH(&runner->arena, runner->probes, {key, built.result});
+  }
   pthread_mutex_unlock(&runner->mutex);
   return built;
 }

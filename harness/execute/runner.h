@@ -23,6 +23,9 @@ typedef struct {
   const Source *source;
   const char *options;        // Every build option.
   const Signature *signature; // Not needed for runner_build.
+  // The build also makes every kernel, since some compilers do most of their work only then. For a
+  // program that will not be launched.
+  bool makes_kernels;
 } Workload;
 
 typedef struct {
@@ -64,6 +67,8 @@ const char *runner_error(Runner *runner, Arena *arena);
 
 // A source that does not build gives FAILURE_BUILD_REJECTS_VALID, whether or not it is valid.
 Observation runner_build(Runner *runner, const Workload *workload, Arena *arena);
+// Builds a tiny program, and remembers whether it did. A remembered answer has no summary or log.
+Observation runner_probe(Runner *runner, const char *text, const char *options, Arena *arena);
 // Runs cases of one kernel in order, and fills `count` observations. After a crash or a hang the
 // driver restarts, the culprit is found, and the other cases still run. If the program does not
 // build, every observation says so.

@@ -36,11 +36,7 @@ void finding_describe(Finding *finding, const PreparedTest *test, const Observat
   finding->sub_group_size = test->kernel ? test->launches[history_count].sub_group_size : 0;
   finding->caveats = test->kernel ? prepared_expectation(test)->caveats : 0;
   finding->kind = failure->kind;
-  finding->summary =
-      failure->mismatch_count
-          ? describe_mismatch(prepared_signature(test), prepared_input(test), failure->argument,
-                              failure->mismatches, failure->mismatch_count, arena)
-          : failure->summary;
+  finding->summary = describe_failure(test, failure, arena);
   finding->log = arena_printf(arena, "%s%s", failure->log, failure->frames);
   finding->argument = failure->argument;
   finding->stray_offset =

@@ -2,6 +2,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/execute/macros.h"
+#include "oracles/support/base/tokenizer.h"
 
 #include <ctype.h>
 
@@ -68,6 +69,42 @@ unsigned compilation_extensions(const Compilation *compilation) {
   for (unsigned i = 0; i < COUNT_OF(warnings); i++)
     extensions |= strstr(compilation->program->log, warnings[i]) ? 1U << i : 0;
   return extensions;
+}
+
+static bool is_called(const char *name, const Source *source) {
+  for (PpToken token = pp_first(source->text); token.kind != PP_END; token = pp_next(token))
+    if (pp_is(token, name) && pp_is(pp_next(token), "("))
+      return true;
+  return false;
+}
+
+static bool has_vendors_prefix(const char *name) {
+  static const char *const prefixes[] = {
+      "amd_",     "arm_",    "intel_",     "qcom_",    "img_bitwise_", "img_dot_", "img_matmul_",
+      "img_swap", "__nvvm_", "__builtin_", "__amdil_", "__ockl_",      "__ocml_",  "__spirv_"};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+      return true;
+  return false;
+}
+
+const char *compilation_vendor_builtin(const Compilation *compilation, bool has_built,
+                                       Arena *arena) {
+  static const char *const errors[] = {"use of undeclared identifier '", "use of unknown builtin '",
+                                       "nothing defines the function '"};
+  const char *rejection = compilation->program->rejection;
+  for (size_t i = 0; rejection && i < COUNT_OF(errors); i++) {
+    const char *name = strstr(rejection, errors[i]);
+    if (!name)
+      continue;
+    name += strlen(errors[i]);
+    name = arena_string(arena, name, strcspn(name, "'"));
+    // A function that the source declares may be missed only when its kernel is launched.
+    bool is_drivers = has_built && !compilation->program->rejection_is_optional;
+    if ((is_drivers || has_vendors_prefix(name)) && is_called(name, compilation->source))
+      return arena_printf(arena, "the vendor's built-in %s (define it in a --prelude FILE)", name);
+  }
+  return NULL;
 }
 
 bool compilation_suits_some_device(const Compilation *compilation) {

@@ -43,13 +43,20 @@ char *describe_mismatch(const Signature *signature, const Case *input, size_t ar
                       count > 1 ? arena_printf(arena, ", and %zu more differ", count - 1) : "");
 }
 
+const char *describe_failure(const PreparedTest *test, const Observation *failure, Arena *arena) {
+  if (failure->mismatch_count)
+    return describe_mismatch(prepared_signature(test), prepared_input(test), failure->argument,
+                             failure->mismatches, failure->mismatch_count, arena);
+  const Program *program = test->compilation.program;
+  return failure->kind != FAILURE_BUILD_ACCEPTS_INVALID && program && program->rejection
+             ? arena_printf(arena, "%s (the source is invalid: %s)", failure->summary,
+                            program->rejection)
+             : failure->summary;
+}
+
 char *describe_observation(const PreparedTest *test, const Observation *seen, Arena *arena) {
   if (seen->result != OBSERVED_FAILURE)
     return arena_printf(arena, "%s", seen->summary);
   return arena_printf(arena, "%s: %s", failure_kind_name(seen->kind),
-                      seen->mismatch_count
-                          ? describe_mismatch(prepared_signature(test), prepared_input(test),
-                                              seen->argument, seen->mismatches,
-                                              seen->mismatch_count, arena)
-                          : seen->summary);
+                      describe_failure(test, seen, arena));
 }

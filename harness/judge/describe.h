@@ -12,3 +12,5 @@ char *describe_mismatch(const Signature *signature, const Case *input, size_t ar
                         const Mismatch *first, size_t count, Arena *arena);
 // One line on a skip, or on a failure as "KIND: what happened".
 char *describe_observation(const PreparedTest *test, const Observation *seen, Arena *arena);
+// The same for a failure, without its kind.
+const char *describe_failure(const PreparedTest *test, const Observation *failure, Arena *arena);

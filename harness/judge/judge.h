@@ -16,10 +16,16 @@ typedef struct {
 
 // `kernel` may be NULL.
 static inline Workload compilation_workload(const Compilation *compilation, const Kernel *kernel) {
-  return (Workload){compilation->source, compilation->options, kernel ? &kernel->signature : NULL};
+  return (Workload){compilation->source, compilation->options,
+                    .signature = kernel ? &kernel->signature : NULL};
 }
 // A bit for each extension of clang that the source uses, and that C99 forbids.
 unsigned compilation_extensions(const Compilation *compilation);
+// If clang rejects the source for calling a vendor's own built-in, a sentence that names it; or
+// NULL. Any unknown function is one if a driver `has_built` the source, and otherwise its name must
+// tell.
+const char *compilation_vendor_builtin(const Compilation *compilation, bool has_built,
+                                       Arena *arena);
 // Whether a device with every feature could build it.
 bool compilation_suits_some_device(const Compilation *compilation);
 
@@ -32,6 +38,11 @@ bool judge_compile(Runner *runner, const Source *source, const char *options, Ar
 // Passes if the driver agrees with clang on whether the source is valid. A disagreement is a
 // failure only where the driver is at fault beyond doubt, and otherwise a skip that says why.
 Observation judge_build(Runner *runner, const Compilation *compilation, Arena *arena);
+
+// Whether the driver built a source that clang rejects, with or without blame.
+static inline bool judge_built_anyway(const Observation *built) {
+  return built->kind == FAILURE_BUILD_ACCEPTS_INVALID;
+}
 
 // The oracle's machine for one kernel of a compilation. Set the first four fields; `runner` is NULL
 // for the oracle alone.

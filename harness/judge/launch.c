@@ -1,7 +1,7 @@
 // Computes what a launch may give, and holds the driver's outputs to that.
 #include "harness/judge/judge.h"
 
-#include "harness/execute/macros.h"
+#include "harness/judge/excuse.h"
 
 unsigned target_oracle_sub_group_size(const TargetOracle *own, const NDRange *range) {
   if (!own->runner)
@@ -81,14 +81,5 @@ void judge_launch(Runner *runner, const Workload *workload, const Launch *launch
                   RunMode mode, Arena *arena, Observation *observations) {
   mode.check = check;
   runner_launch(runner, workload, launches, count, mode, arena, observations);
-  // A driver may implement a built-in as a macro, which then renames a kernel of that name.
-  const char *name = workload->signature->name, **macro = NULL;
-  for (Observation *seen = observations; seen < observations + count; seen++) {
-    if (seen->result != OBSERVED_FAILURE || !strstr(seen->summary, "CL_INVALID_KERNEL_NAME"))
-      continue;
-    macro = macro ? macro : macros_ask(runner, &(Strings){&name, 1, 1}, workload->options, arena);
-    if (macro && *macro)
-      *seen = observation_skip(arena_printf(
-          arena, "the driver keeps the name %s for a built-in: rename the kernel", name));
-  }
+  excuse_launches(runner, workload, launches, count, arena, observations);
 }

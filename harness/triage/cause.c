@@ -112,11 +112,7 @@ const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, 
 }
 
 const char *cause_of_division(const Suspect *suspect) {
-  const Observation *failure = suspect->observation;
-  const Expectation *expectation = prepared_expectation(&suspect->test);
-  bool may_follow = (failure->kind == FAILURE_WRONG_RESULT && !suspect->cause) ||
-                    (failure->kind == FAILURE_CRASH && strstr(failure->summary, "SIGFPE"));
-  return may_follow && expectation && expectation->caveats & CAVEAT_DIVISION
+  return suspect->needs_division
              ? "an integer division by zero, or one that overflows, affects more than its result"
              : NULL;
 }

@@ -12,8 +12,7 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
 bool cause_depends_on_workarounds(const Suspect *suspect);
 const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, Trials trials,
                                    Arena *arena);
-// After `x / 0`, some drivers assume that it did not happen. That has one cause in every kernel.
-// NULL unless this failure may be of that kind.
+// The one cause, in every kernel, of the failures that need a division by zero; NULL for any other.
 const char *cause_of_division(const Suspect *suspect);
 
 const char *cause_id(const Target *target, FailureKind kind, const char *cause, Arena *arena);

@@ -11,5 +11,6 @@ typedef struct {
   const char *cause;
   // The kernel is one of an endless stream, so all its wrong results are one finding.
   bool is_throwaway;
-  bool is_surplus; // So many such have failed that this one is only counted.
+  bool is_surplus;     // So many such have failed that this one is only counted.
+  bool needs_division; // As division_is_needed() has shown.
 } Suspect;

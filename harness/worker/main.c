@@ -50,6 +50,19 @@ static void copy_build_log(const Device *device, cl_program program, Mailbox *ma
   arena_free(&arena);
 }
 
+// Only a crash matters here. The kernels are not kept, so that the program can be released.
+static void make_kernels(cl_program program) {
+  cl_uint count = 0;
+  if (clCreateKernelsInProgram(program, 0, NULL, &count) || !count)
+    return;
+  Arena arena = {0};
+  cl_kernel *kernels = ARENA_ARRAY(&arena, cl_kernel, count);
+  if (!clCreateKernelsInProgram(program, count, kernels, NULL))
+    for (cl_uint i = 0; i < count; i++)
+      clReleaseKernel(kernels[i]);
+  arena_free(&arena);
+}
+
 static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
   mailbox->phase = PHASE_RELEASE;
   release_kernel(slot);
@@ -67,6 +80,8 @@ static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
                         NULL, NULL);
   if (!call_succeeded(&mailbox->status, "clBuildProgram", code))
     copy_build_log(device, slot->program, mailbox);
+  else if (mailbox->request.makes_kernels)
+    make_kernels(slot->program);
 }
 
 // A kernel that cannot be made is an error of each case.

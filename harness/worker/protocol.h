@@ -31,7 +31,7 @@ typedef enum { REQUEST_BUILD, REQUEST_RUN, REQUEST_KERNEL_LIMITS } RequestKind;
 
 typedef struct {
   int32_t code; // 0 for success.
-  bool refused; // For lack of resources or of a feature.
+  bool refused; // By the worker: the case is past a limit that the driver gives for this kernel.
   char message[155];
 } Status;
 
@@ -63,9 +63,10 @@ typedef struct {
   size_t cases, case_count;
   size_t arguments, argument_count; // The count is of one case.
   size_t pool, pool_size;
-  size_t guard;    // 0 for plain buffers.
-  bool new_shape;  // The driver may have to compile for the launch,
-  bool sees_start; // and has done so once the launch is CL_RUNNING.
+  bool makes_kernels; // As in Workload.
+  size_t guard;       // 0 for plain buffers.
+  bool new_shape;     // The driver may have to compile for the launch,
+  bool sees_start;    // and has done so once the launch is CL_RUNNING.
 } Request;
 
 typedef struct {

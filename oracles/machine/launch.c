@@ -20,13 +20,12 @@ static void choose_local_size(Machine *machine) {
   }
 }
 
-// OpenCL promises no amount of private memory. These are this project's figures for where a device
-// may run out: GPUs limit a work-item's, and a CPU keeps a whole group's on one thread's stack.
+// A GPU limits a work-item's, and a CPU keeps a whole group's on one thread's stack.
 static bool needs_much_private_memory(const Machine *machine, size_t group_size) {
-  enum { OF_A_WORK_ITEM = 16 << 10, OF_A_GROUP = 2 << 20 };
+  enum { OF_A_GROUP = 2 << 20 };
   const Signature *signature = &machine->kernel->signature;
   bool has_group_size = machine->input->range.local[0] || signature->required_group[0];
-  return signature->private_bytes > OF_A_WORK_ITEM ||
+  return signature->private_bytes > MUCH_PRIVATE_MEMORY ||
          (has_group_size && signature->private_bytes * group_size > OF_A_GROUP);
 }
 

@@ -88,7 +88,8 @@ static size_t add_cases(Bench *bench, const Kernel *kernel, size_t wanted, bool 
   Profile device = bench->target->profile;
   const Profile *profile = &device;
   size_t largest =
-      runner_limits(bench->runner, &(Workload){&bare->source, bare->options, &kernel->signature},
+      runner_limits(bench->runner,
+                    &(Workload){&bare->source, bare->options, .signature = &kernel->signature},
                     &(NDRange){0})
           .largest_group;
   if (largest && !bench->target->driver->allows_any_group && !kernel->signature.required_group[0])

@@ -34,7 +34,7 @@ static const Parameter parameters[] = {{.name = "out", .kind = ARGUMENT_GLOBAL},
                                        {.name = "in", .kind = ARGUMENT_GLOBAL},
                                        {.name = "mode", .kind = ARGUMENT_VALUE}};
 static const Signature signature = {.name = "add", .parameters = parameters, .parameter_count = 3};
-static const Workload workload = {&source, "", &signature};
+static const Workload workload = {&source, "", .signature = &signature};
 
 static Runner *start(Fixture *fixture, const char *icd, const RunnerOptions *options) {
   Targets targets;
@@ -127,7 +127,7 @@ static void check_images(Fixture *fixture, Runner *runner) {
   Case input = {"copy", {2, {2, 2, 1}, {0}, {0}}, arguments, 3};
   Signature copy = {.name = "copy", .parameters = images, .parameter_count = 3};
   Observation observation;
-  judge_launch(runner, &(Workload){&source, "", &copy}, &(Launch){.input = &input}, 1,
+  judge_launch(runner, &(Workload){&source, "", .signature = &copy}, &(Launch){.input = &input}, 1,
                (RunMode){.keep_bytes = true}, &fixture->arena, &observation);
   assert_string_equal(observation.summary, "");
   assert_memory_equal(observation.actuals[0].bytes, shifted, sizeof shifted);
@@ -191,7 +191,7 @@ static void says_why_a_program_does_not_build(void **state) {
   Fixture *fixture = *state;
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   static const char broken[] = "kernel void k(void) { nonsense; }\n";
-  Workload build = {&(Source){"broken.cl", broken, .size = sizeof broken - 1}, "", NULL};
+  Workload build = {&(Source){"broken.cl", broken, .size = sizeof broken - 1}, .options = ""};
   Observation rejection = runner_build(runner, &build, &fixture->arena);
   assert_int_equal(rejection.result, OBSERVED_FAILURE);
   assert_int_equal(rejection.kind, FAILURE_BUILD_REJECTS_VALID);
@@ -205,7 +205,7 @@ static void a_question_does_not_soon_repeat_a_build_that_failed(void **state) {
   Runner *runner = start(fixture, RUSTICL_ICD, NULL);
   const char *late =
       arena_printf(&fixture->arena, "#include \"%s\"\n", fixture_path(fixture, "late.h"));
-  Workload asked = {&(Source){"k.cl", late, .size = strlen(late)}, "", &signature};
+  Workload asked = {&(Source){"k.cl", late, .size = strlen(late)}, "", .signature = &signature};
   assert_int_equal(runner_limits(runner, &asked, &(NDRange){0}).largest_group, 0);
   fixture_write(fixture, "late.h", text);
   assert_int_equal(runner_limits(runner, &asked, &(NDRange){0}).largest_group, 0);
@@ -261,7 +261,7 @@ static void builds_in_the_users_folder_and_launches_in_its_own(void **state) {
   assert_contains(folder, session_of(runner)->scratch.folder);
   free(folder);
   static const char near[] = "#include \"near.h\"\n";
-  Workload build = {&(Source){"k.cl", near, .size = sizeof near - 1}, "-Inear", NULL};
+  Workload build = {&(Source){"k.cl", near, .size = sizeof near - 1}, .options = "-Inear"};
   assert_string_equal(runner_build(runner, &build, &fixture->arena).summary, "");
   runner_free(runner);
   assert_int_equal(chdir("/"), 0);
@@ -278,7 +278,7 @@ static void ends_a_build_that_hangs_and_builds_the_next(void **state) {
   assert_int_equal(runner_build(runner, &workload, &fixture->arena).result, OBSERVED_PASS);
   runner->options.patience = 0.016;
   Observation hang = runner_build(
-      runner, &(Workload){&(Source){"stuck.cl", stuck, .size = strlen(stuck)}, "", NULL},
+      runner, &(Workload){&(Source){"stuck.cl", stuck, .size = strlen(stuck)}, .options = ""},
       &fixture->arena);
   assert_int_equal(hang.result, OBSERVED_FAILURE);
   assert_int_equal(hang.kind, FAILURE_BUILD_HANG);

@@ -64,7 +64,7 @@ static Workload workload_of(const Session *session, const ProbeKernel *kernel, A
   return (Workload){
       &kernel->source,
       target_options(target, probe_options(kernel->probes[0], &target->profile), arena),
-      &kernel->signature};
+      .signature = &kernel->signature};
 }
 
 // With no outputs to compare, the runner still checks the guard zones and the time.

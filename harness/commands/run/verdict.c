@@ -89,6 +89,7 @@ static Verdict judge_program(FileRun *run) {
   if (!run->target)
     return verdict_of(run, RESULT_PASS, "");
   Observation built = judge_run(run->options->runner, &run->attempt.test, (RunMode){0}, run->arena);
+  run->attempt.observation = built;
   if (built.is_host_trouble || built.is_transient)
     return bad_input(run, built.summary);
   if (built.result != OBSERVED_FAILURE)
@@ -299,6 +300,10 @@ static Verdict judge_invalid(FileRun *run) {
     return verdict_of(
         run, RESULT_SKIP,
         arena_printf(run->arena, "the source needs what the device lacks: %s", rejection));
+  const char *builtin = compilation_vendor_builtin(
+      compilation, judge_built_anyway(&run->attempt.observation), run->arena);
+  if (builtin)
+    return verdict_of(run, RESULT_UNSUPPORTED, builtin);
   return bad_input(run, arena_printf(run->arena, "invalid source: %s",
                                      advice_add(compilation->source, rejection, run->arena)));
 }

@@ -36,13 +36,12 @@ static double launch_seconds(const Call *call, const Layout *layout) {
 
 // Some drivers print that they cannot go on, and then report success.
 static void explain_failure(const Call *call, Observation *failure) {
-  static const char *const lacks[] = {"unsupported", "undefined external", "not supported", NULL};
   const char *fatal_message = call->session->runner.target->driver->fatal_message;
   failure->log = worker_log(&call->session->worker, call->arena);
   if (*fatal_message && strstr(failure->log, fatal_message)) {
-    const char *log = failure->log, *summary = log_explain("a fatal error", log, call->arena);
-    *failure = observation_of(log_mentions(summary, lacks) ? OBSERVED_SKIP : OBSERVED_FAILURE,
-                              FAILURE_CRASH, summary);
+    const char *log = failure->log;
+    *failure =
+        observation_of(OBSERVED_FAILURE, FAILURE_CRASH, log_explain(FATAL_ERROR, log, call->arena));
     failure->log = log;
   }
   *failure = scratch_excuse(&call->session->scratch, *failure, call->arena);

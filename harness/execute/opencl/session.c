@@ -162,7 +162,8 @@ static bool build(Call *call, Slot *slot, bool is_last_try) {
   Request request = {.kind = REQUEST_BUILD,
                      .slot = (unsigned)(slot - session->slots),
                      .source = sizeof(Mailbox),
-                     .options = sizeof(Mailbox) + size};
+                     .options = sizeof(Mailbox) + size,
+                     .makes_kernels = call->workload->makes_kernels};
   if (!call_reserve(call, request.options + options_size))
     return false;
   memcpy((char *)session->worker.mailbox + request.source, text, size);

@@ -4,6 +4,7 @@
 // nothing.
 #include "harness/execute/opencl/watchdog.h"
 #include "harness/execute/log.h"
+#include "harness/execute/observation.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -179,8 +180,7 @@ Reply worker_await(Worker *worker, const Watch *watch, Arena *arena) {
     if (usage.is_idle && (worker->mailbox->signal || has_given_up(worker, watch)))
       account.dying += TICK_SECONDS;
     if (account.dying > SECONDS_TO_DIE)
-      return stop_with(worker, REPLY_CRASHED, worker->mailbox->signal ? NULL : "a fatal error",
-                       arena);
+      return stop_with(worker, REPLY_CRASHED, worker->mailbox->signal ? NULL : FATAL_ERROR, arena);
     if (usage.resident_bytes > memory_limit())
       return stop_with(worker, REPLY_KILLED, "took half of the machine's memory", arena);
     if (account.charged > watch->seconds[account.phase])

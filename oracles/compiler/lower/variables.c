@@ -283,6 +283,7 @@ Register lower_global(Lowering *lowering, LLVMValueRef global) {
   } else {
     lowering->code->objects.items[object].is_constant = LLVMIsGlobalConstant(global);
     lowering->code->objects.items[object].is_literal = is_string_literal(global);
+    lowering->signature->static_bytes += lowering->code->objects.items[object].size;
     lowering->signature->keeps_state |= !LLVMIsGlobalConstant(global);
     initialise(lowering, object, LLVMGetInitializer(global));
   }

@@ -48,6 +48,9 @@ typedef struct {
   Scalar image_colour; // As image_colour_scalar: what the kernel's reads and writes expect.
 } Parameter;
 
+// OpenCL promises no amount of private memory. This is our figure for where a GPU may run out.
+enum { MUCH_PRIVATE_MEMORY = 16 << 10 };
+
 typedef struct {
   const char *name;
   const Parameter *parameters;
@@ -55,6 +58,7 @@ typedef struct {
   size_t required_group[3];    // reqd_work_group_size; zeros without it.
   unsigned required_sub_group; // intel_reqd_sub_group_size; 0 without it.
   size_t local_bytes;          // Local variables, without local arguments.
+  size_t static_bytes;         // Constant and program-scope variables.
   size_t private_bytes;        // Private arrays and structs of one work-item.
   unsigned dimensions_used;    // 1 + the highest dimension that it asks about; 0 if none.
   bool observes_groups;        // If so, the local size cannot be left to the driver.
