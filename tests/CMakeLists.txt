@@ -28,6 +28,11 @@ foreach(source IN LISTS test_sources)
 endforeach()
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
+add_library(faulty_layer MODULE campaign/layer/faulty.c)
+set_target_properties(faulty_layer PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+add_dependencies(test_campaign_excuses faulty_layer)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 foreach(source IN LISTS bench_sources)
   cmake_path(GET source STEM name)

@@ -87,6 +87,7 @@ static void blames_a_compiler_only_where_the_source_leaves_no_doubt(void **state
   json_decref(summary);
 }
 
+// With any other divisor both kernels pass, so both failures need the division.
 static void reports_what_follows_a_division_by_zero_once(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "divide.cl",
@@ -102,6 +103,7 @@ static void reports_what_follows_a_division_by_zero_once(void **state) {
   json_t *summary = command_json(result);
   const json_t *finding =
       summary_find(summary, "findings", "target", summary_text(summary, "targets.0.id"));
+  assert_int_equal(json_array_size(summary_at(summary, "findings")), 1);
   assert_int_equal(summary_number(finding, "hits"), 4);
   assert_contains(summary_text(finding, "caveats.0"), "division by zero");
   json_decref(summary);
