@@ -6,6 +6,7 @@ list(FILTER harness_sources EXCLUDE REGEX "/harness/(worker/[^/]*|commands/main\
 add_library(harness STATIC ${harness_sources})
 target_link_libraries(harness PUBLIC fuzz PkgConfig::SQLITE)
 embed_files(harness driver_tables ${CMAKE_CURRENT_SOURCE_DIR}/drivers drivers.json)
+embed_files(harness known_bug_keys ${PROJECT_SOURCE_DIR}/seeds/bugs keys.txt)
 embed_files(harness store_scripts ${CMAKE_CURRENT_SOURCE_DIR}/store *.sql)
 embed_files(harness page_files ${CMAKE_CURRENT_SOURCE_DIR}/commands/report/page page.*)
 embed_files(harness finding_templates ${CMAKE_CURRENT_SOURCE_DIR}/finding/templates *.in)
@@ -18,6 +19,8 @@ embed_files(harness bundled_dictionaries ${PROJECT_SOURCE_DIR}/seeds *.dict)
 file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.c)
 add_executable(clverdict-worker ${worker_sources})
 target_link_libraries(clverdict-worker PRIVATE model OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_options(clverdict-worker PRIVATE -Wl,--export-dynamic-symbol=pthread_create
+                    -Wl,--export-dynamic-symbol=sigaction)
 add_dependencies(harness clverdict-worker)
 # A program looks for the worker in its own folder, and so do the tests.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

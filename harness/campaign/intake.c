@@ -57,9 +57,8 @@ static const char *symptom_key(const Examination *examination, bool with_shape) 
   return arena_printf(examination->arena, "%s, shape %d", key, (int)(shape % SHAPE_CLASSES));
 }
 
-static void try_switches(Examination *examination, const PreparedTest *test) {
-  examination->trials.count = 0;
-  confirm_switches(examination->pool, test, examination->suspect.observation->kind,
+static void try_switches(Examination *examination, const PreparedTest *test, SwitchChoice choice) {
+  confirm_switches(examination->pool, test, examination->suspect.observation->kind, choice,
                    &examination->trials, examination->arena);
 }
 
@@ -118,14 +117,17 @@ static bool confirm(Examination *examination, Error *error) {
   look_at_failure(examination);
   look_for_division(examination);
   bool needs_switches = cause_depends_on_workarounds(suspect);
-  if ((!examination->trials.count || confirmation->test.launch_count > 1) &&
-      (needs_switches || (!is_set(intake->hurry) && !is_known(examination))))
-    try_switches(examination, &confirmation->test);
+  if (confirmation->test.launch_count > 1)
+    examination->trials.count = 0; // They were made without the history that it needs.
+  if (needs_switches)
+    try_switches(examination, &confirmation->test, SWITCHES_THAT_SPLIT_FINDINGS);
   // What does not always fail may pass with a switch by chance.
   if (needs_switches && confirmation->reproductions == confirmation->attempts)
     add_workarounds_to_cause(examination);
   if (is_known(examination))
     return true;
+  // Bugs are told apart by these, so there is time for them even in a hurry.
+  try_switches(examination, &confirmation->test, SWITCHES_ALL);
   confirm_elsewhere(intake->targets, &confirmation->test, suspect->observation->kind,
                     intake->cancel, intake->hurry, &examination->trials, examination->arena);
   if (!is_set(intake->cancel))
@@ -153,7 +155,7 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   look_for_division(&examination);
   if (cause_depends_on_workarounds(&examination.suspect)) {
     PreparedTest alone = confirm_with_history(&suspect.test, 0);
-    try_switches(&examination, &alone);
+    try_switches(&examination, &alone, SWITCHES_THAT_SPLIT_FINDINGS);
     add_workarounds_to_cause(&examination);
   }
   if (is_set(intake->cancel))

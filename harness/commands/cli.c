@@ -12,9 +12,16 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { KEY_ICD = 0x1000, KEY_TARGET, KEY_BUILD_OPTIONS, KEY_JSON, KEY_FIRST_LIMIT };
+enum {
+  KEY_ICD = 0x1000,
+  KEY_TARGET,
+  KEY_BUILD_OPTIONS,
+  KEY_JSON,
+  KEY_KNOWN,
+  KEY_JUNIT,
+  KEY_FIRST_LIMIT
+};
 
-enum { TARGET_FLAGS = 3, FIRST_LIMIT_FLAG = TARGET_FLAGS + 1 };
 static const struct argp_option shared_flags[] = {
     {"icd", KEY_ICD, "FILE", 0,
      "use this .icd file or driver library instead of the installed drivers; repeatable", 90},
@@ -23,6 +30,11 @@ static const struct argp_option shared_flags[] = {
     {"build-options", KEY_BUILD_OPTIONS, "STRING", 0,
      "build with these options; repeatable, and each set makes a target of each device", 90},
     {"json", KEY_JSON, NULL, 0, "print one JSON object to standard output", 90},
+    {"known", KEY_KNOWN, "PATH", 0,
+     "bugs that do not fail the run: an earlier OUT, or a file of bugs' keys and findings' ids; "
+     "repeatable",
+     80},
+    {"junit", KEY_JUNIT, "FILE", 0, "write JUnit XML, with a test for each bug", 80},
     {NULL, 0, NULL, 0, "Limits, in which K, M and G are powers of 1024:", 99},
 #define X(constant, name, usual, unit, most, help)                                                 \
   {"max-" name, KEY_FIRST_LIMIT + LIMIT_##constant, "N", 0, help " (" #usual #unit ")", 99},
@@ -43,6 +55,8 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
   case KEY_ICD: LIST_PUSH(&options->arena, targets->icds, value); return 0;
   case KEY_TARGET: LIST_PUSH(&options->arena, targets->patterns, value); return 0;
   case KEY_BUILD_OPTIONS: LIST_PUSH(&options->arena, targets->build_options, value); return 0;
+  case KEY_KNOWN: LIST_PUSH(&options->arena, options->known_paths, value); return 0;
+  case KEY_JUNIT: options->junit = value; return 0;
   case KEY_JSON: options->json = true; return 0;
   }
   if (key < KEY_FIRST_LIMIT || key >= KEY_FIRST_LIMIT + LIMIT_COUNT)
@@ -52,13 +66,24 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
+static unsigned kind_of(int key) {
+  return key == KEY_KNOWN                   ? SHOWS_KNOWN
+         : key == KEY_JUNIT                 ? SHOWS_JUNIT
+         : key >= KEY_ICD && key < KEY_JSON ? SHOWS_TARGETS
+                                            : SHOWS_LIMITS;
+}
+
 int cli_run(const CommandLine *line, int argc, char **argv, void *options) {
   Arena *arena = &((SharedOptions *)options)->arena;
-  struct argp_option *flags = arena_copy(arena, shared_flags, sizeof shared_flags);
-  for (size_t i = 0; i < TARGET_FLAGS && !(line->shows & SHOWS_TARGETS); i++)
-    flags[i].flags |= OPTION_HIDDEN;
-  if (!(line->shows & SHOWS_LIMITS))
-    flags[FIRST_LIMIT_FLAG] = (struct argp_option){0};
+  struct argp_option *flags = ARENA_ARRAY(arena, struct argp_option, COUNT_OF(shared_flags)),
+                     *next = flags;
+  for (const struct argp_option *flag = shared_flags; flag->doc; flag++) {
+    bool is_shown = flag->key == KEY_JSON || line->shows & kind_of(flag->key);
+    if (is_shown || kind_of(flag->key) == SHOWS_TARGETS) {
+      *next = *flag;
+      next++->flags |= is_shown ? 0 : OPTION_HIDDEN;
+    }
+  }
   const struct argp own = {line->flags, .parser = line->parse};
   const struct argp parser = {
       flags, parse_shared, line->arguments,

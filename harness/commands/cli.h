@@ -15,6 +15,7 @@
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
   X(conform, "test every built-in function against the specification")                             \
   X(gen, "print one generated program")                                                            \
+  X(triage, "group a campaign's findings into bugs, and reduce one example of each")               \
   X(replay, "does a finding, or each of a campaign's, still fail?")                                \
   X(reduce, "shrink a finding in place, keeping the original")                                     \
   X(export, "write a finding as a piglit test or an Oclgrind .sim file")                           \
@@ -34,12 +35,14 @@ typedef struct {
   Arena arena; // For whatever lives as long as the command, which frees it.
   TargetOptions targets;
   Limits limits;
+  Strings known_paths;
+  const char *junit; // Or NULL.
   bool json;
 } SharedOptions;
 
 // The shared flags that act on a command, besides --json. Those for targets are accepted in any
 // case.
-enum { SHOWS_TARGETS = 1, SHOWS_LIMITS = 2 };
+enum { SHOWS_TARGETS = 1, SHOWS_LIMITS = 2, SHOWS_KNOWN = 4, SHOWS_JUNIT = 8 };
 
 typedef struct {
   const char *arguments, *description, *example; // For --help.

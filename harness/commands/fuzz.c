@@ -16,7 +16,6 @@ enum {
   KEY_SHARD,
   KEY_BENIGN_RACES,
   KEY_PRELUDE,
-  KEY_KNOWN,
   KEY_SEEDS,
   KEY_PIN,
   KEY_BLIND,
@@ -44,8 +43,6 @@ static const struct argp_option options_table[] = {
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow work-items to race to store the same bits",
      0},
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
-    {"known", KEY_KNOWN, "PATH", 0,
-     "findings that do not fail the run: a file of ids, or an earlier OUT; repeatable", 0},
     {"seeds", KEY_SEEDS, "PATH", 0,
      "start from these cases: a test, a folder of them, or an earlier OUT; repeatable", 0},
     {"pin", KEY_PIN, "TEXT", 0,
@@ -95,7 +92,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_SHARD: parse_shard(state, value, options); break;
   case KEY_BENIGN_RACES: campaign->benign_races = true; break;
   case KEY_PRELUDE: options->files.options.prelude = value; break;
-  case KEY_KNOWN: LIST_PUSH(arena, options->known_paths, value); break;
   case KEY_SEEDS: LIST_PUSH(arena, options->seed_paths, value); break;
   case KEY_PIN: parse_pin(state, value, options); break;
   case KEY_BLIND: campaign->blind = true; break;
@@ -146,15 +142,13 @@ static void choose_programs(FuzzOptions *options) {
     options->campaign.provider = program_stream_provider(stream);
 }
 
-static bool read_lists(FuzzOptions *options, Strings *known, Error *error) {
+static bool read_seeds(FuzzOptions *options, Error *error) {
   Arena *arena = &options->shared.arena;
   SourceFiles *files = &options->files;
   Source prelude;
   bool ok = source_from_text("prelude", "", &files->options, arena, &prelude, error);
   for (size_t i = 0; ok && i < options->seed_paths.count; i++)
     ok = seeds_read(&files->seeds, options->seed_paths.items[i], &files->options, arena, error);
-  for (size_t i = 0; ok && i < options->known_paths.count; i++)
-    ok = known_findings_read(options->known_paths.items[i], arena, known, error);
   return ok;
 }
 
@@ -170,7 +164,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   summary_warn(campaign->store);
   atomic_bool has_postponed = false;
   campaign->has_postponed = &has_postponed;
-  StatusDisplay display = status_begin();
+  StatusDisplay display = status_begin(options->out, &summary->baseline);
   campaign->on_progress = status_show;
   campaign->context = &display;
   bool ok = options->run ? options->run(options, &error) : campaign_run(campaign, &error);
@@ -183,7 +177,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   if (ok) {
     summary->seconds = process_clock() - start;
     summary->had_no_share = campaign->cases && campaign->cases <= campaign->shard;
-    status = summary_print(store_summary(campaign->store), summary);
+    status = summary_print(options->out, store_summary(campaign->store), summary);
     if (has_postponed)
       status = cli_fail(status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT,
                         "a fault of this machine left work undone, as said above.\n"
@@ -207,12 +201,14 @@ int fuzz_run(void *context) {
   if (!campaign->provider.count)
     return EXIT_BAD_INPUT;
   Targets targets;
-  SummaryOptions summary = {.json = options->shared.json, .targets = &targets};
+  SummaryOptions summary = {&options->shared, .targets = &targets,
+                            .interrupt = campaign->interrupt};
   Error error;
-  if (!read_lists(options, &summary.known, &error) || !program_self_test(&error))
+  if (!read_seeds(options, &error) || !program_self_test(&error))
     return cli_refuse(&error);
-  int status = cli_find_targets(&options->shared, &targets);
-  if (status == EXIT_NOTHING_CHECKED && summary.json)
+  int status = bug_list_read_known(&options->shared, &summary.baseline);
+  status = status ? status : cli_find_targets(&options->shared, &targets);
+  if (status == EXIT_NOTHING_CHECKED && options->shared.json)
     summary_print_without_targets(&targets);
   if (status)
     return status;
@@ -237,7 +233,7 @@ int command_fuzz(int argc, char **argv) {
                      "bundled kernels, runs them on every target, and keeps each fault as a "
                      "finding in OUT. With neither --time nor --cases it runs until it is stopped.",
       .example = "my-kernels/ -o out --time 600",
-      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS | SHOWS_KNOWN | SHOWS_JUNIT,
       .run = fuzz_run,
   };
   return cli_run(&line, argc, argv, &(FuzzOptions){FUZZ_DEFAULTS});

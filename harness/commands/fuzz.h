@@ -13,7 +13,7 @@ typedef struct FuzzOptions {
   ProgramStream stream;
   bool generates, varies;
   unsigned jobs; // As given, or 0.
-  Strings paths, seed_paths, known_paths;
+  Strings paths, seed_paths;
   const char *out;
   // Runs the campaign in place of campaign_run(), and may open its store anew. Or NULL.
   bool (*run)(struct FuzzOptions *options, Error *error);

@@ -4,18 +4,14 @@
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/process.h"
 
-enum { KEY_KNOWN = 0x100 };
-
 typedef struct {
   SharedOptions shared;
-  Strings shards, known_paths;
+  Strings shards;
   const char *out;
 } MergeOptions;
 
 static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "the joined campaign; what it holds already is not counted twice", 0},
-    {"known", KEY_KNOWN, "PATH", 0,
-     "findings that do not fail the run: a file of ids, or an earlier OUT; repeatable", 0},
     {0},
 };
 
@@ -24,7 +20,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   switch (key) {
   case ARGP_KEY_ARG: LIST_PUSH(&options->shared.arena, options->shards, value); break;
   case 'o': options->out = value; break;
-  case KEY_KNOWN: LIST_PUSH(&options->shared.arena, options->known_paths, value); break;
   case ARGP_KEY_END:
     if (!options->out || !*options->out || !options->shards.count)
       argp_error(state, "-o OUT and at least one SHARD are needed");
@@ -69,19 +64,18 @@ static bool merge_conformance(MergeOptions *options, json_t *summary, Error *err
 static int merge(void *context) {
   MergeOptions *options = context;
   double start = process_clock();
-  SummaryOptions summary = {.json = options->shared.json};
+  SummaryOptions summary = {.shared = &options->shared};
   Error error;
-  for (size_t i = 0; i < options->known_paths.count; i++)
-    if (!known_findings_read(options->known_paths.items[i], &options->shared.arena, &summary.known,
-                             &error))
-      return cli_refuse(&error);
+  if (bug_list_read_known(&options->shared, &summary.baseline))
+    return EXIT_BAD_INPUT;
   Store *store = store_open(options->out, NULL, &error);
   if (!store)
     return cli_refuse(&error);
   // A shard whose job never ran does not keep the others out.
   size_t merged = 0;
   for (size_t i = 0; i < options->shards.count; i++)
-    merged += store_merge(store, options->shards.items[i], &error) ||
+    merged += (store_merge(store, options->shards.items[i], &error) &&
+               docket_adopt_decisions(options->out, options->shards.items[i], &error)) ||
               cli_fail(false, "%s", error.message);
   const char *missing = store_missing_shards(store, &options->shared.arena);
   if (missing)
@@ -91,7 +85,7 @@ static int merge(void *context) {
   summary_warn(store);
   if (totals && merge_conformance(options, totals, &error)) {
     summary.seconds = process_clock() - start;
-    status = summary_print(json_incref(totals), &summary);
+    status = summary_print(options->out, json_incref(totals), &summary);
   } else if (merged) {
     cli_refuse(&error);
   }
@@ -106,6 +100,7 @@ int command_merge(int argc, char **argv) {
       .description =
           "Joins campaigns, from any machines and drivers. Findings with one cause become one.",
       .example = "-o all shard-0 shard-1",
+      .shows = SHOWS_KNOWN | SHOWS_JUNIT,
       .flags = options_table,
       .parse = parse,
       .run = merge,

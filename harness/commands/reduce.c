@@ -1,6 +1,6 @@
 // clverdict reduce: shrinks one finding in place, or all of a campaign.
-#include "harness/commands/cli.h"
-#include "harness/reduce/features.h"
+#include "harness/commands/bug_list.h"
+#include "harness/finding/features.h"
 #include "harness/reduce/reducer.h"
 #include "oracles/compiler/clang/program.h"
 #include "oracles/machine/oracle.h"
@@ -9,7 +9,6 @@
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -51,9 +50,8 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 
 static Size size_of(const TestCase *test) {
   const Case *input = test->input;
-  Size size = {.work_items = input ? ndrange_work_items(&input->range) : 0};
-  for (const char *c = test->source.text; *c; c++)
-    size.characters += !isspace((unsigned char)*c);
+  Size size = {text_count_nonblank(test->source.text),
+               .work_items = input ? ndrange_work_items(&input->range) : 0};
   for (size_t i = 0; input && i < input->argument_count; i++)
     size.bytes += input->arguments[i].bytes ? input->arguments[i].size : 0;
   return size;
@@ -112,21 +110,23 @@ static int shrink(Options *options, Entry *entry, Arena *arena) {
 }
 
 static json_t *entry_json(const Options *options, const Entry *entry, Arena *arena) {
-  return json_pack("{si so so sf sI sb sb so so so so}", "format", 1, "id",
-                   text_to_json(entry->after.id), "dir", text_to_json(entry->folder), "seconds",
-                   entry->seconds, "checks", (json_int_t)entry->reduction.checks, "changed",
-                   entry->reduction.changed, "interrupted", (bool)*options->reduce.cancel, "before",
-                   size_json(size_of(&entry->before.test)), "after",
-                   size_json(size_of(&entry->after.test)), "ingredients",
-                   text_to_json(features_of(entry->after.test.source.text, arena)), "error",
-                   text_to_json(entry->status ? entry->error.message : ""));
+  return json_pack(
+      "{si so so sf sI sb sb sb so so so so}", "format", 1, "id", text_to_json(entry->after.id),
+      "dir", text_to_json(entry->folder), "seconds", entry->seconds, "checks",
+      (json_int_t)entry->reduction.checks, "changed", entry->reduction.changed, "finished",
+      entry->after.is_fully_reduced, "interrupted", (bool)*options->reduce.cancel, "before",
+      size_json(size_of(&entry->before.test)), "after", size_json(size_of(&entry->after.test)),
+      "ingredients", text_to_json(features_words(entry->after.test.source.text, arena)), "error",
+      text_to_json(entry->status ? entry->error.message : ""));
 }
 
 static void show_sizes(FILE *out, const Entry *entry) {
   Size before = size_of(&entry->before.test), after = size_of(&entry->after.test);
-  fprintf(out, "%zu to %zu characters, %zu to %zu work-items and %zu to %zu bytes, in %.0f s.\n",
+  fprintf(out, "%zu to %zu characters, %zu to %zu work-items and %zu to %zu bytes, in %.0f s.%s\n",
           before.characters, after.characters, before.work_items, after.work_items, before.bytes,
-          after.bytes, entry->seconds);
+          after.bytes, entry->seconds,
+          entry->after.is_fully_reduced ? ""
+                                        : " Not finished: the same command goes on from here.");
 }
 
 static bool has_export(const char *folder, Arena *arena) {
@@ -157,32 +157,17 @@ static int reduce_one(Options *options, const char *folder) {
   return status;
 }
 
-static void show_groups(json_t *groups) {
-  const char *title;
-  json_t *folders, *folder;
-  size_t i;
-  json_object_foreach(groups, title, folders) {
-    printf("%s\n", title);
-    json_array_foreach(folders, i, folder) printf("    %s\n", json_string_value(folder));
-  }
-}
-
-static void add_to_group(json_t *groups, const Entry *entry, Arena *arena) {
-  const Finding *finding = &entry->after;
-  const char *features = features_of(finding->test.source.text, arena);
-  const char *title = arena_printf(arena, "%s on %s, %s %s:", failure_kind_name(finding->kind),
-                                   finding->target.id, entry->status ? "not" : "with",
-                                   entry->status ? "reduced"
-                                   : *features   ? features
-                                                 : "plain arithmetic");
-  if (!json_object_get(groups, title))
-    json_object_set_new_nocheck(groups, title, json_array());
-  json_array_append_new(json_object_get(groups, title), text_to_json(entry->folder));
+static void show_bugs(Options *options) {
+  Arena *arena = &options->shared.arena;
+  Docket docket;
+  docket_read(options->path, &options->shared.limits, arena, &docket, &(Error){0});
+  Bugs bugs = bugs_group(&docket.exhibits, &(Baseline){0}, &docket.decisions, arena);
+  bug_list_print(&bugs, NULL, NULL);
 }
 
 // One finding that cannot be read or does not fail does not stop the others.
 static int reduce_all(Options *options, const Strings *folders) {
-  json_t *list = json_array(), *groups = json_object();
+  json_t *list = json_array();
   size_t done = 0;
   bool has_bad_input = false;
   for (size_t i = 0;
@@ -192,9 +177,8 @@ static int reduce_all(Options *options, const Strings *folders) {
     Entry entry = {.folder = folders->items[i], .status = EXIT_BAD_INPUT};
     if (finding_read(entry.folder, &options->shared.limits, &arena, &entry.before, &entry.error)) {
       entry.after = entry.before;
-      entry.status = reduce_is_finished(&entry.before) ? 0 : shrink(options, &entry, &arena);
+      entry.status = entry.before.is_fully_reduced ? 0 : shrink(options, &entry, &arena);
       json_array_append_new(list, entry_json(options, &entry, &arena));
-      add_to_group(groups, &entry, &arena);
     }
     if (entry.status) {
       cli_fail(0, "%s: %s", entry.folder, entry.error.message);
@@ -209,9 +193,9 @@ static int reduce_all(Options *options, const Strings *folders) {
   if (options->shared.json)
     cli_print_json(json_pack("{si sO}", "format", 1, "findings", list));
   else
-    show_groups(groups);
+    show_bugs(options);
   json_decref(list);
-  json_decref(groups);
+
   return has_bad_input             ? EXIT_BAD_INPUT
          : done || !folders->count ? EXIT_NOTHING_FOUND
                                    : EXIT_NOTHING_CHECKED;
@@ -244,7 +228,7 @@ int command_reduce(int argc, char **argv) {
       .description =
           "Shrinks a finding's range, buffers, values and source in place, and keeps the original. "
           "At every step the case stays defined, and fails in the same way. Given a campaign, it "
-          "does so for each finding, and lists those that look alike.",
+          "does so for each finding, and lists their bugs.",
       .example = "out --time 120",
       .shows = SHOWS_TARGETS | SHOWS_LIMITS,
       .flags = options_table,

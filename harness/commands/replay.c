@@ -1,5 +1,5 @@
 // clverdict replay: whether findings still fail, each in a fresh worker.
-#include "harness/commands/cli.h"
+#include "harness/commands/bug_list.h"
 #include "harness/finding/finding.h"
 #include "harness/finding/locate.h"
 #include "harness/judge/describe.h"
@@ -16,9 +16,11 @@ typedef struct {
   bool bisect;
 
   Locator locator;
-  bool has_read; // Any finding.
+
   size_t counts[RECURS_UNKNOWN + 1];
-  json_t *list; // NULL without --json.
+  Exhibits exhibits;      // Of the findings that were read,
+  LIST(unsigned) results; // each with a bit for each Recurrence that it showed.
+  json_t *list;           // NULL without --json.
 } Replay;
 
 enum { KEY_ATTEMPTS = 256, KEY_BISECT };
@@ -55,18 +57,21 @@ static void report(Replay *replay, const Finding *finding, Line line) {
                                          {"fail", "still fails"},
                                          {"fail", "fails in another way"},
                                          {"skip", "not run"}};
+  const char *title = replay->exhibits.items[replay->exhibits.count - 1].title;
   replay->counts[line.result]++;
+  replay->results.items[replay->results.count - 1] |= 1U << line.result;
   if (replay->list) {
-    json_array_append_new(replay->list,
-                          json_pack("{so ss so so ss sb so so}", "id", text_to_json(finding->id),
-                                    "kind", failure_kind_name(finding->kind), "dir",
-                                    text_to_json(line.folder), "target", text_to_json(line.target),
-                                    "result", names[line.result][0], "same_kind",
-                                    line.result == RECURS_ALIKE, "reason",
-                                    text_to_json(line.reason), "note", text_to_json(line.note)));
+    json_array_append_new(
+        replay->list,
+        json_pack("{so so ss so so ss sb so so}", "id", text_to_json(finding->id), "title",
+                  text_to_json(title), "kind", failure_kind_name(finding->kind), "dir",
+                  text_to_json(line.folder), "target", text_to_json(line.target), "result",
+                  names[line.result][0], "same_kind", line.result == RECURS_ALIKE, "reason",
+                  text_to_json(line.reason), "note", text_to_json(line.note)));
     return;
   }
-  printf("%s [%s]: %s\n", line.folder, line.target, names[line.result][1]);
+  printf("%s\n    %s [%s]: %s\n", text_printable(title, &replay->shared.arena), line.folder,
+         line.target, names[line.result][1]);
   if (*line.reason)
     printf("    %s\n", line.reason);
   if (*line.note)
@@ -102,7 +107,11 @@ static bool replay_folder(Replay *replay, const char *folder, Error *error) {
   Finding finding;
   Located located = {0};
   bool ok = finding_read(folder, &replay->shared.limits, &arena, &finding, error);
-  replay->has_read |= ok;
+  if (ok) {
+    LIST_PUSH(&replay->shared.arena, replay->exhibits,
+              exhibit_of(&finding, folder, &replay->shared.arena));
+    LIST_PUSH(&replay->shared.arena, replay->results, 0);
+  }
   ok = ok && locate_targets(&replay->locator, &finding.target, &located, error);
   if (ok && !located.count)
     report(replay, &finding, (Line){folder, finding.target.id, error->message, "", RECURS_UNKNOWN});
@@ -110,6 +119,28 @@ static bool replay_folder(Replay *replay, const char *folder, Error *error) {
     replay_on(replay, folder, &finding, located.items[i]);
   arena_free(&arena);
   return ok;
+}
+
+// A bug fails if any of its findings does, and passes only if all of them do.
+static bool write_junit(Replay *replay, Error *error) {
+  Arena *arena = &replay->shared.arena;
+  Decisions decisions = {0};
+  for (size_t i = 0; i < replay->paths.count; i++)
+    if (!docket_read_decisions(replay->paths.items[i], arena, &decisions, error))
+      return false;
+  Bugs bugs = bugs_group(&replay->exhibits, &(Baseline){0}, &decisions, arena);
+  BugTest *tests = ARENA_ARRAY(arena, BugTest, bugs.count);
+  for (size_t b = 0; b < bugs.count; b++) {
+    const Bug *bug = &bugs.items[b];
+    unsigned results = 0;
+    for (size_t i = 0; i < bug->findings.count; i++)
+      results |= replay->results.items[bug->findings.items[i] - replay->exhibits.items];
+    tests[b] = results & (1U << RECURS_ALIKE | 1U << RECURS_OTHERWISE)
+                   ? (BugTest){bug, JUNIT_FAILS, "still fails"}
+               : results == 1U << RECURS_NOT ? (BugTest){bug, JUNIT_PASSES, "passes"}
+                                             : (BugTest){bug, JUNIT_SKIPPED, "not run"};
+  }
+  return bug_list_write_junit(replay->shared.junit, tests, bugs.count, error);
 }
 
 static int replay_all(Replay *replay) {
@@ -130,6 +161,8 @@ static int replay_all(Replay *replay) {
       if (!replay_folder(replay, folders.items[j], &error))
         status = cli_refuse(&error);
   }
+  if (replay->shared.junit && !write_junit(replay, &error))
+    status = cli_refuse(&error);
   const size_t *counts = replay->counts;
   size_t failing = counts[RECURS_ALIKE] + counts[RECURS_OTHERWISE];
   if (replay->list)
@@ -149,7 +182,7 @@ static int replay_all(Replay *replay) {
 static int run(void *context) {
   Replay *replay = context;
   int status = replay_all(replay);
-  if (replay->bisect && status == EXIT_BAD_INPUT && !replay->has_read)
+  if (replay->bisect && status == EXIT_BAD_INPUT && !replay->exhibits.count)
     return EXIT_BISECT_ABORT;
   return replay->bisect && status > EXIT_FINDINGS ? EXIT_BISECT_SKIP : status;
 }
@@ -161,7 +194,7 @@ int command_replay(int argc, char **argv) {
           "Says for each finding whether it still fails, and exits with 1 if one does. It runs on "
           "the driver that it was found on, or on those that --icd and --target name.",
       .example = "out --icd new-build/pocl.icd",
-      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS | SHOWS_JUNIT,
       .flags = options_table,
       .parse = parse,
       .run = run,

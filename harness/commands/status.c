@@ -13,11 +13,47 @@
 static const double PANEL_SECONDS = 0.25, RATE_SECONDS = 2;
 static const double FIRST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 600;
 
-StatusDisplay status_begin(void) {
+// Gives the bug that has the finding `id`, if any.
+static const Bug *group(StatusDisplay *display, const char *id, Arena *arena) {
+  Bugs bugs =
+      bugs_group(&display->docket.exhibits, display->baseline, &display->docket.decisions, arena);
+  const Bug *own = NULL;
+  display->bugs = display->new_bugs = 0;
+  for (const Bug *bug = bugs.items; bug && bug < bugs.items + bugs.count; bug++) {
+    display->bugs += bug->findings.count > 0;
+    display->new_bugs += bug->state == BUG_NEW;
+    for (size_t i = 0; i < bug->findings.count; i++)
+      own = strcmp(bug->findings.items[i]->id, id) ? own : bug;
+  }
+  return own;
+}
+
+// The summary tells of any finding that cannot be read.
+StatusDisplay status_begin(const char *out, const Baseline *baseline) {
   const char *terminal = getenv("TERM");
   bool is_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
-  return (StatusDisplay){.is_terminal = is_terminal,
-                         .next_time = is_terminal ? 0 : FIRST_LINE_SECONDS};
+  StatusDisplay display = {.baseline = baseline,
+                           .is_terminal = is_terminal,
+                           .next_time = is_terminal ? 0 : FIRST_LINE_SECONDS};
+  docket_read(out, NULL, &display.arena, &display.docket, &(Error){0});
+  group(&display, "", &display.arena);
+  return display;
+}
+
+static void tell_finding(StatusDisplay *display, const char *id, const char *time, FILE *out) {
+  Arena arena = {0};
+  docket_read_finding(&display->docket, finding_folder(display->docket.out, id, &arena), NULL,
+                      &display->arena, &(Error){0});
+  const Bug *bug = group(display, id, &arena);
+  fprintf(out, "[%s] finding %s", time, id);
+  if (bug)
+    fprintf(out, ", %s: %s",
+            bug->state != BUG_NEW     ? "of a known bug"
+            : bug->findings.count > 1 ? "again"
+                                      : "a new bug",
+            text_printable(bug->title, &arena));
+  fputc('\n', out);
+  arena_free(&arena);
 }
 
 static const char *duration(double seconds, Arena *arena) {
@@ -61,6 +97,7 @@ static void write_line(const StatusDisplay *display, const Progress *progress, F
           " of %" PRIu64 ", findings %" PRIu64,
           duration(progress->seconds, arena), programs(progress, arena), totals->checked,
           totals->compared, totals->branches_covered, totals->branches, finding_count(progress));
+  fprintf(out, ", bugs %zu", display->bugs);
   for (size_t t = 0; t < progress->target_count; t++)
     fprintf(out, "; %s %.0f/s%s", progress->targets[t].target->about.id, display->rates[t],
             progress->targets[t].is_set_aside ? " (set aside)" : "");
@@ -85,7 +122,8 @@ static int write_panel(const StatusDisplay *display, const Progress *progress, F
   fprintf(out, "  findings  \033[%sm%-20" PRIu64 "\033[m branches  %" PRIu64 " of %" PRIu64 "\n",
           finding_count(progress) ? "1;31" : "", finding_count(progress), totals->branches_covered,
           totals->branches);
-  fprintf(out, "  last new  %s\n\n", quiet);
+  fprintf(out, "  last new  %-20s     bugs  %zu, of which %zu new\n\n", quiet, display->bugs,
+          display->new_bugs);
   // A panel that is taller than the screen cannot be taken back.
   struct winsize screen = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &screen);
@@ -116,8 +154,8 @@ void status_show(void *context, const Progress *progress) {
   FILE *out = text_begin(&text);
   erase_panel(display, out);
   for (; display->findings_told < progress->findings.count; display->findings_told++)
-    fprintf(out, "[%s] finding %s\n", duration(progress->seconds, &arena),
-            progress->findings.items[display->findings_told]);
+    tell_finding(display, progress->findings.items[display->findings_told],
+                 duration(progress->seconds, &arena), out);
   update_rates(display, progress);
   if (display->is_terminal) {
     fputs("\033[?7l", out); // Long lines are cut rather than wrapped.

@@ -2,9 +2,13 @@
 #pragma once
 
 #include "harness/campaign/campaign.h"
+#include "harness/triage/docket.h"
 
 typedef struct {
   Arena arena;
+  const Baseline *baseline;
+  Docket docket;
+  size_t bugs, new_bugs;
   bool is_terminal;
   int lines_drawn;
   size_t findings_told;
@@ -13,7 +17,8 @@ typedef struct {
   double *rates;      // and its cases a second until then.
 } StatusDisplay;
 
-StatusDisplay status_begin(void);
+// `out` is the campaign's folder, whose findings it groups into bugs as they come.
+StatusDisplay status_begin(const char *out, const Baseline *baseline);
 // For CampaignOptions.on_progress, with a StatusDisplay as the context.
 void status_show(void *context, const Progress *progress);
 // Takes the panel off the screen.

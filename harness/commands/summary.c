@@ -1,11 +1,14 @@
 // Prints the summary. The one for people is made from the JSON one, so the two cannot disagree.
 #include "harness/commands/summary.h"
 
+#include "oracles/support/base/deadline.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
-enum { MOST_LISTED = 40, MOST_REASONS = 3, MOST_PROBLEMS_LISTED = 10, LARGEST_LIST = 16 << 20 };
+#include <math.h>
+
+enum { MOST_LISTED = 40, MOST_REASONS = 3, MOST_PROBLEMS_LISTED = 10 };
 
 static const char *plural(long long count) {
   return count == 1 ? "" : "s";
@@ -16,54 +19,13 @@ void summary_warn(Store *store) {
     cli_fail(0, "%s", warning);
 }
 
-static bool read_known_campaign(const char *out, Arena *arena, Strings *known, Error *error) {
-  Store *store = store_open_to_read(out, error);
-  if (!store)
-    return false;
-  summary_warn(store);
-  json_t *summary = store_summary(store);
-  JSON_EACH(finding, summary, "findings") {
-    LIST_PUSH(arena, *known, arena_printf(arena, "%s", json_text(finding, "id")));
-  }
-  json_decref(summary);
-  store_close(store);
-  return true;
-}
-
-bool known_findings_read(const char *path, Arena *arena, Strings *known, Error *error) {
-  if (folder_exists(path))
-    return read_known_campaign(path, arena, known, error);
-  char *text = text_read(path, LARGEST_LIST, arena, error), *rest;
-  if (!text)
-    return false;
-  for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-    line += strspn(line, " \t");
-    line[strcspn(line, " \t#")] = '\0';
-    if (*line)
-      LIST_PUSH(arena, *known, line);
-  }
-  return true;
-}
-
-// Gives the number of findings that are not known.
-static size_t mark_known(json_t *findings, const Strings *known) {
-  size_t i, fresh = 0;
-  json_t *finding;
-  json_array_foreach(findings, i, finding) {
-    bool is_known = text_is_among(json_text(finding, "id"), *known);
-    json_object_set_new(finding, "known", json_boolean(is_known));
-    fresh += !is_known;
-  }
-  return fresh;
-}
-
 // A finding whose folder is damaged was still found. Gives the number that are not known.
-static size_t warn_of_damaged(const json_t *summary, const Strings *known) {
+static size_t warn_of_damaged(const json_t *summary, const Baseline *baseline) {
   size_t fresh = 0;
   JSON_EACH(folder, summary, "damaged") {
     cli_fail(0, "%s is a damaged finding, which counts until it is found again or deleted",
              json_string_value(folder));
-    fresh += !text_is_among(path_name(json_string_value(folder)), *known);
+    fresh += !baseline_has_finding(baseline, path_name(json_string_value(folder)));
   }
   return fresh;
 }
@@ -225,37 +187,7 @@ static void print_superseded(const json_t *summary, FILE *out) {
     fprintf(out, "  %s\n", json_string_value(json_array_get(folders, i)));
 }
 
-static void print_findings(const json_t *findings, size_t fresh) {
-  size_t i, count = json_array_size(findings), listed = 0;
-  printf("\n%zu finding%s", count, plural((long long)count));
-  if (fresh < count)
-    printf(", %zu of them known", count - fresh);
-  puts(fresh ? ":" : ".");
-  const char *example = NULL;
-  json_t *finding;
-  json_array_foreach(findings, i, finding) {
-    if (json_flag(finding, "known") || listed++ >= MOST_LISTED)
-      continue;
-    printf("  %s on %s, %lld hit%s: ", json_text(finding, "kind"), json_text(finding, "target"),
-           json_count(finding, "hits"), plural(json_count(finding, "hits")));
-    print_place(finding, "kernel");
-    fputs("\n    ", stdout);
-    print_plain(json_text(finding, "summary"));
-    printf("\n    %s\n", json_text(finding, "dir"));
-    example = example ? example : json_text(finding, "dir");
-  }
-  if (listed > MOST_LISTED)
-    printf("  and %zu more, which --json lists\n", listed - MOST_LISTED);
-  Arena arena = {0};
-  if (example)
-    printf("\nNext: each folder has a report.md for the driver's maintainers, and a repro.c.\n"
-           "  clverdict reduce %1$s    shrinks it\n"
-           "  clverdict replay %1$s    says whether it still fails\n",
-           text_shell_word(example, &arena));
-  arena_free(&arena);
-}
-
-static void print_for_people(const json_t *summary, size_t fresh, double seconds) {
+static void print_for_people(const json_t *summary, double seconds) {
   const json_t *cases = json_object_get(summary, "cases");
   long long kernels = count_status(summary, NULL);
   printf("Checked %lld of %lld kernel%s with %lld case%s; this run took %.1f s.\n",
@@ -276,7 +208,6 @@ static void print_for_people(const json_t *summary, size_t fresh, double seconds
                 is_checked_in_part);
   print_problems(summary);
   print_superseded(summary, stdout);
-  print_findings(json_object_get(summary, "findings"), fresh);
 }
 
 // Whether anything was checked, and on each target that was asked for. If not, `why` says so.
@@ -303,28 +234,63 @@ static bool did_its_job(const json_t *summary, const Targets *targets, Error *wh
                  error_set(why, "nothing could be checked"));
 }
 
-int summary_print(json_t *summary, const SummaryOptions *options) {
-  json_object_set_new(summary, "seconds", json_real(options->seconds));
-  size_t fresh = mark_known(json_object_get(summary, "findings"), &options->known);
-  size_t damaged = warn_of_damaged(summary, &options->known);
+// Running the examples of known bugs may add this part to a run's time, or this many seconds.
+static void find_fixed_bugs(SummaryOptions *options, Arena *arena) {
+  static const double PART = 0.2, LEAST_SECONDS = 60;
+  const Targets *targets = options->targets;
+  if (!targets || !options->baseline.bugs.count)
+    return;
+  const Target **each = ARENA_ARRAY(arena, const Target *, targets->count);
+  for (size_t i = 0; i < targets->count; i++)
+    each[i] = &targets->items[i];
+  Deadline deadline;
+  deadline_start(&deadline, fmax(PART * options->seconds, LEAST_SECONDS), options->interrupt);
+  baseline_find_fixed(&options->baseline, each, targets->count, &deadline.has_passed);
+  deadline_stop(&deadline);
+  if (deadline.has_passed)
+    cli_fail(
+        0, "not every known bug was tried again, so some may be fixed; `clverdict triage` goes on");
+}
+
+int summary_print(const char *out, json_t *summary, SummaryOptions *options) {
+  Arena *arena = &options->shared->arena;
+  json_t *findings = json_object_get(summary, "findings");
+  Docket docket;
+  size_t damaged = warn_of_damaged(summary, &options->baseline);
   Error why;
+  find_fixed_bugs(options, arena);
+  bool is_read = docket_read(out, NULL, arena, &docket, &why) || cli_fail(false, "%s", why.message);
+  Bugs bugs = bugs_group(&docket.exhibits, &options->baseline, &docket.decisions, arena);
+  json_t *list = is_read ? bug_list_publish(options->shared, &docket, &bugs) : NULL;
+  if (!list) {
+    json_decref(summary);
+    return EXIT_BAD_INPUT;
+  }
+  bug_list_annotate(&bugs, findings);
+  json_object_set_new(summary, "seconds", json_real(options->seconds));
   bool did = options->had_no_share || did_its_job(summary, options->targets, &why);
-  if (options->json) {
+  if (options->shared->json) {
     print_superseded(summary, stderr);
     JSON_EACH(target, summary, "targets") {
       if (compared_nothing(target))
         cli_fail(0, "%s compared nothing, so it was not tested", json_text(target, "id"));
     }
-    cli_print_json(summary);
+    json_t *whole = json_pack("{si so}", "format", 1, "bugs", list);
+    json_object_update_new(whole, summary);
+    cli_print_json(whole);
   } else {
-    print_for_people(summary, fresh, options->seconds);
+    print_for_people(summary, options->seconds);
+    bug_list_print(&bugs, findings, out);
+    json_decref(list);
     json_decref(summary);
   }
   fflush(stdout);
   int status = did ? EXIT_NOTHING_FOUND : cli_fail(EXIT_NOTHING_CHECKED, "%s", why.message);
-  return fresh || damaged ? EXIT_FINDINGS : status;
+  return bug_list_count(&bugs, BUG_NEW) || damaged ? EXIT_FINDINGS : status;
 }
 
 void summary_print_without_targets(const Targets *targets) {
-  cli_print_json(store_summary_without_campaign(targets));
+  json_t *summary = store_summary_without_campaign(targets);
+  json_object_set_new(summary, "bugs", json_array());
+  cli_print_json(summary);
 }

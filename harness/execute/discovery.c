@@ -4,8 +4,8 @@
 
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/parallel.h"
+#include "oracles/support/base/text.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ static bool starts_with_any(const char *text, Strings prefixes) {
   return false;
 }
 
-Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena) {
+void target_set_driver(Target *target, const Driver *driver, Arena *arena) {
   Strings variables = {0};
   for (char **set = environ; *set; set++)
     if (starts_with_any(*set, driver->variables) && !starts_with_any(*set, driver->caches))
@@ -38,13 +38,19 @@ Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena) 
   }
   if (variables.count)
     qsort(variables.items, variables.count, sizeof *variables.items, compare_strings);
-  return (Target){.about = {"", "", "", "", "", "", "", "", variables},
-                  .kind = kind,
-                  .runs_kernels = kind->launch,
+  target->driver = driver;
+  target->about.environment = variables;
+}
+
+Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena) {
+  Target blank = {{"", "", "", "", "", "", "", "", {0}},
+                  kind,
+                  kind->launch,
                   .advice = "",
                   .options = "",
-                  .driver = driver,
                   .library = ""};
+  target_set_driver(&blank, driver, arena);
+  return blank;
 }
 
 typedef struct {
@@ -76,28 +82,14 @@ static TargetList describe_all(const TargetList *blanks, Arena *arena) {
   return targets;
 }
 
-// Lower-case letters, digits and dots, with one dash for each run of anything else.
-static const char *slug(const char *text, Arena *arena) {
-  char *result = arena_alloc(arena, strlen(text) + 1), *out = result;
-  for (bool has_gap = false; *text; text++) {
-    bool is_kept = isalnum((unsigned char)*text) || *text == '.';
-    if (is_kept && has_gap && out > result)
-      *out++ = '-';
-    if (is_kept)
-      *out++ = (char)tolower((unsigned char)*text);
-    has_gap = !is_kept;
-  }
-  return result;
-}
-
 static const char *base_id(const Target *target, Arena *arena) {
   if (*target->about.id)
     return target->about.id;
   const char *name = target->driver->name, *file = path_name(target->about.icd);
   if (!*name)
-    name = slug(*target->about.platform ? target->about.platform
-                                        : arena_string(arena, file, strcspn(file, ".")),
-                arena);
+    name = text_slug(*target->about.platform ? target->about.platform
+                                             : arena_string(arena, file, strcspn(file, ".")),
+                     arena);
   const char *version = target->about.driver + strcspn(target->about.driver, "0123456789");
   size_t length = strspn(version, "0123456789");
   if (version[length] == '.')
@@ -138,7 +130,7 @@ static TargetList name_targets(const TargetList *devices, const Strings *build_o
     for (size_t set = 0; set < (sets ? sets : 1); set++) {
       target.options = sets ? build_options->items[set] : "";
       target.version_key = version_key(&target);
-      const char *suffix = slug(target.options, arena);
+      const char *suffix = text_slug(target.options, arena);
       add_with_unique_id(
           &targets, target,
           arena_printf(arena, "%s%s%.48s", named.items[i].about.id, *suffix ? "+" : "", suffix),
@@ -199,6 +191,8 @@ bool targets_discover(const TargetOptions *options, Arena *arena, Targets *targe
   *targets = (Targets){0};
   if (options->icds.count + options->patterns.count > MOST_REQUESTS)
     return error_set(error, "--icd and --target can be given %d times in all", MOST_REQUESTS);
+  if (!drivers_check_own(error))
+    return false;
   TargetList blanks = {0};
   for (size_t i = 0; i < COUNT_OF(kinds); i++)
     if (!kinds[i]->list(options, &blanks, arena, error))

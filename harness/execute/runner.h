@@ -16,7 +16,12 @@ typedef struct {
   const char *variable;      // One more NAME=VALUE for the driver.
   double patience;           // Multiplies the time after which a driver counts as hung.
   const atomic_bool *cancel; // Once set, calls return at once with OBSERVED_NOTHING.
+  // A folder that gets, as the runner is freed, the files that the driver wrote, and all that it
+  // printed as RUNNER_LOG. Or NULL.
+  const char *keep_in;
 } RunnerOptions;
+
+#define RUNNER_LOG "driver.log"
 
 // A program as a driver gets it, and one of its kernels.
 typedef struct {

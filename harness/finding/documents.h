@@ -17,5 +17,8 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
 // repro.c
 char *reproducer_format(const Finding *finding, const Signature *signature,
                         const Expectation *expectation, Arena *arena);
+// For report.md: a list of the rules of floating point that bear on the wrong values, given `code`,
+// the part of the source that the kernel needs. "" unless floats are wrong.
+const char *float_rules_of(const Finding *finding, const char *code, Arena *arena);
 // report.md
 char *report_format(const Finding *finding, const Signature *signature, Arena *arena);

@@ -16,8 +16,9 @@
 #include <unistd.h>
 
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
-static const char *const own_names[] = {"kernel.cl", "case.json", "before",       "finding.json",
-                                        "repro.c",   "report.md", FINDING_PIGLIT, FINDING_SIM};
+static const char *const own_names[] = {"kernel.cl",    "case.json",    "before",
+                                        "finding.json", "repro.c",      "report.md",
+                                        FINDING_IR,     FINDING_PIGLIT, FINDING_SIM};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {
@@ -36,6 +37,8 @@ void finding_describe(Finding *finding, const PreparedTest *test, const Observat
   finding->sub_group_size = test->kernel ? test->launches[history_count].sub_group_size : 0;
   finding->caveats = test->kernel ? prepared_expectation(test)->caveats : 0;
   finding->kind = failure->kind;
+  finding->ground = gravity_ground(test, failure);
+  finding->deviation = gravity_deviation(test, failure);
   finding->summary = describe_failure(test, failure, arena);
   finding->log = arena_printf(arena, "%s%s", failure->log, failure->frames);
   finding->argument = failure->argument;
@@ -78,7 +81,9 @@ static bool write_files(const char *folder, const Finding *finding, const Signat
     if (!case_file_write(history_path(folder, i, arena), &file, signature, error))
       return false;
   }
-  return (!finding->test.input || case_file_write(path_join(arena, folder, "case.json"),
+  return (!finding->attachments.count ||
+          folder_copy(finding->attachments_in, path_join(arena, folder, FINDING_IR), error)) &&
+         (!finding->test.input || case_file_write(path_join(arena, folder, "case.json"),
                                                   &(CaseFile){"kernel.cl", finding->test.options,
                                                               .input = *finding->test.input},
                                                   signature, error)) &&
@@ -156,6 +161,7 @@ bool finding_read(const char *folder, const Limits *limits, Arena *arena, Findin
   json_decref(record);
   if (!ok)
     return false;
+  finding->attachments_in = path_join(arena, folder, FINDING_IR);
   SourceOptions options = {0};
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     options.limits.chosen[limit] =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/finding/trial.h"
+#include "harness/judge/gravity.h"
 
 // Any string may be NULL when a finding is written, and is "" once it has been read.
 typedef struct {
@@ -25,18 +26,31 @@ typedef struct {
   int64_t stray_offset; // The first byte written outside the buffer, from the buffer's start.
   unsigned caveats;     // Expectation.caveats
 
+  Ground ground;
+  Deviation deviation;
+
   uint64_t hits;
   unsigned attempts, reproductions; // In fresh workers.
   Trials trials;
-  bool reduced;
+  bool reduced;          // It is no longer the test that was found,
+  bool is_fully_reduced; // and the reducer has found nothing more to cut.
+
+  // What triage has learnt from inside the driver, about this version of the test.
+  bool is_examined;
+  const char *guilty_pass;    // The first of LLVM's with which it fails.
+  bool fails_without_passes;  // It fails with all of them skipped.
+  Strings attachments;        // Names in FINDING_IR.
+  const char *attachments_in; // The folder that has them, until the finding is written.
 } Finding;
 
 // Fills in the target, the test, and what `failure` showed.
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena);
 
-// In a finding's folder: the finding as it was before it was reduced, and what `export` writes.
+// In a finding's folder: the finding as it was before it was reduced, the driver's IR, and what
+// `export` writes.
 #define FINDING_ORIGINAL "original"
+#define FINDING_IR "ir"
 #define FINDING_PIGLIT "piglit.cl"
 #define FINDING_SIM "case.sim"
 

@@ -94,9 +94,24 @@ bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *l
   return true;
 }
 
+bool locate_is_same(const TargetIdentity *recorded, const Target *target) {
+  return same_id(recorded->id, target->about.id);
+}
+
+const Targets *locate_all_installed(Locator *locator) {
+  const TargetOptions *options = locator->options;
+  if (!options->icds.count && !options->patterns.count && !options->build_options.count)
+    return discover(locator, "", false, &(Error){0});
+  if (!locator->unnamed) {
+    locator->unnamed = ARENA_NEW(locator->arena, Locator);
+    *locator->unnamed =
+        (Locator){ARENA_NEW(locator->arena, TargetOptions), .arena = locator->arena};
+  }
+  return locate_all_installed(locator->unnamed);
+}
+
 const Target *locate_installed(Locator *locator, const char *id) {
-  Error error;
-  const Targets *targets = discover(locator, "", false, &error);
+  const Targets *targets = locate_all_installed(locator);
   for (size_t i = 0; targets && i < targets->count; i++)
     if (!strcmp(targets->items[i].about.id, id))
       return &targets->items[i];

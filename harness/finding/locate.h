@@ -6,11 +6,12 @@
 typedef LIST(const Target *) Located;
 
 // Remembers each discovery, since one takes a second. Set the first two fields, and zero the rest.
-typedef struct {
+typedef struct Locator {
   const TargetOptions *options;
   Arena *arena;
   LIST(struct Discovery *) discoveries;
-  bool has_bad_options; // Then no finding can be located.
+  struct Locator *unnamed; // One with no options, once it is needed.
+  bool has_bad_options;    // Then no finding can be located.
 } Locator;
 
 // The targets that --icd or --target name. Without those, the first of these that exists: the
@@ -18,6 +19,10 @@ typedef struct {
 // versions of its platform. The file is loaded only if trust.h allows. Finding none is a result.
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
                     Error *error);
+// Whether it is the recorded target, whatever its build options.
+bool locate_is_same(const TargetIdentity *recorded, const Target *target);
+// Those that discovery finds, whatever the options name; NULL on failure.
+const Targets *locate_all_installed(Locator *locator);
 // The installed target with this id, whatever its build options, or NULL.
 const Target *locate_installed(Locator *locator, const char *id);
 // The recorded variables and driver file that `target` lacks or has otherwise, and the variables

@@ -5,10 +5,14 @@
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/number.h"
 
+#include <stdlib.h>
+
 // key, member
 #define FINDING_STRINGS(X)                                                                         \
   X("id", id)                                                                                      \
-  X("cause", cause) X("summary", summary) X("file", file) X("build_options", test.options)
+  X("cause", cause)                                                                                \
+  X("summary", summary)                                                                            \
+  X("file", file) X("guilty_pass", guilty_pass) X("build_options", test.options)
 #define TARGET_STRINGS(X)                                                                          \
   X("id", id)                                                                                      \
   X("platform", platform)                                                                          \
@@ -102,6 +106,15 @@ json_t *record_to_json(const Finding *finding, Arena *arena) {
                 "caveats", caveats, "hits", (json_int_t)finding->hits, "attempts",
                 finding->attempts, "reproductions", finding->reproductions, "trials", trials,
                 "reduced", finding->reduced, "log", text_to_json(finding->log)));
+  const Deviation *deviation = &finding->deviation;
+  json_object_update_new(
+      object,
+      json_pack("{ss s{sI ss ss} sb sb sb so}", "ground", ground_name(finding->ground), "deviation",
+                "checked", (json_int_t)deviation->checked, "ulps",
+                arena_printf(arena, "%g", deviation->ulps), "relative",
+                arena_printf(arena, "%g", deviation->relative), "fully_reduced",
+                finding->is_fully_reduced, "examined", finding->is_examined, "fails_without_passes",
+                finding->fails_without_passes, "attachments", json_of_texts(finding->attachments)));
   json_object_set_new(object, "limits", limits_to_json(finding, arena));
   return object;
 }
@@ -166,7 +179,8 @@ static bool limits_from_json(const json_t *object, Arena *arena, Limits *limits,
 bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *error) {
   if (!text_has_format(object, FINDING_FORMAT, error))
     return false;
-  json_t *store = json_object_get(object, "store");
+  json_t *store = json_object_get(object, "store"),
+         *deviation = json_object_get(object, "deviation");
   *finding = (Finding){
       .kind = index_of(json_object_get(object, "kind"), kind_names, FAILURE_KIND_COUNT),
       .log = json_copy_text(object, "log", arena),
@@ -182,6 +196,12 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
       .attempts = (unsigned)number_at(object, "attempts"),
       .reproductions = (unsigned)number_at(object, "reproductions"),
       .reduced = json_flag(object, "reduced"),
+      .is_fully_reduced = json_flag(object, "fully_reduced"),
+      .is_examined = json_flag(object, "examined"),
+      .fails_without_passes = json_flag(object, "fails_without_passes"),
+      .attachments = json_copy_texts(object, "attachments", arena),
+      .deviation = {number_at(deviation, "checked"), strtod(json_text(deviation, "ulps"), NULL),
+                    strtod(json_text(deviation, "relative"), NULL)},
   };
   if (finding->kind == FAILURE_KIND_COUNT)
     return error_set(error, "its \"kind\" is not a kind of finding");
@@ -189,7 +209,14 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
   FINDING_STRINGS(X)
 #undef X
   target_from_json(json_object_get(object, "target"), arena, &finding->target);
-  return limits_from_json(json_object_get(object, "limits"), arena, &finding->test.source.limits,
-                          error) &&
-         lists_from_json(object, arena, finding, error);
+  if (!limits_from_json(json_object_get(object, "limits"), arena, &finding->test.source.limits,
+                        error) ||
+      !lists_from_json(object, arena, finding, error))
+    return false;
+  // Where the ground was never worked out, any of the caveats may be what it rests on.
+  finding->ground = caveats_ground(finding->caveats);
+  for (Ground ground = 0; ground <= GROUND_UNCLEAR; ground++)
+    finding->ground =
+        strcmp(json_text(object, "ground"), ground_name(ground)) ? finding->ground : ground;
+  return true;
 }

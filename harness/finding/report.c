@@ -1,10 +1,9 @@
 // Writes report.md. Whatever a user or a driver wrote goes inside code, fenced by more backticks
 // than it holds itself, so that it is shown as it is.
-#include "fuzz/syntax/declaration.h"
 #include "harness/finding/documents.h"
+#include "harness/finding/features.h"
+#include "harness/finding/title.h"
 #include "harness/judge/describe.h"
-#include "oracles/semantics/builtins/table.h"
-#include "oracles/semantics/numeric/arithmetic.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/contents.h"
@@ -12,7 +11,6 @@
 #include "oracles/support/formats/source_file.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <sys/utsname.h>
 
 enum { LONGEST_SOURCE = 40000, LONGEST_LOG = 4000, SHOWN_VALUES = 16 }; // A tracker takes 65,536.
@@ -49,22 +47,36 @@ static const char *first_lines(const char *text, size_t limit, const char *rest,
   return arena_printf(arena, "%.*s\n%s\n", end ? (int)(end - text) : 0, text, rest);
 }
 
-static const char *title(const Finding *finding, Arena *arena) {
-  static const char *const phrases[FAILURE_KIND_COUNT] = {
-      "Wrong result",  "Write outside a buffer",      "Crash",
-      "Hang",          "API error on a valid launch", "Compiler crash",
-      "Compiler hang", "Valid source is rejected",    "Invalid source is accepted"};
-  const char *text = arena_printf(arena, "%s on %s", phrases[finding->kind],
-                                  code_span(or_empty(finding->target.id), arena));
-  if (finding->test.input)
-    text =
-        arena_printf(arena, "%s in kernel %s", text, code_span(finding->test.input->kernel, arena));
-  for (size_t i = 0; i < finding->trials.count; i++)
-    if (finding->trials.items[i].result == TRIAL_PASSES &&
-        *or_empty(finding->trials.items[i].change))
-      return arena_printf(arena, "%s, cured by %s", text,
-                          code_span(finding->trials.items[i].change, arena));
-  return text;
+// A report is read by strangers, so of each path on this machine it keeps only the last part.
+static const char *without_folders(const char *text, Arena *arena) {
+  char *result = arena_alloc(arena, strlen(text) + 1), *out = result;
+  for (const char *in = text; *in;) {
+    size_t length = strcspn(in, " \t\n\"'`:;,()<>");
+    bool starts_path = *in == '/' && (isalpha((unsigned char)in[1]) || in[1] == '.') &&
+                       (in == text || strchr(" \t\n\"'`=(<", in[-1]) ||
+                        (in - text >= 2 && !strncmp(in - 2, "-I", 2)));
+    if (starts_path)
+      in = (const char *)memrchr(in, '/', length) + 1;
+    else
+      *out++ = *in++;
+  }
+  return result;
+}
+
+// Text that Markdown would take for markup is escaped.
+static const char *heading(const Finding *finding, const Evidence *evidence, Arena *arena) {
+  Text text;
+  FILE *out = text_begin(&text);
+  for (const char *at =
+           text_printable(without_folders(title_of(finding, evidence, arena), arena), arena);
+       *at; at++)
+    fprintf(out,
+            strchr("\\`*<>[]&~", *at) || (*at == '_' && !(isalnum((unsigned char)at[-1]) &&
+                                                          isalnum((unsigned char)at[1])))
+                ? "\\%c"
+                : "%c",
+            *at);
+  return text_end(&text, arena);
 }
 
 static const char *host_processor(Arena *arena) {
@@ -93,7 +105,7 @@ static const char *facts(const Finding *finding, Arena *arena) {
       {"Host", arena_printf(arena, "%s%s %s %s", host_processor(arena), host.sysname, host.release,
                             host.machine)},
       {"Build options", *or_empty(finding->test.options) ? finding->test.options : "(none)"},
-      {"Source file", finding->file}};
+      {"Source file", path_name(or_empty(finding->file))}};
   Text text;
   FILE *out = text_begin(&text);
   for (size_t i = 0; i < COUNT_OF(rows); i++)
@@ -101,7 +113,7 @@ static const char *facts(const Finding *finding, Arena *arena) {
       fprintf(out, "%-17s %s\n", rows[i][0], rows[i][1]);
   for (size_t i = 0; i < target->environment.count; i++)
     fprintf(out, "%-17s %s\n", "Variable", target->environment.items[i]);
-  return code_block("text", text_end(&text, arena), arena);
+  return code_block("text", without_folders(text_end(&text, arena), arena), arena);
 }
 
 static void write_extent(FILE *out, const char *label, const size_t *sizes, unsigned count) {
@@ -164,15 +176,8 @@ static const char *launch(const Finding *finding, const Signature *signature, Ar
 }
 
 static const char *distance(const Mismatch *mismatch, Arena *arena) {
-  Scalar scalar = mismatch->scalar;
-  Value value = mismatch->expected;
-  if (!scalar_is_float(scalar) || scalar_is_nan(scalar, mismatch->actual) ||
-      scalar_is_nan(scalar, value.low) || (value.state & (VALUE_NAN | VALUE_RANGE)) == VALUE_NAN)
-    return "";
-  int64_t rank = scalar_rank(scalar, mismatch->actual), low = scalar_rank(scalar, value.low);
-  uint64_t steps = rank < low ? (uint64_t)low - (uint64_t)rank
-                              : (uint64_t)rank - (uint64_t)scalar_rank(scalar, value.high);
-  return steps > 1000000 ? "" : arena_printf(arena, " (%" PRIu64 " ULP outside)", steps);
+  double ulps = gravity_ulps(mismatch);
+  return ulps > 0 && ulps <= 1000000 ? arena_printf(arena, " (%.0f ULP outside)", ulps) : "";
 }
 
 static const char *outcome(const Finding *finding, const Signature *signature, Arena *arena) {
@@ -186,12 +191,17 @@ static const char *outcome(const Finding *finding, const Signature *signature, A
     return arena_printf(arena, "- Expected: %s.\n- Actual: %s",
                         expected[finding->kind] ? expected[finding->kind]
                                                 : "the launch runs to its end",
-                        code_span(or_empty(finding->summary), arena));
+                        code_span(without_folders(or_empty(finding->summary), arena), arena));
   const Parameter *parameter = &signature->parameters[finding->argument];
   Text text;
   FILE *out = text_begin(&text);
-  fprintf(out, "`%s` has %zu wrong value%s.\n\n| Element | Expected | Actual |\n|---|---|---|",
-          parameter->name, finding->mismatch_count, finding->mismatch_count == 1 ? "" : "s");
+  if (finding->deviation.checked)
+    fprintf(out, "In `%s`, %s.", parameter->name,
+            gravity_describe(finding->deviation, finding->mismatch_count, arena));
+  else
+    fprintf(out, "`%s` has %zu wrong value%s.", parameter->name, finding->mismatch_count,
+            finding->mismatch_count == 1 ? "" : "s");
+  fputs("\n\n| Element | Expected | Actual |\n|---|---|---|", out);
   for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++) {
     const Mismatch *wrong = &finding->mismatches[i];
     const Argument *argument = &finding->test.input->arguments[finding->argument];
@@ -207,66 +217,38 @@ static const char *outcome(const Finding *finding, const Signature *signature, A
   return text_end(&text, arena);
 }
 
-static bool calls(const char *source, const char *name) {
-  size_t length = strlen(name);
-  for (const char *at = source; (at = strstr(at, name)); at += length)
-    if ((at == source || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) &&
-        at[length + strspn(at + length, " ")] == '(')
-      return true;
-  return false;
+static bool is_other_version(const Finding *finding, const Trial *trial, const Evidence *evidence) {
+  size_t length = strlen(evidence->family);
+  const char *id = or_empty(trial->target), *own = or_empty(finding->target.id);
+  return !strncmp(id, evidence->family, length) && id[length] == '-' &&
+         isdigit((unsigned char)id[length + 1]) && strncmp(id, own, strcspn(own, "+"));
 }
 
-static const char *with_bound(const char *rules, const char *name, Scalar scalar, double ulps,
-                              Arena *arena) {
-  const char *bound = ulps > 0 ? arena_printf(arena, "within %g ULP", ulps) : "correctly rounded";
-  return arena_printf(arena, "%s\n- `%s` of a %s is %s, in the full profile.", rules, name,
-                      scalar_name(scalar), bound);
-}
-
-// The bounds are those that the oracle uses, for what the kernel seems to call.
-static const char *float_rules(const Finding *finding, Arena *arena) {
-  Scalar scalar = finding->mismatches[0].scalar;
-  if (finding->kind != FAILURE_WRONG_RESULT || !scalar_is_float(scalar))
-    return "";
-  const char *options = or_empty(finding->test.options);
-  bool is_relaxed = strstr(options, "-cl-fast-relaxed-math") || strstr(options, "-cl-unsafe-math");
-  const char *rules =
-      is_relaxed
-          ? "- The build options relax the bounds below, and the expected values allow for that."
-          : "- `+`, `-`, `*`, `fma` and conversions are correctly rounded, in the source's "
-            "order: no build option here allows reordering. Where contraction is on, a "
-            "product that feeds a sum may be fused or not.";
-  FloatMode mode = {.exact_divide_sqrt = strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt")};
-  Syntax syntax = syntax_parse(finding->test.source.text, arena);
-  const char *code = declaration_keep_needed(&syntax, finding->test.input->kernel, arena);
-  if (strchr(code, '/'))
-    rules = with_bound(rules, "/", scalar, float_divide_ulps(&mode, scalar), arena);
-  if (calls(code, "sqrt"))
-    rules = with_bound(rules, "sqrt", scalar, float_sqrt_ulps(&mode, scalar), arena);
-  for (const Builtin *builtin = builtin_table; builtin < builtin_table + builtin_count; builtin++) {
-    const Accuracy *accuracy = &builtin->accuracy;
-    double ulps = scalar == SCALAR_HALF    ? accuracy->half
-                  : scalar == SCALAR_FLOAT ? accuracy->single
-                                           : accuracy->twice;
-    if (ulps > 0.5 && calls(code, builtin->name))
-      rules = with_bound(rules, builtin->name, scalar, ulps, arena);
-  }
-  return rules;
-}
-
-static const char *trials(const Finding *finding, Arena *arena) {
-
+// Those on other versions of this driver, or else all the others.
+static const char *trials(const Finding *finding, const Evidence *evidence, bool of_versions,
+                          Arena *arena) {
   const char *list = "";
   for (size_t i = 0; i < finding->trials.count; i++) {
     const Trial *trial = &finding->trials.items[i];
     bool is_change = *or_empty(trial->change), has_detail = *or_empty(trial->detail);
-    list =
-        arena_printf(arena, "%s%s- %s %s: %s%s%s", list, i ? "\n" : "", is_change ? "With" : "On",
-                     code_span(or_empty(is_change ? trial->change : trial->target), arena),
-                     trial_result_text(trial->result), has_detail ? ", " : "",
-                     has_detail ? code_span(trial->detail, arena) : "");
+    if (is_other_version(finding, trial, evidence) != of_versions)
+      continue;
+    const char *name = or_empty(is_change ? trial->change : trial->target);
+    list = arena_printf(arena, "%s%s- %s %s: %s%s%s", list, *list ? "\n" : "",
+                        is_change ? "With" : "On",
+                        strcmp(name, TRIAL_LOCAL_SIZE) ? code_span(name, arena) : name,
+                        trial_result_text(trial->result), has_detail ? ", " : "",
+                        has_detail ? code_span(without_folders(trial->detail, arena), arena) : "");
   }
   return list;
+}
+
+static const char *attachments(const Finding *finding, Arena *arena) {
+  Strings spans = {0};
+  for (size_t i = 0; i < finding->attachments.count; i++)
+    LIST_PUSH(arena, spans,
+              code_span(path_join(arena, FINDING_IR, finding->attachments.items[i]), arena));
+  return text_join(spans, ", ", arena);
 }
 
 static const char *caveats(const Finding *finding, Arena *arena) {
@@ -279,20 +261,19 @@ static const char *caveats(const Finding *finding, Arena *arena) {
 
 static const char *commands(const Finding *finding, Arena *arena) {
   const TargetIdentity *target = &finding->target;
-  const char *variables = "", *options = or_empty(finding->test.options),
-             *icd = or_empty(target->icd);
+  const char *variables = "", *options = without_folders(or_empty(finding->test.options), arena);
   for (size_t i = 0; i < target->environment.count; i++)
-    variables = arena_printf(arena, "%s%s ", *variables ? variables : "env ",
-                             text_shell_word(target->environment.items[i], arena));
+    variables =
+        arena_printf(arena, "%s%s ", *variables ? variables : "env ",
+                     text_shell_word(without_folders(target->environment.items[i], arena), arena));
   const char *own =
       *or_empty(target->compiler_device)
           ? arena_printf(arena, "%socloc compile -file kernel.cl -device %s%s%s", variables,
                          text_shell_word(target->compiler_device, arena),
                          *options ? " -options " : "",
                          *options ? text_shell_word(options, arena) : "")
-          : arena_printf(arena, "cc -std=c99 -Wall repro.c -o repro -lOpenCL -lm\n%s%s%s%s./repro",
-                         *icd ? "OCL_ICD_VENDORS=" : "", *icd ? text_shell_word(icd, arena) : "",
-                         *icd ? " " : "", variables);
+          : arena_printf(arena, "cc -std=c99 -Wall repro.c -o repro -lOpenCL -lm\n%s./repro",
+                         variables);
   return code_block("sh",
                     arena_printf(arena,
                                  "%s\n%sclverdict replay .   # the same, through clverdict\n", own,
@@ -311,14 +292,37 @@ static const char *tracker(const Finding *finding, Arena *arena) {
 }
 
 char *report_format(const Finding *finding, const Signature *signature, Arena *arena) {
-  const char *log = first_lines(or_empty(finding->log), LONGEST_LOG, "...", arena);
-  const char *source = first_lines(finding->test.source.text, LONGEST_SOURCE,
+  Evidence evidence = evidence_of(finding, arena);
+  const char *whole_log = or_empty(finding->log),
+             *frames = *whole_log ? message_backtrace(finding) : whole_log;
+  const char *log = first_lines(
+      without_folders(arena_string(arena, whole_log, (size_t)(frames - whole_log)), arena),
+      LONGEST_LOG, "...", arena);
+  const char *needed = features_needed_source(&finding->test, arena);
+  bool is_cut = features_has_other_kernels(&finding->test, arena);
+  const char *source = first_lines(is_cut ? needed : finding->test.source.text, LONGEST_SOURCE,
                                    "// ... The rest is in kernel.cl.", arena);
+  const char *like = evidence_known_bug(&evidence, arena),
+             *guilty = title_guilty(finding, &evidence, arena);
   const char *stored = finding->kind == FAILURE_WRONG_RESULT
                            ? source_line(&finding->test.source, finding->store, arena)
                            : NULL;
   const Blank blanks[] = {
-      {"title", title(finding, arena)},
+      {"title", heading(finding, &evidence, arena)},
+      {"key", code_span(evidence_key(&evidence, arena), arena)},
+      {"like", like},
+      {"is_cut", blank_if(is_cut)},
+      {"unfinished", blank_if(!finding->is_fully_reduced)},
+      {"recommended", blank_if(finding->ground == GROUND_RECOMMENDED)},
+      {"unclear", blank_if(finding->ground == GROUND_UNCLEAR)},
+      {"required", blank_if(finding->ground == GROUND_REQUIRED)},
+      {"backtrace", *frames ? code_block("text", frames, arena) : ""},
+      {"pass", *or_empty(finding->guilty_pass) ? code_span(guilty, arena) : ""},
+      {"no_pass", blank_if(finding->fails_without_passes)},
+      {"versions", trials(finding, &evidence, true, arena)},
+      {"attachments", attachments(finding, arena)},
+      {"inside", blank_if(*or_empty(finding->guilty_pass) || finding->fails_without_passes ||
+                          finding->attachments.count)},
       {"frequency",
        finding->attempts
            ? arena_printf(arena, "It happened in %u of %u runs, each in a fresh process.",
@@ -335,9 +339,9 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       {"store", stored ? code_block("c", stored + strspn(stored, " \t"), arena) : ""},
       {"log", log[strspn(log, " \n")] ? code_block("text", log, arena) : ""},
       {"races", finding->caveats & CAVEAT_BENIGN_RACE ? " but that of the caveat below" : ""},
-      {"float_rules", float_rules(finding, arena)},
+      {"float_rules", float_rules_of(finding, needed, arena)},
       {"valid", blank_if(finding->kind == FAILURE_BUILD_REJECTS_VALID)},
-      {"trials", trials(finding, arena)},
+      {"trials", trials(finding, &evidence, false, arena)},
       {"caveats", caveats(finding, arena)},
       {"commands", commands(finding, arena)},
       {"offline", finding->target.compiler_device},

@@ -14,6 +14,14 @@ typedef struct {
 
 typedef LIST(Trial) Trials;
 
+// The change of a trial in which each work-item is a group of its own.
+#define TRIAL_LOCAL_SIZE "a local size of 1"
+
+// The one with this change or target, or NULL.
+const Trial *trials_find(Trials trials, const char *name);
+// The target's switch that makes this change; NULL if its driver, or its version, has none such.
+const Switch *trial_switch(const Target *target, const char *change);
+
 // "passes", "fails" or "not run".
 const char *trial_result_text(TrialResult result);
 
@@ -23,3 +31,7 @@ Trial trial_with_change(RunnerPool *pool, const PreparedTest *test, const char *
 // Another device may allow other results, so the oracle judges the test again for it.
 Trial trial_on_target(RunnerPool *pool, const Target *other, const PreparedTest *test,
                       FailureKind kind, Reruns reruns, Arena *arena);
+
+// Of any test on any runner, with no target or change set. `step_budget` may be 0.
+Trial trial_of_test(Runner *runner, const TestCase *test, uint64_t step_budget, FailureKind kind,
+                    Reruns reruns, Arena *arena);

@@ -55,19 +55,6 @@ const char *trust_find_driver(const char *icd, Arena *arena) {
   return NULL;
 }
 
-Trials trust_trials(Trials trials, const Target *target, Arena *arena) {
-  Trials kept = {0};
-  for (size_t i = 0; i < trials.count; i++) {
-    const char *change = trials.items[i].change;
-    bool is_ours = !*change || !strcmp(change, "-cl-opt-disable");
-    for (size_t j = 0; j < target->driver->switches.count; j++)
-      is_ours |= !strcmp(change, target->driver->switches.items[j].change);
-    if (is_ours)
-      LIST_PUSH(arena, kept, trials.items[i]);
-  }
-  return kept;
-}
-
 // Drivers differ on quotes, so what we take for a part of a macro's value may be an option to them.
 bool trust_build_options(const char *options, Arena *arena, Error *error) {
   BuildOptions parsed;

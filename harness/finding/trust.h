@@ -1,8 +1,9 @@
 // A finding may come from a stranger, so nothing in it may choose what is loaded or run. These say
-// which of its drivers, switches and build options can be used.
+// which of its drivers and build options can be used.
 #pragma once
 
-#include "harness/finding/trial.h"
+#include "oracles/support/base/arena.h"
+#include "oracles/support/base/error.h"
 
 // Notes, in the user's own state folder, that the user has named these drivers with --icd. Where
 // that cannot be written, the user is asked to name them again.
@@ -12,7 +13,5 @@ const char *trust_find_driver(const char *icd, Arena *arena);
 // Whether two values of --icd name one file.
 bool trust_is_same_driver(const char *one, const char *other);
 
-// The trials whose change, if they have one, is one that we would make ourselves on `target`.
-Trials trust_trials(Trials trials, const Target *target, Arena *arena);
 // Whether these are OpenCL's own build options, however a driver splits them into words.
 bool trust_build_options(const char *options, Arena *arena, Error *error);

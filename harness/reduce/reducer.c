@@ -1,14 +1,14 @@
 // Drives a reduction: asks the cuts for smaller versions, and keeps those that still fail. For
 // speed, proposals are checked several at a time in warm workers. After each stage the result is
 // confirmed in a fresh worker and by the witnesses, and saved. If it does not hold, the stage is
-// done again with both of those checks on every step.
+// done again, with the check that it failed made on every step.
 #include "harness/reduce/reducer.h"
 
-#include "harness/finding/trust.h"
 #include "harness/judge/describe.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
 #include "harness/reduce/witnesses.h"
+#include "oracles/support/base/deadline.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/map.h"
 #include "oracles/support/base/parallel.h"
@@ -20,6 +20,7 @@
 // Without a time limit, C-Vise gets what is left of the first, and at least the second.
 static const double USUAL_SECONDS = 80, LEAST_CVISE_SECONDS = 15;
 static const double PROGRESS_SECONDS = 1;
+enum { FLAKY_RUNS = 5 };
 
 // A test with its own source and cases, and what became of it.
 typedef struct {
@@ -54,10 +55,14 @@ struct Reducer {
   Witnesses witnesses;
   Symptom symptom;
   uint64_t step_budget;
-  unsigned attempts;
+  unsigned attempts;            // Runs in which a version must fail once.
   unsigned caveats, extensions; // Those of the original. A smaller version may have no others.
-  bool is_strict;
-  double deadline;
+  Ground ground;
+  Wrongness wrongness;
+  Trials earlier_trials;
+  bool needs_fresh_workers, is_enough, is_stuck;
+  double deadline; // For cutting. Confirming and saving get what is left until
+  Deadline end;    // this, which cancels the workers.
   const char *stage;
   double progress_due;
 };
@@ -80,15 +85,24 @@ static void version_free(Version *version) {
   arena_free(&version->arena);
 }
 
+// A slight error of a float must stay one, and a plain failure must not become a doubtful one.
 static bool fails(const Reducer *reducer, Runner *runner, Version *version, Reruns reruns) {
   Attempt *attempt = &version->attempt;
+  const Observation *seen = &attempt->observation;
   reruns.guards = reducer->witnesses.reruns.guards;
-  return judge_recurrence(runner, &attempt->test, reducer->symptom, reruns, &attempt->arena,
-                          &attempt->observation) == RECURS_ALIKE;
+  if (judge_recurrence(runner, &attempt->test, reducer->symptom, reruns, &attempt->arena,
+                       &attempt->observation) != RECURS_ALIKE)
+    return false;
+  bool is_slight =
+      reducer->wrongness == VALUE_IS_INACCURATE || reducer->wrongness == VALUE_HAS_OTHER_ZERO;
+  return (!is_slight ||
+          gravity_wrongness(seen->mismatches, seen->mismatch_count) == reducer->wrongness) &&
+         gravity_ground(&attempt->test, seen) <= reducer->ground;
 }
 
 static bool fails_afresh(const Reducer *reducer, Version *version, unsigned runs) {
-  Runner *runner = runner_create(reducer->options->target, NULL);
+  Runner *runner =
+      runner_create(reducer->options->target, &(RunnerOptions){.cancel = &reducer->end.has_passed});
   bool does = fails(reducer, runner, version, (Reruns){runs, .restarts = true});
   runner_free(runner);
   return does;
@@ -105,19 +119,15 @@ static bool is_defined(const Reducer *reducer, Runner *runner, Version *version)
          !(test->kernel && prepared_expectation(test)->caveats & ~reducer->caveats);
 }
 
-static bool is_confirmed(Reducer *reducer, Version *version) {
-  return fails_afresh(reducer, version, reducer->attempts) &&
-         witnesses_pass(&reducer->witnesses, &version->attempt.test);
-}
-
 static void *check(void *context) {
   Checker *checker = context;
   Reducer *reducer = checker->reducer;
   checker->was_run = is_defined(reducer, checker->runner, checker->version);
   checker->holds =
       checker->was_run &&
-      (reducer->is_strict ? is_confirmed(reducer, checker->version)
-                          : fails(reducer, checker->runner, checker->version, (Reruns){.runs = 1}));
+      fails(reducer, checker->runner, checker->version, (Reruns){.runs = reducer->attempts}) &&
+      witnesses_watched_agree(&reducer->witnesses, &checker->version->attempt.test) &&
+      (!reducer->needs_fresh_workers || fails_afresh(reducer, checker->version, reducer->attempts));
   return NULL;
 }
 
@@ -155,7 +165,7 @@ static uint64_t key_of(const TestCase *proposal) {
 
 static bool should_stop(void *context) {
   const Reducer *reducer = context;
-  return *reducer->options->cancel || process_clock() > reducer->deadline;
+  return *reducer->options->cancel || reducer->is_enough || process_clock() > reducer->deadline;
 }
 
 static void check_proposals(Reducer *reducer, size_t count) {
@@ -265,7 +275,16 @@ static bool save(Reducer *reducer, Error *error) {
         output->stores[seen->mismatches->offset])
       finding->store = *output->stores[seen->mismatches->offset];
   }
-  reducer->reduction->changed = finding->reduced = true;
+  // What was learnt from inside the driver was about a larger test.
+  if (reducer->accepted) {
+    reducer->reduction->changed = true;
+    finding->is_examined = finding->fails_without_passes = false;
+    finding->guilty_pass = "";
+    finding->attachments = (Strings){0};
+  }
+  finding->reduced = true;
+  const ReduceOptions *options = reducer->options;
+  reducer->is_enough = options->is_enough && options->is_enough(options->context, finding);
   return finding_write(reducer->options->folder, finding, prepared_signature(&attempt->test),
                        expectation, error);
 }
@@ -273,20 +292,34 @@ static bool save(Reducer *reducer, Error *error) {
 static bool confirm_best(Reducer *reducer) {
   Checker *checker = reducer->checkers;
   Version *version = checker->version;
+  Trials trials = {0};
   version_set(version, &reducer->best->test);
   version->attempt.test.oracle.trace_stores = true;
-  bool holds = is_defined(reducer, checker->runner, version) && is_confirmed(reducer, version);
+  bool still_fails = is_defined(reducer, checker->runner, version) &&
+                     fails_afresh(reducer, version, reducer->attempts);
   version->attempt.test.oracle.trace_stores = false;
-  if (holds) {
-    checker->version = reducer->saved;
-    reducer->saved = version;
-  }
-  return holds;
+  reducer->needs_fresh_workers |= !still_fails;
+  if (!still_fails ||
+      !witnesses_all_agree(&reducer->witnesses, &version->attempt.test, &trials, &reducer->arena) ||
+      reducer->end.has_passed)
+    return false;
+  reducer->finding.trials = trials;
+  checker->version = reducer->saved;
+  reducer->saved = version;
+  return true;
+}
+
+static unsigned count_precautions(const Reducer *reducer) {
+  unsigned count = reducer->needs_fresh_workers;
+  for (size_t i = 0; i < reducer->witnesses.count; i++)
+    count += reducer->witnesses.items[i].is_watched;
+  return count;
 }
 
 static bool run_stage(Reducer *reducer, const char *name, void (*stage)(Reducer *), Error *error) {
   reducer->stage = name;
-  for (uint64_t before = reducer->accepted;; reducer->is_strict = true) {
+  for (uint64_t before = reducer->accepted;;) {
+    unsigned precautions = count_precautions(reducer);
     stage(reducer);
     if (reducer->accepted == before)
       return true;
@@ -295,68 +328,87 @@ static bool run_stage(Reducer *reducer, const char *name, void (*stage)(Reducer 
     version_set(reducer->best, &reducer->saved->test);
     reducer->accepted = before;
     reducer->failed = (Map){0};
-    if (!is_defined(reducer, reducer->checkers->runner, reducer->best))
+    if (!is_defined(reducer, reducer->checkers->runner, reducer->best) && !reducer->end.has_passed)
       return error_set(error, "%s", reducer->best->attempt.observation.summary);
     study_best(reducer);
-    if (reducer->is_strict)
+    // With nothing more to check, the failure is too flaky for this stage.
+    if (count_precautions(reducer) == precautions) {
+      reducer->is_stuck = true;
       return true;
+    }
   }
 }
 
-// What a report says of other targets and switches, and how often it fails, must be about this
-// version.
+// What a report says of other targets, and how often it fails, must be about this version.
 static bool finish(Reducer *reducer, Error *error) {
   enum { RUNS = 3 };
-  const atomic_bool *cancel = reducer->options->cancel;
   Finding *finding = &reducer->finding;
-  if (!*cancel)
-    finding->trials = witnesses_repeat_trials(&reducer->witnesses, &reducer->saved->attempt.test,
-                                              &reducer->arena);
-  for (Checker *checker = reducer->checkers; finding->attempts < RUNS && !*cancel;
-       finding->attempts++) {
+  const atomic_bool *is_over = &reducer->end.has_passed;
+  witnesses_complete(&reducer->witnesses, reducer->earlier_trials, &reducer->saved->attempt.test,
+                     &finding->trials, &reducer->arena);
+  for (Checker *checker = reducer->checkers; finding->attempts < RUNS && !*is_over;) {
     version_set(checker->version, &reducer->saved->test);
-    finding->reproductions += is_defined(reducer, checker->runner, checker->version) &&
-                              fails_afresh(reducer, checker->version, 1);
+    bool does_fail = is_defined(reducer, checker->runner, checker->version) &&
+                     fails_afresh(reducer, checker->version, 1);
+    finding->attempts += does_fail || !*is_over;
+    finding->reproductions += does_fail;
   }
+  finding->is_fully_reduced = true;
   return save(reducer, error);
 }
 
-static bool run_stages(Reducer *reducer, double start, Error *error) {
-  const ReduceOptions *options = reducer->options;
-  for (bool may_ask = !options->without_cvise;;) {
-    uint64_t before = reducer->accepted;
+static bool run_builtin_stages(Reducer *reducer, Error *error) {
+  uint64_t before;
+  do {
+    before = reducer->accepted;
+    reducer->is_stuck = false;
     if (!run_stage(reducer, "case", shrink_case, error) ||
         !run_stage(reducer, "statements", shrink_statements, error) ||
         !run_stage(reducer, "expressions", shrink_expressions, error))
       return false;
-    if (reducer->accepted == before && may_ask) {
-      double deadline = reducer->deadline;
-      if (options->seconds == 0)
-        reducer->deadline = fmax(start + USUAL_SECONDS, process_clock() + LEAST_CVISE_SECONDS);
-      if (!run_stage(reducer, "C-Vise", shrink_with_cvise, error))
-        return false;
-      reducer->deadline = deadline;
-      may_ask = false;
-    }
-    if (reducer->accepted == before)
-      break;
-  }
-  // A finding that could not be made smaller is marked as reduced too.
-  bool is_unmarked = !reduce_is_finished(options->finding) && !*options->cancel;
-  return !(reducer->accepted || (is_unmarked && confirm_best(reducer))) || finish(reducer, error);
+  } while (reducer->accepted != before);
+  reducer->reduction->is_finished = !should_stop(reducer) && !reducer->is_stuck;
+  return true;
 }
 
-// An interrupted reduction saves no trials, but the original has them.
-static void recall_trials(Reducer *reducer) {
+static bool run_stages(Reducer *reducer, double start, Error *error) {
   const ReduceOptions *options = reducer->options;
+  if (!run_builtin_stages(reducer, error))
+    return false;
+  if (reducer->reduction->is_finished && !options->without_cvise) {
+    double deadline = reducer->deadline;
+    uint64_t before = reducer->accepted;
+    // The built-in pass needs a little time to go over what C-Vise leaves.
+    reducer->deadline = options->seconds > 0
+                            ? deadline - (deadline - process_clock()) / 4
+                            : fmax(start + USUAL_SECONDS, process_clock() + LEAST_CVISE_SECONDS);
+    bool ok = run_stage(reducer, "C-Vise", shrink_with_cvise, error);
+    reducer->deadline = deadline;
+    if (!ok || (reducer->accepted != before && !run_builtin_stages(reducer, error)))
+      return false;
+  }
+  if (!reducer->reduction->is_finished ||
+      (!reducer->accepted && options->finding->is_fully_reduced))
+    return true;
+  // A finding that could not be made smaller is marked as finished too.
+  reducer->reduction->is_finished = reducer->accepted || confirm_best(reducer);
+  return !reducer->reduction->is_finished || finish(reducer, error);
+}
+
+// A reduction that was cut short keeps only its witnesses' trials, but the original has them all.
+static void recall_original(Reducer *reducer) {
+  const Finding *now = reducer->options->finding;
   Finding original;
-  Error ignored;
-  if (!finding_read(path_join(&reducer->arena, options->folder, FINDING_ORIGINAL),
-                    &options->finding->test.source.limits, &reducer->arena, &original, &ignored))
-    original = *options->finding;
-  reducer->witnesses = (Witnesses){trust_trials(original.trials, options->target, &reducer->arena),
-                                   options->finding->kind, options->locator, .reruns.runs = 1};
-  reducer->attempts = original.reproductions < original.attempts ? 5 : 1;
+  if (!finding_read(path_join(&reducer->arena, reducer->options->folder, FINDING_ORIGINAL),
+                    &now->test.source.limits, &reducer->arena, &original, &(Error){0}))
+    original = *now;
+  for (size_t i = 0; i < now->trials.count + original.trials.count; i++) {
+    const Trial *trial = i < now->trials.count ? &now->trials.items[i]
+                                               : &original.trials.items[i - now->trials.count];
+    if (!trials_find(reducer->earlier_trials, *trial->change ? trial->change : trial->target))
+      LIST_PUSH(&reducer->arena, reducer->earlier_trials, *trial);
+  }
+  reducer->attempts = original.reproductions < original.attempts ? FLAKY_RUNS : 1;
 }
 
 // Sees the finding fail as it is, and learns how.
@@ -364,6 +416,7 @@ static bool take_baseline(Reducer *reducer, Error *error) {
   Version *best = reducer->best;
   Attempt *attempt = &best->attempt;
   const PreparedTest *test = &attempt->test;
+  const Observation *seen = &attempt->observation;
   version_set(best, &reducer->finding.test);
   attempt->wants_trace = true;
   bool does_fail = attempt_prepare(attempt, reducer->checkers->runner, &best->test);
@@ -372,22 +425,24 @@ static bool take_baseline(Reducer *reducer, Error *error) {
     does_fail = fails_afresh(reducer, best, reducer->attempts);
   }
   if (!does_fail)
-    return error_set(error, "it does not fail on %s as it did: %s",
-                     reducer->options->target->about.id,
-                     attempt->observation.result == OBSERVED_PASS
-                         ? "it passes"
-                         : describe_observation(test, &attempt->observation, &attempt->arena));
-  reducer->symptom = symptom_of(test, &attempt->observation, &reducer->arena);
+    return error_set(
+        error, "it does not fail on %s as it did: %s", reducer->options->target->about.id,
+        seen->result == OBSERVED_PASS ? "it passes"
+                                      : describe_observation(test, seen, &attempt->arena));
+  reducer->symptom = symptom_of(test, seen, &reducer->arena);
+  reducer->ground = gravity_ground(test, seen);
+  reducer->wrongness = gravity_wrongness(seen->mismatches, seen->mismatch_count);
   reducer->extensions = compilation_extensions(&test->compilation);
   if (test->kernel) {
     reducer->caveats = prepared_expectation(test)->caveats;
     // An endless loop shows quickly. The budget counts a lone work-item's step as 32.
     reducer->step_budget = 64 * prepared_expectation(test)->steps + 10000000;
   }
-  witnesses_choose(&reducer->witnesses, test);
+  witnesses_choose(&reducer->witnesses, reducer->earlier_trials, reducer->attempts > 1, test,
+                   &reducer->arena);
   best->test.options = arena_printf(&reducer->arena, "%s", test->compilation.options);
-  reducer->finding.trials = (Trials){0};
   reducer->finding.attempts = reducer->finding.reproductions = 1;
+  reducer->finding.is_fully_reduced = false;
   version_set(reducer->saved, &best->test);
   study_best(reducer);
   return true;
@@ -396,24 +451,35 @@ static bool take_baseline(Reducer *reducer, Error *error) {
 bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *error) {
   double start = process_clock();
   *reduction = (Reduction){0};
+  double seconds = options->seconds > 0 ? options->seconds : INFINITY;
   Reducer reducer = {options,
                      reduction,
                      .finding = *options->finding,
                      .symptom.kind = options->finding->kind,
-                     .stage = "start",
-                     .deadline = options->seconds > 0 ? start + options->seconds : INFINITY};
+                     .ground = GROUND_UNCLEAR,
+                     .stage = "start"};
+  deadline_start(&reducer.end, seconds, NULL);
+  reducer.witnesses = (Witnesses){options->finding->kind,
+                                  options->locator,
+                                  {.runs = 1},
+                                  .pool.cancel = &reducer.end.has_passed};
   Version *versions = ARENA_ARRAY(&reducer.arena, Version, options->jobs + 2);
   reducer.best = &versions[options->jobs];
   reducer.saved = &versions[options->jobs + 1];
   reducer.checkers = ARENA_ARRAY(&reducer.arena, Checker, options->jobs);
-  recall_trials(&reducer);
+  recall_original(&reducer);
   // An interrupt lets a check finish, since the last confirmation needs the same workers.
-  RunnerOptions waiting = {.patience = failure_is_hang(options->finding->kind) ? RUNNER_HASTY : 1};
+  RunnerOptions waiting = {.patience = failure_is_hang(options->finding->kind) ? RUNNER_HASTY : 1,
+                           .cancel = &reducer.end.has_passed};
   for (size_t i = 0; i < options->jobs; i++)
     reducer.checkers[i] =
         (Checker){&reducer, runner_create(options->target, &waiting), .version = &versions[i]};
-  reduction->cannot_start = !take_baseline(&reducer, error);
-  bool ok = !reduction->cannot_start && run_stages(&reducer, start, error);
+  bool ok = take_baseline(&reducer, error);
+  // The last confirmation takes about as long as the first has.
+  reducer.deadline = start + seconds - fmin(process_clock() - start, seconds / 3);
+  reduction->cannot_start = !ok && !reducer.end.has_passed;
+  ok = ok ? run_stages(&reducer, start, error) : !reduction->cannot_start;
+  deadline_stop(&reducer.end);
   for (size_t i = 0; i < options->jobs; i++)
     runner_free(reducer.checkers[i].runner);
   runner_pool_free(&reducer.witnesses.pool);

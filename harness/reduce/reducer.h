@@ -1,5 +1,5 @@
 // Shrinks a finding. Every version that is kept is defined, by the oracle, and fails on the same
-// target in the same way: with the same kind and message, and not where it passed before.
+// target in the same way: with the same kind and message, and the same verdict from each switch.
 #pragma once
 
 #include "harness/finding/finding.h"
@@ -17,17 +17,17 @@ typedef struct {
   bool without_cvise;
   const atomic_bool *cancel; // Once set, the best version so far is saved.
   void (*progress)(const char *stage, const TestCase *best, uint64_t checks); // May be NULL.
+  // Asked about each version that is saved; if so, the reduction ends there. May be NULL.
+  bool (*is_enough)(void *context, const Finding *saved);
+  void *context;
 } ReduceOptions;
 
 typedef struct {
   uint64_t checks; // Proposals that reached the driver.
   bool changed;
+  bool is_finished;  // The built-in pass found nothing more to cut.
   Error cvise;       // Why C-Vise did not run to its end or its time, or "".
   bool cannot_start; // For an error: the finding does not fail here.
 } Reduction;
 
-// An interrupted reduction has run its last version only once.
-static inline bool reduce_is_finished(const Finding *finding) {
-  return finding->reduced && finding->attempts > 1;
-}
 bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *error);

@@ -1,53 +1,81 @@
 // Repeats a finding's trials on the smaller versions of its test.
 #include "harness/reduce/witnesses.h"
 
-// `other` is the trial's target, if it has one.
+// False if it cannot be made on this machine. A trial's variable comes from a file, so only a
+// switch that this driver is known to have is used.
+static bool find_target(Witnesses *witnesses, const Trial *trial, const PreparedTest *test,
+                        const Target **other) {
+  *other = *trial->change ? NULL : locate_installed(witnesses->locator, trial->target);
+  return *other || trial_switch(test->compilation.target, trial->change);
+}
+
 static Trial repeat(Witnesses *witnesses, const Trial *trial, const Target *other,
                     const PreparedTest *test, Arena *arena) {
   RunnerPool *pool = &witnesses->pool;
-  return *trial->change
-             ? trial_with_change(pool, test, trial->change, witnesses->kind, witnesses->reruns,
-                                 arena)
-             : trial_on_target(pool, other, test, witnesses->kind, witnesses->reruns, arena);
+  return other ? trial_on_target(pool, other, test, witnesses->kind, witnesses->reruns, arena)
+               : trial_with_change(pool, test, trial->change, witnesses->kind, witnesses->reruns,
+                                   arena);
 }
 
-// From the last trial back: a driver's own switch says more than -cl-opt-disable does.
-void witnesses_choose(Witnesses *witnesses, const PreparedTest *test) {
-  Arena arena = {0};
-  for (size_t i = witnesses->trials.count; i--;) {
-    const Trial *trial = &witnesses->trials.items[i];
-    bool is_elsewhere = !*trial->change;
-    if (trial->result != TRIAL_PASSES || witnesses->chosen[is_elsewhere] ||
-        (is_elsewhere && !(witnesses->other = locate_installed(witnesses->locator, trial->target))))
+void witnesses_choose(Witnesses *witnesses, Trials trials, bool is_flaky, const PreparedTest *test,
+                      Arena *arena) {
+  witnesses->items = ARENA_ARRAY(arena, Witness, trials.count);
+  bool has_other = false;
+  for (const Trial *trial = trials.items; trial && trial < trials.items + trials.count; trial++) {
+    const Target *other;
+    if (trial->result == TRIAL_SKIPPED ||
+        (*trial->change ? is_flaky : has_other || trial->result != TRIAL_PASSES) ||
+        !find_target(witnesses, trial, test, &other))
       continue;
-    if (repeat(witnesses, trial, witnesses->other, test, &arena).result == TRIAL_PASSES)
-      witnesses->chosen[is_elsewhere] = trial;
+    Trial now = repeat(witnesses, trial, other, test, arena);
+    if (other ? now.result != TRIAL_PASSES : now.result == TRIAL_SKIPPED)
+      continue;
+    witnesses->items[witnesses->count++] = (Witness){now, other, false};
+    has_other |= other != NULL;
   }
-  arena_free(&arena);
 }
 
-bool witnesses_pass(Witnesses *witnesses, const PreparedTest *test) {
+// A smaller test may use what another driver lacks, so there a skip will do.
+static bool agrees(const Witness *witness, Trial now) {
+  return witness->other ? now.result != TRIAL_FAILS : now.result == witness->trial.result;
+}
+
+bool witnesses_all_agree(Witnesses *witnesses, const PreparedTest *test, Trials *trials,
+                         Arena *arena) {
+  bool all_agree = true;
+  for (Witness *witness = witnesses->items; witness < witnesses->items + witnesses->count;
+       witness++) {
+    Trial now = repeat(witnesses, &witness->trial, witness->other, test, arena);
+    LIST_PUSH(arena, *trials, now);
+    if (!agrees(witness, now)) {
+      witness->is_watched = true;
+      all_agree = false;
+    }
+  }
+  return all_agree;
+}
+
+bool witnesses_watched_agree(Witnesses *witnesses, const PreparedTest *test) {
   Arena arena = {0};
-  bool pass = true;
-  for (size_t i = 0; pass && i < COUNT_OF(witnesses->chosen); i++)
-    pass = !witnesses->chosen[i] ||
-           repeat(witnesses, witnesses->chosen[i], witnesses->other, test, &arena).result !=
-               TRIAL_FAILS;
+  bool all_agree = true;
+  for (Witness *witness = witnesses->items;
+       all_agree && witness < witnesses->items + witnesses->count; witness++)
+    all_agree = !witness->is_watched ||
+                agrees(witness, repeat(witnesses, &witness->trial, witness->other, test, &arena));
   arena_free(&arena);
-  return pass;
+  return all_agree;
 }
 
-Trials witnesses_repeat_trials(Witnesses *witnesses, const PreparedTest *test, Arena *arena) {
-  Trials trials = {0};
-  for (size_t i = 0; i < witnesses->trials.count; i++) {
-    const Trial *trial = &witnesses->trials.items[i];
-    const Target *other =
-        *trial->change ? NULL : locate_installed(witnesses->locator, trial->target);
-    // A driver ignores a variable that it does not have.
-    if (trial->result == TRIAL_SKIPPED && *trial->change && *trial->change != '-')
-      LIST_PUSH(arena, trials, *trial);
-    else if (*trial->change || other)
-      LIST_PUSH(arena, trials, repeat(witnesses, trial, other, test, arena));
+void witnesses_complete(Witnesses *witnesses, Trials earlier, const PreparedTest *test,
+                        Trials *trials, Arena *arena) {
+  for (const Trial *trial = earlier.items; trial && trial < earlier.items + earlier.count;
+       trial++) {
+    const Target *other;
+    if (trials_find(*trials, *trial->change ? trial->change : trial->target) ||
+        !find_target(witnesses, trial, test, &other))
+      continue;
+    Trial now = repeat(witnesses, trial, other, test, arena);
+    if (!*witnesses->pool.cancel)
+      LIST_PUSH(arena, *trials, now);
   }
-  return trials;
 }

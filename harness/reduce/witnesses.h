@@ -1,26 +1,38 @@
-// Keeps a reduction on its bug. Two trials that the original passed serve as witnesses: a switch
-// of the driver, and another driver. A smaller test that fails with either has become another bug,
-// or our own mistake.
+// Keeps a reduction on its bug. The original's trials serve as witnesses: each switch of the driver
+// must keep its verdict, and one other driver that passed must not fail. A smaller test on which a
+// witness changes its mind has become another bug, or our own mistake.
 #pragma once
 
 #include "harness/finding/finding.h"
 #include "harness/finding/locate.h"
 
-// Set the first four fields, and zero the rest.
 typedef struct {
-  Trials trials; // Those of the original.
+  Trial trial;            // As it came out for the original.
+  const Target *other;    // Its target, if it has one.
+  atomic_bool is_watched; // It has changed its mind before, so it is asked about every step.
+} Witness;
+
+// Set the first three fields and `pool.cancel`, and zero the rest.
+typedef struct {
   FailureKind kind;
   Locator *locator;
   Reruns reruns;
 
   RunnerPool pool;
-  const Trial *chosen[2]; // NULL where there is none.
-  const Target *other;
+  Witness *items;
+  size_t count;
 } Witnesses;
 
-// Picks witnesses that pass `test` here and now.
-void witnesses_choose(Witnesses *witnesses, const PreparedTest *test);
-// Whether no witness fails. Safe on several threads.
-bool witnesses_pass(Witnesses *witnesses, const PreparedTest *test);
-// Makes again, for `test`, every trial of the original that can be made on this machine.
-Trials witnesses_repeat_trials(Witnesses *witnesses, const PreparedTest *test, Arena *arena);
+// Makes those of `trials` again that can be witnesses, here and now. If the failure is `flaky`, a
+// switch that passes says little and one that fails may not do so next time, so only another driver
+// is one.
+void witnesses_choose(Witnesses *witnesses, Trials trials, bool is_flaky, const PreparedTest *test,
+                      Arena *arena);
+// Whether all keep their verdicts, which are added to `trials`. One that does not is watched.
+bool witnesses_all_agree(Witnesses *witnesses, const PreparedTest *test, Trials *trials,
+                         Arena *arena);
+// Safe on several threads.
+bool witnesses_watched_agree(Witnesses *witnesses, const PreparedTest *test);
+// Adds to `trials` each of `earlier` that it lacks, made again for `test` if that can be done here.
+void witnesses_complete(Witnesses *witnesses, Trials earlier, const PreparedTest *test,
+                        Trials *trials, Arena *arena);

@@ -253,6 +253,24 @@ const char *store_missing_shards(Store *store, Arena *arena) {
   return database_text(store, row, arena);
 }
 
+// A place is the file, the compiler's device, the device's index and the build options.
+TargetIdentities store_targets(Store *store, Arena *arena) {
+  TargetIdentities targets = {0};
+  sqlite3_stmt *row =
+      database_query(store,
+                     "SELECT id, coalesce(platform, ''), coalesce(place, ''), iif(compile_only, "
+                     "coalesce(device, ''), '') FROM targets WHERE current AND usable",
+                     "");
+  while (database_next(store, row)) {
+    const char *place = column_text(row, 2, arena), *end = strstr(place, "  ");
+    LIST_PUSH(arena, targets,
+              {column_text(row, 0, arena), column_text(row, 1, arena),
+               .icd = arena_string(arena, place, end ? (size_t)(end - place) : 0),
+               .compiler_device = column_text(row, 3, arena)});
+  }
+  return targets;
+}
+
 void store_set_target_error(Store *store, const Target *target, const char *message) {
   DATABASE_RUN(store, "UPDATE targets SET error = ?1 WHERE key = ?2 AND error IS NOT ?1", "tn",
                message, database_target_key(target));

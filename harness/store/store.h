@@ -119,6 +119,9 @@ void store_save_source(Store *store, uint64_t source_hash, const char *text);
 void store_note_shard(Store *store, unsigned shard, unsigned count);
 // Such as "1/4, 3/4": those that belong with the shards that are here, but are not. Or NULL.
 const char *store_missing_shards(Store *store, Arena *arena);
+// Those that the campaign last ran on: their ids, platforms, files and compilers' devices.
+typedef LIST(TargetIdentity) TargetIdentities;
+TargetIdentities store_targets(Store *store, Arena *arena);
 void store_set_target_error(Store *store, const Target *target, const char *message);
 
 // The id of the finding that a symptom was traced to, or NULL.

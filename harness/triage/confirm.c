@@ -3,8 +3,6 @@
 #include "harness/triage/confirm.h"
 #include "oracles/support/base/text.h"
 
-#include <stdlib.h>
-
 enum { ATTEMPTS = 3, RUNS_AN_ATTEMPT = 4, MOST_OTHER_TARGETS = 8 };
 
 static bool is_set(const atomic_bool *flag) {
@@ -74,19 +72,20 @@ Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
   return confirmation;
 }
 
-void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind, Trials *trials,
-                      Arena *arena) {
-  static const char no_optimiser[] = "-cl-opt-disable";
+bool confirm_wants_switch(const Target *target, const char *options, Trials trials,
+                          const Switch *one) {
+  return trial_switch(target, one->change) && !trials_find(trials, one->change) &&
+         !strstr(options, one->change) && !text_is_among(one->change, target->about.environment);
+}
+
+// The broadest first.
+void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind,
+                      SwitchChoice choice, Trials *trials, Arena *arena) {
   const Target *target = test->compilation.target;
-  if (!strstr(test->compilation.options, no_optimiser))
-    LIST_PUSH(arena, *trials,
-              trial_with_change(pool, test, no_optimiser, kind, reruns_of(test), arena));
-  for (size_t i = 0; test->kernel && i < target->driver->switches.count; i++) {
+  for (size_t i = target->driver->switches.count; i--;) {
     const Switch *one = &target->driver->switches.items[i];
-    if (strtoul(target->about.driver, NULL, 10) < one->since)
-      LIST_PUSH(arena, *trials,
-                {"", one->change, TRIAL_SKIPPED, "this version of the driver does not have it"});
-    else if (!text_is_among(one->change, target->about.environment))
+    if ((choice == SWITCHES_ALL || one->splits_findings) &&
+        confirm_wants_switch(target, test->compilation.options, *trials, one))
       LIST_PUSH(arena, *trials,
                 trial_with_change(pool, test, one->change, kind, reruns_of(test), arena));
   }

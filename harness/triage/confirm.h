@@ -17,9 +17,15 @@ Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
                              const atomic_bool *hurry, Arena *arena);
 // `test` with the last `history` of its earlier launches.
 PreparedTest confirm_with_history(const PreparedTest *test, size_t history);
+
+typedef enum { SWITCHES_THAT_SPLIT_FINDINGS, SWITCHES_ALL } SwitchChoice;
+
+// Whether the target has the switch, it is not on already, and `trials` has not tried it.
+bool confirm_wants_switch(const Target *target, const char *options, Trials trials,
+                          const Switch *one);
 // Both add to `trials`.
-void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind, Trials *trials,
-                      Arena *arena);
+void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind,
+                      SwitchChoice choice, Trials *trials, Arena *arena);
 void confirm_elsewhere(const Targets *targets, const PreparedTest *test, FailureKind kind,
                        const atomic_bool *cancel, const atomic_bool *hurry, Trials *trials,
                        Arena *arena);

@@ -5,6 +5,7 @@
 //   clverdict-worker serve DEVICE       answers requests: see protocol.h
 #include "harness/worker/crash.h"
 #include "harness/worker/launch.h"
+#include "harness/worker/llvm_options.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -148,6 +149,7 @@ static _Noreturn void serve(unsigned device_index) {
                    .scratch_folder = open(scratch ? scratch : ".", O_PATH | O_CLOEXEC)};
   bool is_open = device_open(device_index, &server.device, &mailbox->status);
   mailbox->alignment = server.device.alignment;
+  llvm_options_apply();
   char knock = 0;
   while (write(WORKER_SOCKET, &knock, 1) == 1 && read(WORKER_SOCKET, &knock, 1) == 1 && is_open) {
     if (server.memory_size != mailbox->request.memory_size) {

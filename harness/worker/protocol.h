@@ -76,7 +76,7 @@ typedef struct {
   size_t alignment;                     // Of a sub-buffer, once the worker has started.
   size_t largest_group, sub_group_size; // The second is for the first case's local size.
   _Atomic int signal;                   // Set as a crash begins,
-  char frames[2048];                    // and then one frame a line.
+  char frames[4096];                    // and then one frame a line.
   char build_log[16384];
 } Mailbox;
 

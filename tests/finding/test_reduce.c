@@ -1,10 +1,10 @@
 // Reduction: the cuts by themselves, and a real driver's bug from end to end.
 #include "fuzz/syntax/declaration.h"
+#include "harness/finding/features.h"
 #include "harness/finding/finding.h"
 #include "harness/judge/judge.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
-#include "harness/reduce/features.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/random.h"
 #include "oracles/support/base/text.h"
@@ -84,7 +84,7 @@ static void a_kernel_keeps_what_its_macros_name(void **state) {
 static void ingredients_leave_out_names_widths_and_ids(void **state) {
   Fixture *fixture = *state;
   assert_string_equal(
-      features_of(
+      features_words(
           "int own(int x) { return (x); } kernel void k(global float4 *p) {"
           "while (own(get_local_id(0))) *p = fract(convert_float4_rtz(convert_int4_sat(*p)), p);"
           "for (;;) barrier(1); }",

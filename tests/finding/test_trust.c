@@ -1,4 +1,5 @@
 // A stranger's finding chooses no library, variable or compiler option.
+#include "harness/finding/trial.h"
 #include "harness/finding/trust.h"
 #include "oracles/support/base/file.h"
 #include "tests/support/command.h"
@@ -44,18 +45,14 @@ static void a_driver_is_loaded_only_once_the_user_has_named_it(void **state) {
 
 static void only_our_own_switches_are_tried_again(void **state) {
   Fixture *fixture = *state;
-  Target target = {.driver = driver_for_library("libpocl.so", &fixture->arena)};
-  Trial all[] = {{"", .change = "LD_PRELOAD=./a.so"},
-                 {"", .change = "-cl-opt-disable"},
-                 {"", .change = "-cl-opt-disable -fplugin=a.so"},
-                 {"", .change = "POCL_EXTRA_BUILD_FLAGS=-w"},
-                 {"", .change = "POCL_WORK_GROUP_METHOD=cbs"},
-                 {"rusticl-22.3", .change = ""}};
-  Trials kept = trust_trials((Trials){all, COUNT_OF(all), 0}, &target, &fixture->arena);
-  assert_int_equal(kept.count, 3);
-  assert_string_equal(kept.items[0].change, all[1].change);
-  assert_string_equal(kept.items[1].change, all[4].change);
-  assert_string_equal(kept.items[2].target, all[5].target);
+  Target target = {.about.driver = "7.1",
+                   .driver = driver_for_library("libpocl.so", &fixture->arena)};
+  const char *const strange[] = {"LD_PRELOAD=./a.so", "-cl-opt-disable -fplugin=a.so",
+                                 "POCL_EXTRA_BUILD_FLAGS=-w"};
+  for (size_t i = 0; i < COUNT_OF(strange); i++)
+    assert_null(trial_switch(&target, strange[i]));
+  assert_non_null(trial_switch(&target, "-cl-opt-disable"));
+  assert_non_null(trial_switch(&target, "POCL_WORK_GROUP_METHOD=cbs"));
 }
 
 static void only_build_options_of_opencl_reach_a_driver(void **state) {

@@ -6,11 +6,11 @@
 #include "fuzz/search/packing.h"
 #include "fuzz/syntax/declaration.h"
 #include "fuzz/variants/variant.h"
-#include "harness/commands/summary.h"
 #include "harness/execute/log.h"
 #include "harness/execute/macros.h"
 #include "harness/execute/opencl/opencl.h"
 #include "harness/finding/documents.h"
+#include "harness/triage/baseline.h"
 #include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
@@ -258,11 +258,11 @@ static bool read_afl_input(Input *input) {
 static bool read_lines(Input *input) {
   Arena *arena = &input->arena;
   const char *path = save_whole(input, "lines.icd");
-  Strings known = {0};
+  Baseline known = {0};
   log_normalise(log_explain("", input->text, arena), arena);
   limit_choose(&(Limits){0}, LIMIT_STEPS, input->text, &input->error);
   return icd_library(path, arena, &input->error) &&
-         known_findings_read(path, arena, &known, &input->error);
+         baseline_read(path, arena, &known, &input->error);
 }
 
 bool parsers_feed(const char *folder, const void *bytes, size_t size) {

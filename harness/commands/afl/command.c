@@ -73,7 +73,7 @@ int command_afl(int argc, char **argv) {
           "Does the job of `clverdict fuzz` with AFL++'s afl-fuzz choosing the inputs. A crash to "
           "afl-fuzz is a confirmed finding in OUT. Here -j is the number of instances.",
       .example = "my-kernels/ -o out --time 600 -j 2",
-      .shows = SHOWS_TARGETS | SHOWS_LIMITS,
+      .shows = SHOWS_TARGETS | SHOWS_LIMITS | SHOWS_KNOWN | SHOWS_JUNIT,
       .flags = options_table,
       .parse = parse,
       .more = &fuzz_parser,

@@ -10,7 +10,7 @@ enum { USUAL_JOB_LIMIT = 8 }; // Each job has a worker for every target.
 
 typedef struct {
   SharedOptions shared;
-  const char *out, *known;
+  const char *out;
   Strings only;
   double seconds;
   uint64_t seed;
@@ -18,7 +18,7 @@ typedef struct {
   bool list;
 } Options;
 
-enum { KEY_ONLY = 256, KEY_TIME, KEY_SEED, KEY_LIST, KEY_KNOWN };
+enum { KEY_ONLY = 256, KEY_TIME, KEY_SEED, KEY_LIST };
 
 static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "the folder for findings and junit.xml", 0},
@@ -26,7 +26,6 @@ static const struct argp_option options_table[] = {
     {"time", KEY_TIME, "SECONDS", 0, "spend this long, on more inputs", 0},
     {"seed", KEY_SEED, "N", 0, "for the random inputs (default 0)", 0},
     {"jobs", 'j', "N", 0, "functions to test at once (default: one a core, up to 8)", 0},
-    {"known", KEY_KNOWN, "FILE", 0, "findings that do not fail the run: ids, or an earlier OUT", 0},
     {"list", KEY_LIST, NULL, 0, "print the functions' names, and run nothing", 0},
     {0},
 };
@@ -39,7 +38,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_ONLY: LIST_PUSH(&options->shared.arena, options->only, value); break;
   case KEY_TIME: options->seconds = cli_parse_seconds(state, "--time", value); break;
   case KEY_SEED: options->seed = cli_parse_number(state, "--seed", value, 0, UINT64_MAX); break;
-  case KEY_KNOWN: options->known = value; break;
   case KEY_LIST: options->list = true; break;
   case ARGP_KEY_END:
     if (!options->out && !options->list)
@@ -86,21 +84,21 @@ static int run_suite(Options *options, Suite *suite, SummaryOptions summary_opti
   if (!options->shared.json)
     matrix_print(suite, stdout, arena);
   summary_options.seconds = process_clock() - start;
-  int status = summary_print(summary, &summary_options);
+  int status = summary_print(options->out, summary, &summary_options);
   return status == EXIT_NOTHING_FOUND && matrix_has_unconfirmed(suite) ? EXIT_FINDINGS : status;
 }
 
 static int conform(Options *options, Suite *suite) {
   Arena *arena = &options->shared.arena;
   Targets targets;
-  SummaryOptions summary_options = {.json = options->shared.json, .targets = &targets};
+  SummaryOptions summary_options = {&options->shared, .targets = &targets};
   Error error;
   if (!suite_select(suite, options->only, arena, &error))
     return cli_refuse(&error);
   if (options->list)
     return list_functions(suite, options->shared.json);
-  if (options->known && !known_findings_read(options->known, arena, &summary_options.known, &error))
-    return cli_refuse(&error);
+  if (bug_list_read_known(&options->shared, &summary_options.baseline))
+    return EXIT_BAD_INPUT;
   if (!program_self_test(&error))
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);
   int status = cli_find_targets(&options->shared, &targets);
@@ -111,6 +109,7 @@ static int conform(Options *options, Suite *suite) {
     return cli_refuse(&error);
   suite->intake = (Intake){.store = store, .targets = &targets, .cancel = cli_catch_interrupts()};
   summary_warn(store);
+  summary_options.interrupt = suite->intake.cancel;
   status = run_suite(options, suite, summary_options);
   summary_warn(store);
   store_close(store);
@@ -130,7 +129,7 @@ int command_conform(int argc, char **argv) {
       .description = "Tests each built-in function, in every type and vector width, against the "
                      "specification's bounds. " NOT_CERTIFICATION,
       .example = "-o out --only 'exp*'",
-      .shows = SHOWS_TARGETS,
+      .shows = SHOWS_TARGETS | SHOWS_KNOWN,
       .flags = options_table,
       .parse = parse,
       .run = run,

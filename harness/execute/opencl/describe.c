@@ -120,6 +120,11 @@ static void read_device(const json_t *device, Target *target, Arena *arena) {
   target->about.device = json_copy_text(device, "device", arena);
   target->about.device_version = json_copy_text(device, "device_version", arena);
   target->about.driver = json_copy_text(device, "driver", arena);
+  // The user's own table may know a driver by its platform alone.
+  const Driver *named =
+      *target->driver->name ? NULL : driver_for_platform(target->about.platform, arena);
+  if (named && named->is_known_by_platform)
+    target_set_driver(target, named, arena);
   if (json_object_get(device, "error"))
     target->error = json_copy_text(device, "error", arena);
   else if (!number_of(device, "compiler"))

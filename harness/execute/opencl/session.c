@@ -4,6 +4,7 @@
 
 #include "harness/execute/log.h"
 #include "harness/execute/opencl/layout.h"
+#include "oracles/support/base/file.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -72,9 +73,13 @@ static bool start_worker(Call *call) {
   Session *session = call->session;
   Worker *worker = &session->worker;
   memset(session->slots, 0, sizeof session->slots);
-  session->host_trouble = !prepare_scratch(session, &session->error) ||
-                          !worker_start(worker, session->runner.target->device_index,
-                                        session->environment, &session->error);
+  session->host_trouble =
+      !prepare_scratch(session, &session->error) ||
+      !worker_start(worker, session->runner.target->device_index, session->environment,
+                    session->runner.options.keep_in
+                        ? path_join(call->arena, session->scratch.folder, RUNNER_LOG)
+                        : NULL,
+                    &session->error);
   if (session->host_trouble)
     return false;
   Reply reply = call_await(call, 0);
@@ -243,6 +248,8 @@ static void restart(Runner *runner) {
 static void release(Runner *runner) {
   Session *session = (Session *)runner;
   worker_stop(&session->worker);
+  if (runner->options.keep_in && session->scratch.folder)
+    folder_copy(session->scratch.folder, runner->options.keep_in, &(Error){0});
   scratch_remove(&session->scratch);
   arena_free(&session->request_arena);
   arena_free(&session->environment_arena);

@@ -49,10 +49,12 @@ static void close_channels(Worker *worker) {
 }
 
 bool worker_start(Worker *worker, unsigned device_index, const char *const *environment,
-                  Error *error) {
+                  const char *log_path, Error *error) {
   int sockets[2] = {-1, -1};
   *worker = (Worker){.memory = memfd_create("cases", MFD_CLOEXEC),
-                     .log = memfd_create("log", MFD_CLOEXEC)};
+                     .log = log_path ? open(log_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)
+                                     : memfd_create("log", MFD_CLOEXEC),
+                     .keeps_log = log_path};
   bool ok = (worker->memory >= 0 && worker->log >= 0 && !fcntl(worker->log, F_SETFL, O_APPEND) &&
              !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)) ||
             error_set(error, "cannot start a worker: %m");
@@ -82,7 +84,7 @@ void worker_stop(Worker *worker) {
 }
 
 static void forget_log(const Worker *worker) {
-  int ignored = ftruncate(worker->log, 0); // A log that stays is only longer.
+  int ignored = worker->keeps_log || ftruncate(worker->log, 0); // A log that stays is only longer.
   (void)ignored;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
   Process process;
   int socket, memory, log;
+  bool keeps_log;
   Mailbox *mailbox; // The start of the shared memory.
   size_t memory_size;
 } Worker;
@@ -34,9 +35,10 @@ typedef struct {
   bool was_killed_from_outside;
 } Reply;
 
-// False if the process could not be started. Then call worker_await() for its greeting.
+// False if the process could not be started. Otherwise call worker_await() for its greeting. All
+// that the driver prints is added to the file `log_path`, unless that is NULL.
 bool worker_start(Worker *worker, unsigned device_index, const char *const *environment,
-                  Error *error);
+                  const char *log_path, Error *error);
 void worker_stop(Worker *worker);
 static inline bool worker_is_running(const Worker *worker) {
   return worker->process.id;

@@ -175,3 +175,53 @@ char *text_to_xml(const char *text, Arena *arena) {
   }
   return text_end(&escaped, arena);
 }
+
+const char *text_slug(const char *text, Arena *arena) {
+  char *result = arena_alloc(arena, strlen(text) + 1), *out = result;
+  for (bool has_gap = false; *text; text++) {
+    bool is_kept = isalnum((unsigned char)*text) || *text == '.';
+    if (is_kept && has_gap && out > result)
+      *out++ = '-';
+    if (is_kept)
+      *out++ = (char)tolower((unsigned char)*text);
+    has_gap = !is_kept;
+  }
+  return result;
+}
+
+Strings text_split(const char *text, const char *separators, Arena *arena) {
+  Strings pieces = {0};
+  for (size_t length; *(text += strspn(text, separators)); text += length)
+    LIST_PUSH(arena, pieces, arena_string(arena, text, length = strcspn(text, separators)));
+  return pieces;
+}
+
+const char *text_join(Strings pieces, const char *separator, Arena *arena) {
+  Text text;
+  FILE *out = text_begin(&text);
+  for (size_t i = 0; i < pieces.count; i++)
+    fprintf(out, "%s%s", i ? separator : "", pieces.items[i]);
+  return text_end(&text, arena);
+}
+
+size_t text_count_nonblank(const char *text) {
+  size_t count = 0;
+  for (; *text; text++)
+    count += !isspace((unsigned char)*text);
+  return count;
+}
+
+const char *text_printable(const char *text, Arena *arena) {
+  char *copy = arena_printf(arena, "%s", text);
+  for (char *at = copy; *at; at++)
+    if (iscntrl((unsigned char)*at))
+      *at = ' ';
+  return copy;
+}
+
+json_t *json_of_texts(Strings texts) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < texts.count; i++)
+    json_array_append_new(list, text_to_json(texts.items[i]));
+  return list;
+}

@@ -23,6 +23,15 @@ bool text_is_among(const char *text, Strings list);
 // Whether `name` matches one of the shell patterns, or there are none.
 bool text_is_selected(const char *name, Strings patterns);
 
+// The pieces between runs of any of `separators`.
+Strings text_split(const char *text, const char *separators, Arena *arena);
+const char *text_join(Strings pieces, const char *separator, Arena *arena);
+size_t text_count_nonblank(const char *text);
+// Lower-case letters, digits and dots, with one dash for each run of anything else.
+const char *text_slug(const char *text, Arena *arena);
+// With a space for each control character, so that it cannot steer a terminal.
+const char *text_printable(const char *text, Arena *arena);
+
 // `word`, in quotes if a shell needs them.
 const char *text_shell_word(const char *word, Arena *arena);
 
@@ -31,6 +40,7 @@ char *text_to_xml(const char *text, Arena *arena);
 
 // A JSON string of any bytes, such as a file's name or a driver's message. NULL gives "".
 json_t *text_to_json(const char *text);
+json_t *json_of_texts(Strings texts);
 
 // Parses the contents of the file `path`. NULL on failure. The caller releases the result.
 json_t *text_parse_json(const char *path, const char *text, Error *error);

@@ -1,0 +1,30 @@
+// The bugs of a command's folder, as every command ends with them: read, grouped, compared with
+// --known, and written for people, as JSON and as JUnit XML.
+#pragma once
+
+#include "harness/commands/cli.h"
+#include "harness/triage/baseline.h"
+#include "harness/triage/docket.h"
+
+// Reads each path of --known. Gives 0, or the exit status after a message.
+int bug_list_read_known(SharedOptions *options, Baseline *baseline);
+
+// Saves the list in the docket's folder if that is a campaign, and writes --junit. Gives the list
+// as JSON, which the caller releases; or NULL after a message.
+json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bugs *bugs);
+// Adds to each of a summary's `findings` its title, bug, ground and deviation, and whether it is
+// known.
+void bug_list_annotate(const Bugs *bugs, json_t *findings);
+size_t bug_list_count(const Bugs *bugs, BugState state);
+
+// For people. `findings` are a summary's, for their hits; or NULL. With `out`, it suggests a
+// triage.
+void bug_list_print(const Bugs *bugs, const json_t *findings, const char *out);
+
+// One test of a JUnit file.
+typedef struct {
+  const Bug *bug;
+  enum { JUNIT_PASSES, JUNIT_FAILS, JUNIT_SKIPPED } result;
+  const char *message;
+} BugTest;
+bool bug_list_write_junit(const char *path, const BugTest *tests, size_t count, Error *error);
