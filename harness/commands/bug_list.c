@@ -131,9 +131,7 @@ static void print_bug(const Bug *bug, const json_t *findings, Arena *arena) {
   if (like)
     printf("    looks like our known bug %s\n", like);
   if (best->ground != GROUND_REQUIRED)
-    printf("    %s\n", best->ground == GROUND_RECOMMENDED
-                           ? "the specification only recommends another result"
-                           : "the specification is unclear here");
+    printf("    %s\n", gravity_doubt(best->ground));
   for (size_t i = 0; i < count && i < MOST_FINDINGS_A_BUG; i++)
     print_finding(bug->findings.items[i], findings, !i, arena);
   if (count > MOST_FINDINGS_A_BUG)

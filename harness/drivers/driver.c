@@ -12,7 +12,8 @@
 
 extern const EmbeddedFile driver_tables[];
 
-enum { USUAL_SLOWNESS = 10, LARGEST_TABLE = 1 << 20 };
+static const double USUAL_SLOWNESS = 10;
+enum { LARGEST_TABLE = 1 << 20 };
 
 static bool is_name(const char *name, const char *also) {
   while (isalnum((unsigned char)*name) || (*name && strchr(also, *name)))

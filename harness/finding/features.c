@@ -37,9 +37,9 @@ static const struct Feature {
     {"volatile", 1, "a volatile access"},
     {"vector3", 2, "a vector of 3"},
     {"vector", 1, "a vector"},
-    {"half", 2, "half"},
-    {"float", 1, "float"},
-    {"double", 2, "double"},
+    {"half", 2, "halves"},
+    {"float", 1, "floats"},
+    {"double", 2, "doubles"},
     {"long", 1, "a 64-bit integer"},
     {"narrow", 1, "a char or a short"},
     {"divide", 1, "a division"},
@@ -67,9 +67,9 @@ unsigned feature_weight(const char *feature) {
   return known ? known->weight : FEATURE_SPECIFIC;
 }
 
-const char *feature_phrase(const char *feature) {
+const char *feature_phrase(const char *feature, Arena *arena) {
   const struct Feature *known = find_feature(feature);
-  return known ? known->phrase : feature;
+  return known ? known->phrase : arena_printf(arena, "%s()", feature);
 }
 
 enum { IN_LOOP = 1, IN_BRANCH = 2, IN_SWITCH = 4 };

@@ -10,7 +10,7 @@ Strings features_of(const TestCase *test, Arena *arena);
 enum { FEATURE_SPECIFIC = 4 };
 unsigned feature_weight(const char *feature);
 // For a sentence: "a barrier in a loop", or the name of a built-in.
-const char *feature_phrase(const char *feature);
+const char *feature_phrase(const char *feature, Arena *arena);
 bool feature_is_builtin(const char *feature);
 
 // The source without the kernels and functions that the failing kernel does not use.

@@ -43,7 +43,7 @@ static const char *trigger(const Evidence *evidence, Arena *arena) {
     for (size_t i = 0; i < evidence->features.count && phrases.count < MOST_FEATURES; i++) {
       const char *feature = evidence->features.items[i];
       if (feature_weight(feature) == weight && !is_implied(feature, evidence->features))
-        LIST_PUSH(arena, phrases, feature_phrase(feature));
+        LIST_PUSH(arena, phrases, feature_phrase(feature, arena));
     }
   if (phrases.count < 2)
     return phrases.count ? phrases.items[0] : "plain arithmetic";

@@ -43,6 +43,12 @@ Ground gravity_ground(const PreparedTest *test, const Observation *failure) {
   return ground;
 }
 
+const char *gravity_doubt(Ground ground) {
+  return ground == GROUND_RECOMMENDED ? "the specification only recommends another result"
+         : ground == GROUND_UNCLEAR   ? "the specification is unclear here"
+                                      : "";
+}
+
 static bool expects_nan(const Mismatch *mismatch) {
   return scalar_is_nan(mismatch->scalar, mismatch->expected.low) ||
          (mismatch->expected.state & (VALUE_NAN | VALUE_RANGE)) == VALUE_NAN;

@@ -7,6 +7,9 @@
 // on such a rule somewhere else does not count.
 Ground gravity_ground(const PreparedTest *test, const Observation *failure);
 
+// A line on why a maintainer may dispute a failure with this ground; "" for GROUND_REQUIRED.
+const char *gravity_doubt(Ground ground);
+
 typedef enum {
   VALUE_IS_NO_FLOAT,
   VALUE_HAS_OTHER_ZERO,

@@ -7,6 +7,9 @@
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 enum { LARGEST_LIST = 16 << 20, MOST_EXAMPLES = 3, STEADY_RUNS = 2, FLAKY_RUNS = 10 };
 
 // A bug that several paths name is one. NULL if `key` is no key.
@@ -55,7 +58,9 @@ void baseline_recall(const char *out, Arena *arena, Baseline *baseline) {
 static bool read_campaign(const char *out, Arena *arena, Baseline *baseline, Error *error) {
   Docket docket;
   Baseline earlier = {0};
-  if (!docket_read(out, NULL, arena, &docket, error))
+  // A later run must find these examples, although `out` may be a link that is moved each night.
+  char *real = arena_alloc(arena, PATH_MAX);
+  if (!docket_read(realpath(out, real) ? real : out, NULL, arena, &docket, error))
     return false;
   add_saved(out, false, arena, &earlier);
   bool is_triaged = false;

@@ -1,6 +1,6 @@
 // clverdict afl, with the real afl-fuzz and the real PoCL.
 #include "harness/commands/afl/server.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <glob.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Nothing is lost on a bad day: when the machine fails for a while, when files are damaged or
 // deleted, or when folders move. Commands run inside the fixture's folder.
 #include "oracles/support/base/file.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <sqlite3.h>
 #include <string.h>

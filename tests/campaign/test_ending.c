@@ -1,6 +1,6 @@
 // However a campaign ends, or fails to begin, the user learns why.
 #include "oracles/support/base/file.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <fcntl.h>
 #include <signal.h>

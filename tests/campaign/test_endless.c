@@ -1,6 +1,6 @@
 // A provider with no end, such as that of `fuzz --generate`, leaves a store of a fixed size.
 #include "harness/campaign/campaign.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <stdlib.h>
 

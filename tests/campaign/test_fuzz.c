@@ -1,6 +1,6 @@
 // What `fuzz` and `devices` tell a user: statuses, reasons and exit statuses.
 #include "oracles/support/base/file.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <string.h>
 

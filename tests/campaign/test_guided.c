@@ -1,5 +1,5 @@
 // The search as a user meets it, on the real PoCL: hidden faults, the starter kernels, and corpora.
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include "harness/campaign/providers/files.h"
 

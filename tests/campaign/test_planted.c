@@ -1,5 +1,5 @@
 // Plants faults in the real PoCL: POCL_EXTRA_BUILD_FLAGS defines PLANT behind the oracle's back.
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <string.h>
 

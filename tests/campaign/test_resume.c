@@ -4,7 +4,7 @@
 #include "harness/store/store.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/random.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <glob.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 // The summary tells what the drivers were spared: a kernel's own problems, and each skip's reason.
 #include "harness/store/store.h"
 #include "oracles/support/base/file.h"
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #define HERE SOURCE_FOLDER "/tests/campaign/"
 #define FUZZ(fixture, path, ...)                                                                   \

@@ -107,11 +107,12 @@ static void a_campaign_is_reduced_and_its_findings_grouped(void **state) {
   CommandResult first = RUN(fixture, CLVERDICT, "reduce", out, "--no-cvise", "-j2");
   assert_exit(first, 0);
   assert_contains(first.errors, "[2 of 2]");
-  assert_contains(first.output, ", with sign:\n");
-  assert_null(strstr(strstr(first.output, " with ") + 1, " with "));
+  assert_contains(first.output, "1 bug in 2 findings");
+  assert_contains(first.output, "Zero of the wrong sign with sign()");
   json_t *again = command_json(RUN(fixture, CLVERDICT, "reduce", out, "--json"));
   json_t *second = json_array_get(json_object_get(again, "findings"), 1);
   assert_true(json_is_false(json_object_get(second, "changed")));
+  assert_true(json_is_true(json_object_get(second, "finished")));
   assert_string_equal(json_string_value(json_object_get(second, "ingredients")), "sign");
   json_decref(again);
 }
@@ -243,22 +244,20 @@ static void a_buried_bug_is_dug_out(void **state) {
   assert_contains(elsewhere.errors, "it passes");
 }
 
-static void a_switch_that_the_driver_lacks_is_not_said_to_fail(void **state) {
+static void a_switch_that_the_driver_lacks_is_not_tried(void **state) {
   Fixture *fixture = *state;
   skip_without_driver(fixture, POCL_ICD, "pocl-3.1");
   const char *out = fixture_path(fixture, "out");
   const char *seed = SOURCE_FOLDER "/seeds/bugs/missing_alpha_channel.cl";
   assert_exit(RUN(fixture, CLVERDICT, "run", seed, "--icd", POCL_ICD, "-o", out), 1);
-  assert_exit(RUN(fixture, CLVERDICT, "reduce", out, "--no-cvise", "--time", "0.1"), 0);
+
   Strings folders;
-  Finding reduced;
+  Finding found;
   assert_ok(fixture,
             finding_list(out, &fixture->arena, &folders, &fixture->error) &&
-                finding_read(folders.items[0], NULL, &fixture->arena, &reduced, &fixture->error));
-  assert_true(reduced.reduced);
-  assert_int_equal(reduced.trials.count, 2);
-  assert_string_equal(reduced.trials.items[1].change, "POCL_WORK_GROUP_METHOD=cbs");
-  assert_int_equal(reduced.trials.items[1].result, TRIAL_SKIPPED);
+                finding_read(folders.items[0], NULL, &fixture->arena, &found, &fixture->error));
+  assert_non_null(trials_find(found.trials, "POCL_WORK_GROUP_SPECIALIZATION=0"));
+  assert_null(trials_find(found.trials, "POCL_WORK_GROUP_METHOD=cbs"));
 }
 
 int main(void) {
@@ -276,7 +275,7 @@ int main(void) {
       FIXTURE_TEST(each_liberty_that_clang_takes_has_its_own_bit),
       FIXTURE_TEST(cuts_end_on_any_text),
       FIXTURE_TEST(cvise_asks_us_about_its_proposals),
-      FIXTURE_TEST(a_switch_that_the_driver_lacks_is_not_said_to_fail),
+      FIXTURE_TEST(a_switch_that_the_driver_lacks_is_not_tried),
       FIXTURE_TEST(a_buried_bug_is_dug_out),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,6 +125,8 @@ static json_t *verdict_json(Column *column, const Verdict *verdict) {
                            text_to_json(verdict->reason), "oracle_seconds", verdict->oracle_seconds,
                            "failure", verdict->failure, "finding", text_to_json(verdict->finding));
   json_object_set_new(test, "elements", elements_json(verdict->elements));
+  if (*verdict->failure)
+    json_object_set_new(test, "ground", json_string(ground_name(verdict->ground)));
   if (verdict->fault.kind)
     json_object_set_new(test, "fault", fault_json(verdict, &column->arena));
   if (*verdict->dump)

@@ -50,8 +50,14 @@ static void add_reason(FileRun *run, Verdict *verdict, const char *more) {
 static void note_failure(FileRun *run, const Observation *failure, Verdict *verdict) {
   verdict->failure = failure_kind_name(failure->kind);
   add_reason(run, verdict, describe_observation(&run->attempt.test, failure, run->arena));
-  verdict->detail =
-      arena_printf(run->arena, "%s%s\n%s", verdict->detail, failure->log, failure->frames);
+  const PreparedTest *test = &run->attempt.test;
+  bool is_judged = run->attempt.expecting == EXPECTED_DEFINED;
+  verdict->ground = is_judged ? gravity_ground(test, failure) : GROUND_REQUIRED;
+  const char *deviation = is_judged ? gravity_describe(gravity_deviation(test, failure),
+                                                       failure->mismatch_count, run->arena)
+                                    : "";
+  verdict->detail = arena_printf(run->arena, "%s%s\n%s\n%s\n%s", verdict->detail, deviation,
+                                 gravity_doubt(verdict->ground), failure->log, failure->frames);
 }
 
 static void keep_finding(FileRun *run, const Observation *failure, Verdict *verdict) {

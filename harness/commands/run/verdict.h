@@ -37,6 +37,7 @@ typedef struct {
   size_t elements[SHARPNESS_COUNT]; // As in the Expectation of a defined case.
   bool is_defined;
   const char *failure; // The kind of finding that the driver showed, or "".
+  Ground ground;       // Of that failure.
   const char *finding; // Its folder, or "".
   Fault fault;         // Without pointers into the program.
   const char *object;  // The name of the argument that the fault is about, or "".

@@ -1,5 +1,5 @@
 // Failures show the whole summary, which usually says what went wrong.
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,117 @@
+// The rules of grouping, on evidence that is given as keys, so no driver runs.
+#include "harness/finding/features.h"
+#include "harness/triage/baseline.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/base/random.h"
+#include "oracles/support/base/text.h"
+#include "tests/support/fixture.h"
+
+static Evidence read_key(Fixture *fixture, const char *key) {
+  Evidence evidence;
+  assert_true(evidence_from_key(key, &fixture->arena, &evidence));
+  return evidence;
+}
+
+static bool is_one_bug(Fixture *fixture, const char *one, const char *other) {
+  Evidence left = read_key(fixture, one), right = read_key(fixture, other);
+  assert_true(evidence_likeness(&left, &right) == evidence_likeness(&right, &left));
+  return evidence_likeness(&left, &right) >= LIKENESS_SAME;
+}
+
+static void a_contradiction_keeps_findings_apart(void **state) {
+  static const char *const pairs[][2] = {
+      {"pocl:wrong-code:needs=loop", "rusticl:wrong-code:needs=loop"},
+      {"pocl:crash:says=no-variable", "pocl:crash:says=no-region"},
+      {"pocl:wrong-code:passes=cbs", "pocl:wrong-code:passes=cbs,O0"},
+      {"pocl:wrong-code:needs=float,tanh", "pocl:wrong-code:needs=float,ldexp"},
+      {"pocl:wrong-code:needs=float,sin:value=far",
+       "pocl:wrong-code:needs=float,sin:value=zero-sign"},
+      {"pocl:wrong-code:passes=cbs:needs=loop,nested-loop,ragged-loop,work-items",
+       "pocl:wrong-code:passes=cbs:needs=barrier,barrier-in-branch,branch,return,work-items"},
+      {"pocl:wrong-code:needs=loop",
+       "pocl:wrong-code:has=array,barrier,float,loop,mad_sat,vector"}};
+  for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+    assert_true(is_one_bug(*state, pairs[i][0], pairs[i][0]));
+    if (is_one_bug(*state, pairs[i][0], pairs[i][1]))
+      fail_with("%s is taken for %s", pairs[i][0], pairs[i][1]);
+  }
+}
+
+static void a_large_kernel_joins_a_bug_whose_needs_it_has(void **state) {
+  assert_true(is_one_bug(*state, "pocl:wrong-code:needs=read_image,vector",
+                         "pocl:wrong-code:has=array,divide,loop,mad24,read_image,vector"));
+  assert_true(is_one_bug(*state, "oclgrind:wrong-code:needs=long,mad_sat",
+                         "oclgrind:wrong-code:needs=long,mad_sat,vector"));
+}
+
+static const char *features(Fixture *fixture, const char *text) {
+  TestCase test = {.source = {.text = text},
+                   .input = &(Case){.kernel = "k", .range = {1, {1, 1, 1}, {1, 1, 1}}}};
+  return text_join(features_of(&test, &fixture->arena), ",", &fixture->arena);
+}
+
+static void names_helpers_and_other_kernels_change_no_feature(void **state) {
+  const char *plain = features(
+      *state,
+      "kernel void k(global int *p) { for (int i = 0; i < get_local_id(0); i++) barrier(1); }");
+  assert_string_equal(plain, "barrier,barrier-in-loop,loop,ragged-loop");
+  assert_string_equal(
+      features(*state, "void wait(void) { barrier(1); }\n"
+                       "kernel void idle(global float *f) { *f = sin(*f); }\n"
+                       "void spin(int left) { while (left--) wait(); }\n"
+                       "kernel void k(global int *q) { int me = get_local_id(0); spin(me); }"),
+      plain);
+}
+
+static const char *grouping(const Exhibits *exhibits, Arena *arena) {
+  Bugs bugs = bugs_group(exhibits, &(Baseline){0}, &(Decisions){0}, arena);
+  const char *text = "";
+  for (size_t b = 0; b < bugs.count; b++)
+    for (size_t i = 0; i < bugs.items[b].findings.count; i++)
+      text = arena_printf(arena, "%s%s %s\n", text, bugs.items[b].key,
+                          bugs.items[b].findings.items[i]->id);
+  return text;
+}
+
+// The keys that we ship also serve as a sample of real evidence.
+static void each_shipped_key_names_a_case_and_order_changes_no_group(void **state) {
+  Fixture *fixture = *state;
+  Arena *arena = &fixture->arena;
+  Baseline shipped = {0};
+  assert_ok(fixture,
+            baseline_read(SOURCE_FOLDER "/seeds/bugs/keys.txt", arena, &shipped, &fixture->error));
+  assert_true(shipped.bugs.count > 50);
+  Exhibits exhibits = {0};
+  for (const KnownBug *bug = shipped.bugs.items; bug < shipped.bugs.items + shipped.bugs.count;
+       bug++) {
+    assert_true(file_exists(arena_printf(arena, SOURCE_FOLDER "/seeds/bugs/%s.cl", bug->title)));
+    assert_string_equal(evidence_key(bug->evidence.items, arena), bug->key);
+    LIST_PUSH(arena, exhibits, {bug->key, .evidence = bug->evidence.items[0]});
+  }
+  const char *first = grouping(&exhibits, arena);
+  Random random = {1};
+  for (size_t i = exhibits.count; i > 1; i--) {
+    Exhibit *other = &exhibits.items[random_below(&random, i)], moved = exhibits.items[i - 1];
+    exhibits.items[i - 1] = *other;
+    *other = moved;
+  }
+  assert_string_equal(grouping(&exhibits, arena), first);
+}
+
+static void a_bad_key_is_refused(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(fixture, "known", "pocl:crash:nonsense\n");
+  assert_false(baseline_read(path, &fixture->arena, &(Baseline){0}, &fixture->error));
+  assert_contains(fixture->error.message, "pocl:crash:nonsense is no key");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_contradiction_keeps_findings_apart),
+      FIXTURE_TEST(a_large_kernel_joins_a_bug_whose_needs_it_has),
+      FIXTURE_TEST(names_helpers_and_other_kernels_change_no_feature),
+      FIXTURE_TEST(each_shipped_key_names_a_case_and_order_changes_no_group),
+      FIXTURE_TEST(a_bad_key_is_refused),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
