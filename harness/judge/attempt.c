@@ -123,8 +123,8 @@ Recurrence judge_recurrence(Runner *runner, const PreparedTest *test, Symptom sy
   } while (seen->result == OBSERVED_PASS && ++run < reruns.runs);
   if (seen->result != OBSERVED_FAILURE)
     return seen->result == OBSERVED_PASS ? RECURS_NOT : RECURS_UNKNOWN;
-  bool is_alike =
-      seen->kind == symptom.kind &&
-      (!symptom.message || !strcmp(symptom.message, symptom_of(test, seen, arena).message));
+  const char *message = symptom_of(test, seen, arena).message;
+  bool is_alike = seen->kind == symptom.kind &&
+                  (!symptom.message || (message && !strcmp(symptom.message, message)));
   return is_alike ? RECURS_ALIKE : RECURS_OTHERWISE;
 }

@@ -6,10 +6,10 @@
 unsigned target_oracle_sub_group_size(const TargetOracle *own, const NDRange *range) {
   if (!own->runner)
     return own->options.sub_group_size;
+  if (!own->kernel->signature.uses_sub_groups || !range->local[0])
+    return 0;
   Workload workload = compilation_workload(own->compilation, own->kernel);
-  return workload.signature->uses_sub_groups && range->local[0]
-             ? runner_limits(own->runner, &workload, range).sub_group_size
-             : 0;
+  return runner_limits(own->runner, &workload, range).sub_group_size;
 }
 
 Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *launch, Trace *trace,

@@ -93,6 +93,15 @@ static bool read_campaign(const char *out, Arena *arena, Baseline *baseline, Err
   return true;
 }
 
+// Any other word is taken for a finding's id.
+static bool begins_as_key(const char *word, Arena *arena) {
+  Strings parts = text_split(word, ":", arena);
+  bool does = parts.count > 1 && !strcmp(parts.items[1], "wrong-code");
+  for (FailureKind kind = 0; parts.count > 1 && kind < FAILURE_KIND_COUNT; kind++)
+    does |= !strcmp(parts.items[1], failure_kind_name(kind));
+  return does;
+}
+
 bool baseline_read(const char *path, Arena *arena, Baseline *baseline, Error *error) {
   if (folder_exists(path))
     return read_campaign(path, arena, baseline, error);
@@ -102,8 +111,9 @@ bool baseline_read(const char *path, Arena *arena, Baseline *baseline, Error *er
     const char *line = lines.items[i] + strspn(lines.items[i], " \t"),
                *word = arena_string(arena, line, strcspn(line, " \t#"));
     const char *comment = strchr(line, '#');
-    KnownBug *bug = strchr(word, ':') ? find_or_add(baseline, word, arena) : NULL;
-    if (strchr(word, ':') && !bug)
+    bool is_key = begins_as_key(word, arena);
+    KnownBug *bug = is_key ? find_or_add(baseline, word, arena) : NULL;
+    if (is_key && !bug)
       return error_set(error, "%s: %s is no key of a bug", path, word);
     if (bug && comment && comment[1 + strspn(comment + 1, " \t")])
       bug->title = comment + 1 + strspn(comment + 1, " \t");

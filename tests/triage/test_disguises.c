@@ -6,6 +6,7 @@
 #include "tests/support/summary.h"
 
 #include <glob.h>
+#include <string.h>
 
 typedef struct {
   const char *label, *key;

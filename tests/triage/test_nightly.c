@@ -4,6 +4,8 @@
 #include "oracles/support/base/json.h"
 #include "tests/support/summary.h"
 
+#include <string.h>
+
 // A kernel whose built-in is wrong under PLANT, which only the driver is given.
 static const char *planted(Fixture *fixture, const char *name, const char *builtin) {
   const char *text =
