@@ -32,6 +32,7 @@ typedef struct {
   const char *tracker, *runtime_tracker;
   double slowness;              // How much slower than native code it runs kernels.
   bool compiles_before_running; // It compiles nothing more once a launch is CL_RUNNING.
+  bool caches_at_startup;       // With an empty cache it first spends seconds on its own library.
   bool allows_any_group;        // Every kernel may have the device's largest group.
 } Driver;
 

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -16,6 +17,7 @@
 #include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { LEAST_ROOM = 8 << 20, LEAST_FILES = 64, SECONDS_TO_LOCK = 10 };
 
@@ -107,13 +109,44 @@ static bool write_icd(const char *path, const char *library, Error *error) {
   return (file && !fclose(file)) || error_set(error, "cannot write %s: %m", path);
 }
 
+// NULL if the driver has no use for one, or there is no home.
+static const char *startup_cache(const Target *target, Arena *arena) {
+  const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+  caches = caches && *caches == '/' ? caches
+           : home && *home == '/'   ? path_join(arena, home, ".cache")
+                                    : NULL;
+  return caches && target->driver->caches_at_startup
+             ? arena_printf(arena, "%s/clverdict/%s-%016" PRIx64, caches, target->driver->name,
+                            XXH3_64bits(target->library, strlen(target->library)))
+             : NULL;
+}
+
+void scratch_keep_startup_cache(const Scratch *scratch, const Target *target, Arena *arena) {
+  const char *kept = startup_cache(target, arena);
+  if (!kept)
+    return;
+  // Others may be reading it, so it is replaced in one step.
+  const char *fresh = arena_printf(arena, "%s-%s", kept, path_name(scratch->folder));
+  Error ignored; // Workers then only start slowly.
+  if (folder_make(path_folder(arena, kept), &ignored) &&
+      folder_copy(path_join(arena, scratch->folder, "cache"), fresh, &ignored) &&
+      rename(fresh, kept))
+    folder_exchange(fresh, kept, &ignored);
+  folder_remove(fresh);
+}
+
 const char *const *scratch_prepare(const Scratch *scratch, const Target *target,
                                    const char *variable, Arena *arena, Error *error) {
   const char *cache = path_join(arena, scratch->folder, "cache");
   if (!folder_make(cache, error) ||
       !write_icd(path_join(arena, scratch->folder, "driver.icd"), target->library, error))
     return NULL;
+  // The driver checks what it finds in its cache, so a copy that is old or partial does no harm.
+  const char *kept = startup_cache(target, arena);
+  if (kept)
+    folder_copy(kept, cache, &(Error){0});
   Strings changes = {0};
+
   for (size_t i = 0; i < target->about.environment.count; i++)
     LIST_PUSH(arena, changes, target->about.environment.items[i]);
   for (size_t i = 0; i < target->driver->caches.count; i++)

@@ -17,6 +17,9 @@ void scratch_remove(Scratch *scratch);
 // `variable` is one more, or NULL. NULL on failure.
 const char *const *scratch_prepare(const Scratch *scratch, const Target *target,
                                    const char *variable, Arena *arena, Error *error);
+// Keeps the cache of a worker that has started and built nothing, for Driver.caches_at_startup.
+// scratch_prepare() then begins each cache as a copy of it.
+void scratch_keep_startup_cache(const Scratch *scratch, const Target *target, Arena *arena);
 size_t scratch_size(const Scratch *scratch); // In bytes.
 // Whether the disk is so full that a driver may fail through no fault of its own. Then `why` says
 // so.

@@ -9,7 +9,7 @@
 #include <CL/cl.h>
 #include <ctype.h>
 
-enum { SECONDS_TO_ANSWER = 60, LATEST_C_VERSION = 310 };
+enum { CACHE_WORTH_KEEPING = 128 << 10, SECONDS_TO_ANSWER = 60, LATEST_C_VERSION = 310 };
 
 static size_t number_of(const json_t *device, const char *key) {
   return (size_t)json_count(device, key);
@@ -142,9 +142,13 @@ static json_t *ask_worker(const Target *blank, Arena *arena, Error *error) {
   CommandResult result;
   Scratch scratch = {0};
   bool ran = scratch_make(&scratch, arena, error) &&
-             (command.environment = scratch_prepare(&scratch, blank, NULL, arena, error)) &&
-             process_run(&command, arena, &result, error);
+             (command.environment = scratch_prepare(&scratch, blank, NULL, arena, error));
+  size_t size = ran ? scratch_size(&scratch) : 0;
+  ran = ran && process_run(&command, arena, &result, error);
   json_t *answer = ran ? json_loads(result.output, 0, NULL) : NULL;
+  if (answer && scratch_size(&scratch) > size + CACHE_WORTH_KEEPING)
+    scratch_keep_startup_cache(&scratch, blank, arena);
+
   if (ran && !answer && !scratch_lacks_room(&scratch, error))
     error_set(error, "the driver %s as it was loaded. %s",
               result.timed_out
