@@ -70,7 +70,7 @@ Evidence evidence_of(const Finding *finding, Arena *arena) {
   evidence.pass =
       finding->guilty_pass && *finding->guilty_pass ? finding->guilty_pass : evidence.message.pass;
   evidence.is_minimal =
-      finding->is_fully_reduced ||
+      finding->is_coarsely_reduced ||
       text_count_nonblank(features_needed_source(&finding->test, arena)) <= SMALL_SOURCE;
   evidence.wrongness = gravity_wrongness(finding->mismatches, finding->mismatch_count);
   evidence.substitution = substitution_of(finding);

@@ -84,6 +84,7 @@ typedef struct {
   Strings records;  // Words that name a struct or a union.
   uint8_t *context; // IN_ flags for each token, within its own function.
   Strings features;
+  size_t uses; // Of all features together.
 } Survey;
 
 static bool add_once(Strings *list, const char *text, Arena *arena) {
@@ -94,6 +95,7 @@ static bool add_once(Strings *list, const char *text, Arena *arena) {
 }
 
 static void note(Survey *survey, bool has, const char *feature) {
+  survey->uses += has;
   if (has)
     add_once(&survey->features, feature, survey->arena);
 }
@@ -274,6 +276,7 @@ static void note_tokens(Survey *survey, Stretch stretch, uint8_t inherited) {
       macro.context = arena_alloc(survey->arena, macro.syntax.token_count + 1);
       note_tokens(&macro, (Stretch){0, macro.syntax.token_count}, inherited);
       survey->features = macro.features;
+      survey->uses = macro.uses;
     }
   }
 }
@@ -350,7 +353,7 @@ bool features_has_other_kernels(const TestCase *test, Arena *arena) {
   return test->input && count > 1;
 }
 
-Strings features_of(const TestCase *test, Arena *arena) {
+static Survey survey_test(const TestCase *test, Arena *arena) {
   enum { MOST_ROUNDS = 8 };
   Survey survey = survey_of(features_needed_source(test, arena), arena);
   mark_contexts(&survey);
@@ -358,7 +361,15 @@ Strings features_of(const TestCase *test, Arena *arena) {
     round++;
   note_functions(&survey);
   note(&survey, test->input && ndrange_work_items(&test->input->range) > 1, "work-items");
-  return sorted(survey.features);
+  return survey;
+}
+
+Strings features_of(const TestCase *test, Arena *arena) {
+  return sorted(survey_test(test, arena).features);
+}
+
+size_t features_count_uses(const TestCase *test, Arena *arena) {
+  return survey_test(test, arena).uses;
 }
 
 const char *features_words(const char *text, Arena *arena) {

@@ -6,6 +6,8 @@
 
 // Sorted, each once. Only the failing kernel and what it uses count.
 Strings features_of(const TestCase *test, Arena *arena);
+// As that, but each use of a feature counts.
+size_t features_count_uses(const TestCase *test, Arena *arena);
 // How much sharing a feature says about two bugs, from 1 to FEATURE_SPECIFIC.
 enum { FEATURE_SPECIFIC = 4 };
 unsigned feature_weight(const char *feature);

@@ -32,8 +32,9 @@ typedef struct {
   uint64_t hits;
   unsigned attempts, reproductions; // In fresh workers.
   Trials trials;
-  bool reduced;          // It is no longer the test that was found,
-  bool is_fully_reduced; // and the reducer has found nothing more to cut.
+  bool reduced;             // It is no longer the test that was found,
+  bool is_coarsely_reduced; // no statement and no feature can be cut,
+  bool is_fully_reduced;    // and nor can anything else.
 
   // What triage has learnt from inside the driver, about this version of the test.
   bool is_examined;

@@ -109,11 +109,12 @@ json_t *record_to_json(const Finding *finding, Arena *arena) {
   const Deviation *deviation = &finding->deviation;
   json_object_update_new(
       object,
-      json_pack("{ss s{sI ss ss} sb sb sb so}", "ground", ground_name(finding->ground), "deviation",
-                "checked", (json_int_t)deviation->checked, "ulps",
+      json_pack("{ss s{sI ss ss} sb sb sb sb so}", "ground", ground_name(finding->ground),
+                "deviation", "checked", (json_int_t)deviation->checked, "ulps",
                 arena_printf(arena, "%g", deviation->ulps), "relative",
-                arena_printf(arena, "%g", deviation->relative), "fully_reduced",
-                finding->is_fully_reduced, "examined", finding->is_examined, "fails_without_passes",
+                arena_printf(arena, "%g", deviation->relative), "coarsely_reduced",
+                finding->is_coarsely_reduced, "fully_reduced", finding->is_fully_reduced,
+                "examined", finding->is_examined, "fails_without_passes",
                 finding->fails_without_passes, "attachments", json_of_texts(finding->attachments)));
   json_object_set_new(object, "limits", limits_to_json(finding, arena));
   return object;
@@ -196,6 +197,7 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
       .attempts = (unsigned)number_at(object, "attempts"),
       .reproductions = (unsigned)number_at(object, "reproductions"),
       .reduced = json_flag(object, "reduced"),
+      .is_coarsely_reduced = json_flag(object, "coarsely_reduced"),
       .is_fully_reduced = json_flag(object, "fully_reduced"),
       .is_examined = json_flag(object, "examined"),
       .fails_without_passes = json_flag(object, "fails_without_passes"),

@@ -4,6 +4,7 @@
 // done again, with the check that it failed made on every step.
 #include "harness/reduce/reducer.h"
 
+#include "harness/finding/features.h"
 #include "harness/judge/describe.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
@@ -48,6 +49,8 @@ struct Reducer {
   Version *best, *saved;
   Syntax syntax; // Of the best.
   uint64_t source_weight, case_weight;
+  size_t feature_uses; // Of the best, if it matters.
+  bool must_lose_feature;
   Map failed; // The proposals that did not hold, by key_of().
   uint64_t accepted;
 
@@ -136,6 +139,9 @@ static void study_best(Reducer *reducer) {
   reducer->syntax = syntax_parse(best->test.source.text, &best->arena);
   reducer->source_weight = weigh_source(best->test.source.text);
   reducer->case_weight = weigh_cases(&best->test);
+  if (reducer->options->is_coarse)
+    reducer->feature_uses = features_count_uses(&best->test, &best->arena);
+
   if (reducer->options->progress && process_clock() >= reducer->progress_due) {
     reducer->options->progress(reducer->stage, &best->test, reducer->reduction->checks);
     reducer->progress_due = process_clock() + PROGRESS_SECONDS;
@@ -185,6 +191,8 @@ static void apply(Reducer *reducer, Cut *cut, unsigned depth, size_t run) {
       version_set(checker->version, best.test);
       has_more = cut(&best, checker->number = number++, &checker->version->arena, proposal);
       count += has_more && is_lighter(reducer, proposal) &&
+               (!reducer->must_lose_feature ||
+                features_count_uses(proposal, &checker->version->arena) < reducer->feature_uses) &&
                !map_at(&reducer->failed, key_of(proposal), &reducer->arena)->number++;
     }
     check_proposals(reducer, count);
@@ -237,6 +245,22 @@ static void shrink_expressions(Reducer *reducer) {
   static Cut *const cuts[] = {cut_control, cut_expressions, cut_variables, cut_parameters};
   for (size_t i = 0; i < COUNT_OF(cuts); i++)
     apply(reducer, cuts[i], 0, 0);
+}
+
+static void shrink_outline(Reducer *reducer) {
+  apply(reducer, cut_unnamed, 0, 0);
+  apply(reducer, cut_history, 0, 0);
+  apply(reducer, cut_range, 0, 0);
+
+  shrink_statements(reducer);
+}
+
+static void shrink_features(Reducer *reducer) {
+  static Cut *const cuts[] = {cut_control, cut_expressions, cut_variables, cut_parameters};
+  reducer->must_lose_feature = true;
+  for (size_t i = 0; i < COUNT_OF(cuts); i++)
+    apply(reducer, cuts[i], 0, 0);
+  reducer->must_lose_feature = false;
 }
 
 // C-Vise may pass through versions that are larger than our best.
@@ -327,7 +351,6 @@ static bool run_stage(Reducer *reducer, const char *name, void (*stage)(Reducer 
       return save(reducer, error);
     version_set(reducer->best, &reducer->saved->test);
     reducer->accepted = before;
-    reducer->failed = (Map){0};
     if (!is_defined(reducer, reducer->checkers->runner, reducer->best) && !reducer->end.has_passed)
       return error_set(error, "%s", reducer->best->attempt.observation.summary);
     study_best(reducer);
@@ -353,7 +376,8 @@ static bool finish(Reducer *reducer, Error *error) {
     finding->attempts += does_fail || !*is_over;
     finding->reproductions += does_fail;
   }
-  finding->is_fully_reduced = true;
+  finding->is_coarsely_reduced = finding->is_fully_reduced = true;
+
   return save(reducer, error);
 }
 
@@ -362,9 +386,12 @@ static bool run_builtin_stages(Reducer *reducer, Error *error) {
   do {
     before = reducer->accepted;
     reducer->is_stuck = false;
-    if (!run_stage(reducer, "case", shrink_case, error) ||
-        !run_stage(reducer, "statements", shrink_statements, error) ||
-        !run_stage(reducer, "expressions", shrink_expressions, error))
+    if (reducer->options->is_coarse
+            ? !run_stage(reducer, "statements", shrink_outline, error) ||
+                  !run_stage(reducer, "features", shrink_features, error)
+            : !run_stage(reducer, "case", shrink_case, error) ||
+                  !run_stage(reducer, "statements", shrink_statements, error) ||
+                  !run_stage(reducer, "expressions", shrink_expressions, error))
       return false;
   } while (reducer->accepted != before);
   reducer->reduction->is_finished = !should_stop(reducer) && !reducer->is_stuck;
@@ -392,7 +419,8 @@ static bool run_stages(Reducer *reducer, double start, Error *error) {
     return true;
   // A finding that could not be made smaller is marked as finished too.
   reducer->reduction->is_finished = reducer->accepted || confirm_best(reducer);
-  return !reducer->reduction->is_finished || finish(reducer, error);
+  reducer->finding.is_coarsely_reduced |= reducer->reduction->is_finished;
+  return !reducer->reduction->is_finished || (options->is_coarse ? save : finish)(reducer, error);
 }
 
 // A reduction that was cut short keeps only its witnesses' trials, but the original has them all.

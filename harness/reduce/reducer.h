@@ -15,6 +15,9 @@ typedef struct {
   unsigned jobs;
   double seconds; // For everything; 0 lets the built-in pass finish.
   bool without_cvise;
+  // Cuts statements, but no expression unless a feature goes with it. That shows what the bug
+  // needs, in far fewer checks.
+  bool is_coarse;
   const atomic_bool *cancel; // Once set, the best version so far is saved.
   void (*progress)(const char *stage, const TestCase *best, uint64_t checks); // May be NULL.
   // Asked about each version that is saved; if so, the reduction ends there. May be NULL.

@@ -65,7 +65,7 @@ static bool read_campaign(const char *out, Arena *arena, Baseline *baseline, Err
   add_saved(out, false, arena, &earlier);
   bool is_triaged = false;
   for (size_t i = 0; i < docket.exhibits.count; i++)
-    is_triaged |= docket.exhibits.items[i].is_fully_reduced;
+    is_triaged |= docket.exhibits.items[i].is_coarsely_reduced;
   Bugs bugs = bugs_group(&docket.exhibits, &earlier, &docket.decisions, arena);
   for (const Bug *bug = bugs.items; bug && bug < bugs.items + bugs.count; bug++) {
     KnownBug *known = find_or_add(baseline, bug->key, arena);

@@ -32,7 +32,9 @@ Exhibit exhibit_of(const Finding *finding, const char *folder, Arena *arena) {
                      gravity_describe(finding->deviation, finding->mismatch_count, &scratch),
                      evidence,
                      text_count_nonblank(features_needed_source(&finding->test, &scratch)),
+                     finding->is_coarsely_reduced,
                      finding->is_fully_reduced,
+
                      finding->is_examined};
   exhibit.id = *finding->id ? finding->id : exhibit.id;
   const char **texts[] = {&exhibit.id,     &exhibit.folder, &exhibit.target,  &exhibit.title,
@@ -50,6 +52,8 @@ static int by_strength(const void *left, const void *right) {
     return one->evidence.is_minimal ? -1 : 1;
   if (one->is_fully_reduced != other->is_fully_reduced)
     return one->is_fully_reduced ? -1 : 1;
+  if (one->is_coarsely_reduced != other->is_coarsely_reduced)
+    return one->is_coarsely_reduced ? -1 : 1;
   if (one->characters != other->characters)
     return one->characters < other->characters ? -1 : 1;
   return strcmp(one->id, other->id);

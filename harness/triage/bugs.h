@@ -12,7 +12,7 @@ typedef struct {
   const char *place, *summary, *deviation; // "FILE, KERNEL", and a line each on how it failed.
   Evidence evidence;
   size_t characters; // Of its source, blanks apart.
-  bool is_fully_reduced, is_examined;
+  bool is_coarsely_reduced, is_fully_reduced, is_examined;
 } Exhibit;
 
 typedef LIST(Exhibit) Exhibits;

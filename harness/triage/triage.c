@@ -15,13 +15,19 @@
 static const double FIRST_TURN_SECONDS = 120, LEAST_TURN_SECONDS = 2;
 enum { MOST_TURNS = 4 };
 
-typedef enum { STEP_SWITCHES, STEP_EXAMINE, STEP_REDUCE, STEP_NONE } Step;
+typedef enum {
+  STEP_SWITCHES,
+  STEP_REDUCE_COARSELY,
+  STEP_REDUCE_FULLY,
+  STEP_EXAMINE,
+  STEP_NONE
+} Step;
 
 // For each exhibit.
 typedef struct {
   const Target *target; // NULL if it cannot be run here.
   bool lacks_switches, is_busy;
-  unsigned turns; // Of reduction.
+  unsigned turns; // Of a reduction that is not finished.
 } Progress;
 
 typedef struct {
@@ -61,13 +67,19 @@ static Step step_for(const Bug *bug, const Exhibit *exhibit, const Progress *pro
   // example.
   bool needs_example = is_example && (!bug->known || accounted > 1 ||
                                       accounted < LIKENESS_SETTLED || !bug->known->is_triaged);
-  if (!exhibit->is_fully_reduced && progress->turns < MOST_TURNS &&
+  bool may_reduce = progress->turns < MOST_TURNS;
+  *rank += progress->turns;
+  if (!exhibit->is_coarsely_reduced && may_reduce &&
       (needs_example || accounted < LIKENESS_SETTLED)) {
-    *rank += progress->turns + (accounted > 1 ? 0.9 : is_told && needs_example ? 0.55 : accounted);
-    return STEP_REDUCE;
+    *rank += accounted > 1 ? 0.9 : is_told && needs_example ? 0.55 : accounted;
+    return STEP_REDUCE_COARSELY;
   }
-  *rank += bug->state == BUG_NEW ? 0.45 : 0.75;
-  return is_example && !exhibit->is_examined && needs_example ? STEP_EXAMINE : STEP_NONE;
+  // These make the report, and seldom change the grouping.
+  *rank += bug->state == BUG_NEW ? 0.6 : 0.75;
+  return !needs_example                             ? STEP_NONE
+         : !exhibit->is_fully_reduced && may_reduce ? STEP_REDUCE_FULLY
+         : !exhibit->is_examined                    ? STEP_EXAMINE
+                                                    : STEP_NONE;
 }
 
 // Gives the number of steps that are due, and the first of them.
@@ -101,7 +113,7 @@ static bool is_settled(void *context, const Finding *finding) {
   pthread_mutex_lock(&triage->mutex);
   for (const Bug *bug = triage->bugs.items; bug && bug < triage->bugs.items + triage->bugs.count;
        bug++)
-    settled |= bug->findings.count && bug->findings.items[0]->is_fully_reduced &&
+    settled |= bug->findings.count && bug->findings.items[0]->is_coarsely_reduced &&
                evidence_likeness(&bug->findings.items[0]->evidence, &evidence) >= LIKENESS_SETTLED;
   pthread_mutex_unlock(&triage->mutex);
   arena_free(&arena);
@@ -109,7 +121,7 @@ static bool is_settled(void *context, const Finding *finding) {
 }
 
 static Examined reduce(Triage *triage, const char *folder, const Finding *finding,
-                       Progress progress, Error *why) {
+                       Progress progress, bool is_coarse, Error *why) {
   const TriageOptions *options = triage->options;
   ReduceOptions reduce = {
       folder,
@@ -119,8 +131,9 @@ static Examined reduce(Triage *triage, const char *folder, const Finding *findin
       .jobs = 1,
       .seconds = fmin(FIRST_TURN_SECONDS * (1U << progress.turns), options->end - process_clock()),
       .without_cvise = true,
+      .is_coarse = is_coarse,
       .cancel = options->cancel,
-      .is_enough = is_settled,
+      .is_enough = is_coarse ? is_settled : NULL,
       .context = triage};
   Reduction reduction;
   if (reduce_finding(&reduce, &reduction, why))
@@ -130,10 +143,11 @@ static Examined reduce(Triage *triage, const char *folder, const Finding *findin
 
 static const char *describe_step(Step step, const Exhibit *before, const Exhibit *after,
                                  Arena *arena) {
-  if (step == STEP_REDUCE)
+  if (step == STEP_REDUCE_COARSELY || step == STEP_REDUCE_FULLY)
+
     return arena_printf(arena, "reduced %s from %zu to %zu characters%s", after->id,
                         before->characters, after->characters,
-                        after->is_fully_reduced ? "" : ", and not to the end");
+                        after->is_fully_reduced ? ", to the end" : "");
   return arena_printf(arena, step == STEP_EXAMINE ? "examined %s" : "tried the switches on %s",
                       after->id);
 }
@@ -154,29 +168,35 @@ static void take_step(Triage *triage, Step step, size_t index, RunnerPool *pool)
   Arena arena = {0};
   Finding finding;
   Error why;
+  bool reduces = step == STEP_REDUCE_COARSELY || step == STEP_REDUCE_FULLY;
   progress->is_busy = true;
   triage->busy_jobs++;
   pthread_mutex_unlock(&triage->mutex);
-  Examined result = !finding_read(exhibit.folder, triage->options->limits, &arena, &finding, &why)
-                        ? EXAMINED_NOT_AS_IT_PASSES
-                    : step == STEP_REDUCE
-                        ? reduce(triage, exhibit.folder, &finding, before, &why)
-                        : examine_finding(exhibit.folder, finding, before.target,
-                                          step == STEP_EXAMINE ? EXAMINE_FULLY : EXAMINE_SWITCHES,
-                                          triage->options->locator, pool, &why);
+  Examined result =
+      !finding_read(exhibit.folder, triage->options->limits, &arena, &finding, &why)
+          ? EXAMINED_NOT_AS_IT_PASSES
+      : reduces
+          ? reduce(triage, exhibit.folder, &finding, before, step == STEP_REDUCE_COARSELY, &why)
+          : examine_finding(exhibit.folder, finding, before.target,
+                            step == STEP_EXAMINE ? EXAMINE_FULLY : EXAMINE_SWITCHES,
+                            triage->options->locator, pool, &why);
   pthread_mutex_lock(&triage->mutex);
   triage->busy_jobs--;
   progress->is_busy = false;
-  progress->turns += step == STEP_REDUCE;
+  progress->turns += reduces;
   if (result == EXAMINED && !docket_read_finding(triage->docket, exhibit.folder,
                                                  triage->options->limits, triage->arena, &why))
     result = EXAMINED_NOT_FOR_ERROR;
   if (result == EXAMINED) {
 
+    const Exhibit *after = &triage->docket->exhibits.items[index];
+    if (after->is_coarsely_reduced > exhibit.is_coarsely_reduced ||
+        after->is_fully_reduced > exhibit.is_fully_reduced)
+      progress->turns = 0;
     progress->lacks_switches = false;
+
     regroup(triage);
-    report(triage, describe_step(step, &exhibit, &triage->docket->exhibits.items[index], &arena),
-           &arena);
+    report(triage, describe_step(step, &exhibit, after, &arena), &arena);
   } else if (result == EXAMINED_NOT_AS_IT_PASSES) {
     progress->target = NULL;
     report(triage, arena_printf(&arena, "left %s as it is: %s", exhibit.id, why.message), &arena);
