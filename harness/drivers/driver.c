@@ -26,8 +26,8 @@ static bool check_switches(json_t *owner, Error *error) {
     const char *name = "", *change = "", *stage;
     int number;
     json_error_t why;
-    if (json_unpack_ex(one, &why, JSON_STRICT, "{ss ss s?s s?i}", "name", &name, "change", &change,
-                       "stage", &stage, "since", &number))
+    if (json_unpack_ex(one, &why, JSON_STRICT, "{ss ss s?s s?i s?b}", "name", &name, "change",
+                       &change, "stage", &stage, "since", &number, "pinpoints", &number))
       return error_set(error, "switch %zu: %s", one_index + 1, why.text);
     if (!*name || !is_name(name, "_"))
       return error_set(error, "switch %zu: a name has only letters, digits and _", one_index + 1);
@@ -134,7 +134,7 @@ static void add_switches(Driver *driver, const json_t *owner, Arena *arena) {
     LIST_PUSH(arena, driver->switches,
               {json_copy_text(one, "name", arena), json_copy_text(one, "change", arena),
                (unsigned)json_count(one, "since"), json_copy_text(one, "stage", arena),
-               json_flag(one, "splits_findings")});
+               json_flag(one, "splits_findings"), json_flag(one, "pinpoints")});
   }
 }
 

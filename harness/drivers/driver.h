@@ -14,6 +14,9 @@ typedef struct {
   const char *stage;  // The part of the driver that it turns off or replaces.
   // Whether it helps is a part of a wrong result's cause, and so of its finding's id.
   bool splits_findings;
+  // It turns off so little that the failures which it avoids are likely one bug.
+  bool pinpoints;
+
 } Switch;
 
 // A string that the file leaves out is "".

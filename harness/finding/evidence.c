@@ -16,6 +16,9 @@ extern const EmbeddedFile known_bug_keys[];
 // A source with no more characters than this, blanks apart, has little left to reduce.
 enum { SMALL_SOURCE = 260, LONGEST_KEY_MESSAGE = 100 };
 
+// The likeness of two failures that one switch pinpoints. They are reduced, but after all others.
+static const double PINPOINTED = 0.78;
+
 static const char *const wrongness_names[] = {"", "zero-sign", "inaccurate", "far"};
 
 static const char *class_of(FailureKind kind, const Message *message) {
@@ -35,7 +38,12 @@ static void read_switches(const Finding *finding, const Driver *driver, Evidence
     // What does not always fail may pass with a switch by chance.
     if (!trial || trial->result != TRIAL_PASSES || finding->reproductions < finding->attempts)
       continue;
+    if ((evidence->is_pinpointed = one->pinpoints))
+      evidence->passing = evidence->failing = evidence->late = (Strings){0};
     LIST_PUSH(arena, evidence->passing, one->name);
+    if (one->pinpoints)
+      return;
+
     if (one->since)
       LIST_PUSH(arena, evidence->late, one->name);
   }
@@ -126,7 +134,8 @@ const char *evidence_key(const Evidence *evidence, Arena *arena) {
                   message_slug(evidence, arena), arena);
   if (evidence->message.is_telling)
     return key;
-  key = with_part(key, "passes", text_join(evidence->passing, ",", arena), arena);
+  key = with_part(key, evidence->is_pinpointed ? "blames" : "passes",
+                  text_join(evidence->passing, ",", arena), arena);
   const char *features = text_join(evidence->features, ",", arena);
   if (evidence->is_minimal)
     return with_part(with_part(key, "needs", *features ? features : "nothing", arena), "value",
@@ -147,7 +156,9 @@ bool evidence_from_key(const char *key, Arena *arena, Evidence *evidence) {
     const char *name = pair.items[0], *value = pair.items[1];
     if (!strcmp(name, "says") || !strcmp(name, "ends")) {
       evidence->message = (Message){value, !strcmp(name, "says"), .pass = ""};
-    } else if (!strcmp(name, "passes")) {
+    } else if (!strcmp(name, "passes") || !strcmp(name, "blames")) {
+      evidence->is_pinpointed = !strcmp(name, "blames");
+
       evidence->passing = text_split(value, ",", arena);
     } else if (!strcmp(name, "needs") || !strcmp(name, "has")) {
       evidence->features = text_split(strcmp(value, "nothing") ? value : "", ",", arena);
@@ -156,7 +167,7 @@ bool evidence_from_key(const char *key, Arena *arena, Evidence *evidence) {
     for (Wrongness w = 0; !strcmp(name, "value") && w <= VALUE_IS_FAR; w++)
       evidence->wrongness = strcmp(value, wrongness_names[w]) ? evidence->wrongness : w;
   }
-  return true;
+  return !evidence->is_pinpointed || evidence->passing.count;
 }
 
 // Whether a switch with which `one` passes does not help `other`. Where that was not tried, the
@@ -202,6 +213,9 @@ static bool contradicts(const Evidence *one, const Evidence *other) {
   arena_free(&arena);
   if (differs || one->message.is_telling)
     return differs;
+  if (one->is_pinpointed || other->is_pinpointed)
+    return one->is_pinpointed != other->is_pinpointed ||
+           strcmp(one->passing.items[0], other->passing.items[0]);
   Wrongness left = telling_wrongness(one), right = telling_wrongness(other);
   return (left && right && left != right) || has_other_workaround(one, other) ||
          has_other_workaround(other, one);
@@ -221,6 +235,11 @@ double evidence_likeness(const Evidence *one, const Evidence *other) {
   double overlap = own + theirs ? shared / (own + theirs - shared) : 1;
   bool has_passes = *one->pass && *other->pass,
        is_same_pass = has_passes && !strcmp(one->pass, other->pass);
+  // What such a bug needs varies much, so it is enough that two have something weighty in common.
+  if (one->is_pinpointed)
+    return !other->is_minimal              ? PINPOINTED
+           : shared >= 3 || overlap >= 0.6 ? fmax(PINPOINTED, overlap)
+                                           : 0;
   // Two kernels that fail for want of the same built-in are alike, whatever else they differ in.
   if (other->is_minimal) {
     double likeness =

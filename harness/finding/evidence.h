@@ -12,6 +12,7 @@ typedef struct {
   Message message;
   Strings passing, failing; // The names of the switches that were tried, by result.
   Strings late;             // Those of `passing` that earlier versions of the driver lack.
+  bool is_pinpointed;       // `passing` is one switch that pinpoints; what the others do is chance.
   const char *pass;         // The guilty pass, or "".
   Strings features;
   bool is_minimal; // The features are what the bug needs. Otherwise they only include that.

@@ -249,6 +249,9 @@ static void note_word(Survey *survey, const Token *token, uint8_t own, uint8_t i
   } else if (is_call(token) && !text_is_among(token->text, survey->defined)) {
     const char *family = builtin_family(token->text, survey->arena);
     note(survey, family && (strcmp(family, "convert") || strstr(token->text, "_rt")), family);
+    // Each of these waits for its group, as a barrier does.
+    note(survey, starts_with(token->text, "sub_group_") || starts_with(token->text, "work_group_"),
+         "barrier");
   }
   note(survey, token_is_among(token, " switch union struct volatile packed "), token->text);
   note(survey, token_is_among(token, " local __local "), "local");

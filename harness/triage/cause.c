@@ -25,7 +25,8 @@ static const char *top_frames(const char *frames, Arena *arena) {
   const char *top = "";
   for (size_t count = 0; *frames && count < TOP_FRAMES;) {
     int length = (int)strcspn(frames, "\n");
-    if (strncmp(frames, "libc.so", 7) && strncmp(frames, "libstdc++", 9))
+    if (strncmp(frames, "libc.so", 7) && strncmp(frames, "libstdc++", 9) &&
+        strncmp(frames, "clverdict-worker", 16))
       top = arena_printf(arena, "%s%s%.*s", top, count++ ? " < " : "", length, frames);
     frames += length + (frames[length] != '\0');
   }

@@ -1,5 +1,5 @@
 // A driver is excused only for a reason that applies, and blamed only where it is at fault.
-#include "tests/campaign/summary.h"
+#include "tests/support/summary.h"
 
 #include <string.h>
 

@@ -28,6 +28,9 @@ static void a_contradiction_keeps_findings_apart(void **state) {
        "pocl:wrong-code:needs=float,sin:value=zero-sign"},
       {"pocl:wrong-code:passes=cbs:needs=loop,nested-loop,ragged-loop,work-items",
        "pocl:wrong-code:passes=cbs:needs=barrier,barrier-in-branch,branch,return,work-items"},
+      {"pocl:wrong-code:blames=remat:needs=barrier,local",
+       "pocl:wrong-code:blames=remat:needs=clz"},
+      {"pocl:wrong-code:blames=remat", "pocl:wrong-code:passes=cbs"},
       {"pocl:wrong-code:needs=loop",
        "pocl:wrong-code:has=array,barrier,float,loop,mad_sat,vector"}};
   for (size_t i = 0; i < COUNT_OF(pairs); i++) {
@@ -40,6 +43,8 @@ static void a_contradiction_keeps_findings_apart(void **state) {
 static void a_large_kernel_joins_a_bug_whose_needs_it_has(void **state) {
   assert_true(is_one_bug(*state, "pocl:wrong-code:needs=read_image,vector",
                          "pocl:wrong-code:has=array,divide,loop,mad24,read_image,vector"));
+  assert_true(is_one_bug(*state, "pocl:wrong-code:blames=remat:needs=barrier,local",
+                         "pocl:wrong-code:blames=remat"));
   assert_true(is_one_bug(*state, "oclgrind:wrong-code:needs=long,mad_sat",
                          "oclgrind:wrong-code:needs=long,mad_sat,vector"));
 }
