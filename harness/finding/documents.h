@@ -22,3 +22,7 @@ char *reproducer_format(const Finding *finding, const Signature *signature,
 const char *float_rules_of(const Finding *finding, const char *code, Arena *arena);
 // report.md
 char *report_format(const Finding *finding, const Signature *signature, Arena *arena);
+// Two of its parts, as plain text: the NDRange and then a line for each argument; and a wrong
+// value, with how far off it is.
+const char *report_launch(const Finding *finding, const Signature *signature, Arena *arena);
+const char *report_actual(const Finding *finding, const Mismatch *wrong, Arena *arena);

@@ -137,7 +137,7 @@ static void write_contents(FILE *out, const Argument *argument, Arena *arena) {
         out);
 }
 
-static const char *launch(const Finding *finding, const Signature *signature, Arena *arena) {
+const char *report_launch(const Finding *finding, const Signature *signature, Arena *arena) {
   const Case *input = finding->test.input;
   const NDRange *range = &input->range;
   Text text;
@@ -172,12 +172,18 @@ static const char *launch(const Finding *finding, const Signature *signature, Ar
     else
       fputs("NULL", out);
   }
-  return code_block("text", text_end(&text, arena), arena);
+  return text_end(&text, arena);
 }
 
-static const char *distance(const Mismatch *mismatch, Arena *arena) {
-  double ulps = gravity_ulps(mismatch);
-  return ulps > 0 && ulps <= 1000000 ? arena_printf(arena, " (%.0f ULP outside)", ulps) : "";
+const char *report_actual(const Finding *finding, const Mismatch *wrong, Arena *arena) {
+  const Argument *argument = &finding->test.input->arguments[finding->argument];
+  const char *value = number_decimal(wrong->scalar, wrong->actual, arena);
+  if (argument->bytes && wrong->offset + scalar_size(wrong->scalar) <= argument->size &&
+      scalar_load(wrong->scalar, argument->bytes + wrong->offset) == wrong->actual)
+    return arena_printf(arena, "%s (as before the launch)", value);
+  double ulps = gravity_ulps(wrong);
+  return ulps > 0 && ulps <= 1000000 ? arena_printf(arena, "%s (%.0f ULP outside)", value, ulps)
+                                     : value;
 }
 
 static const char *outcome(const Finding *finding, const Signature *signature, Arena *arena) {
@@ -204,15 +210,10 @@ static const char *outcome(const Finding *finding, const Signature *signature, A
   fputs("\n\n| Element | Expected | Actual |\n|---|---|---|", out);
   for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++) {
     const Mismatch *wrong = &finding->mismatches[i];
-    const Argument *argument = &finding->test.input->arguments[finding->argument];
-    bool is_untouched =
-        argument->bytes && wrong->offset + scalar_size(wrong->scalar) <= argument->size &&
-        scalar_load(wrong->scalar, argument->bytes + wrong->offset) == wrong->actual;
-    fprintf(out, "\n| `%s` | %s | %s%s |",
+    fprintf(out, "\n| `%s` | %s | %s |",
             describe_element(signature, finding->test.input, finding->argument, wrong, arena),
             number_describe(wrong->scalar, wrong->expected, arena),
-            number_decimal(wrong->scalar, wrong->actual, arena),
-            is_untouched ? " (as before the launch)" : distance(wrong, arena));
+            report_actual(finding, wrong, arena));
   }
   return text_end(&text, arena);
 }
@@ -330,7 +331,9 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
            : "It has not been run again in a fresh process."},
       {"facts", facts(finding, arena)},
       {"source", code_block("c", source, arena)},
-      {"launch", finding->test.input ? launch(finding, signature, arena) : ""},
+      {"launch", finding->test.input
+                     ? code_block("text", report_launch(finding, signature, arena), arena)
+                     : ""},
       {"history", finding->test.history_count
                       ? arena_printf(arena, "%zu other launch%s", finding->test.history_count,
                                      finding->test.history_count > 1 ? "es" : "")

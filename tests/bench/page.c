@@ -73,7 +73,7 @@ static double measure(const char *parent, size_t kernels) {
     add_kernel(store, &target, number, &work);
   require(store_commit(store, &error), &error);
   double before = process_clock();
-  const char *page = page_write(store, &arena, &error);
+  const char *page = page_write(store, &(Baseline){0}, &arena, &error);
   require(page, &error);
   double writing = process_clock() - before, opening = seconds_to_open(page, folder, &arena);
   printf("%6zu kernels, %5zu findings: written in %.2f s; Chromium starts and draws it in %.2f s\n",

@@ -1,5 +1,5 @@
 // clverdict report: writes OUT/index.html. It takes no lock, so the campaign may be running.
-#include "harness/commands/cli.h"
+#include "harness/commands/bug_list.h"
 #include "harness/commands/report/page.h"
 #include "harness/commands/summary.h"
 #include "oracles/support/base/text.h"
@@ -24,9 +24,15 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 
 static int report(void *context) {
   ReportOptions *options = context;
+  Baseline baseline = {0};
+  int status = bug_list_read_known(&options->shared, &baseline);
+  if (status)
+    return status;
+  if (!options->shared.known_paths.count)
+    baseline_recall(options->out, &options->shared.arena, &baseline);
   Error error;
   Store *store = store_open_to_read(options->out, &error);
-  const char *page = store ? page_write(store, &options->shared.arena, &error) : NULL;
+  const char *page = store ? page_write(store, &baseline, &options->shared.arena, &error) : NULL;
   summary_warn(store);
   store_close(store);
   if (page && options->shared.json)
@@ -42,6 +48,7 @@ int command_report(int argc, char **argv) {
       .description =
           "Writes the campaign in OUT as one page, OUT/index.html, also while it is running.",
       .example = "out",
+      .shows = SHOWS_KNOWN,
       .parse = parse,
       .run = report,
   };

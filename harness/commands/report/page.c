@@ -2,18 +2,19 @@
 // on the screen from text nodes alone, so nothing that a kernel or a driver says can become markup.
 #include "harness/commands/report/page.h"
 
+#include "harness/commands/bug_list.h"
+#include "harness/commands/report/detail.h"
 #include "harness/finding/template.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
-#include "oracles/support/formats/number.h"
-#include "oracles/support/formats/source_file.h"
 
 #include <time.h>
 
 extern const EmbeddedFile page_files[];
 
 // Bytes of source that the page shows: for one file, and in all.
-enum { LONGEST_SOURCE = 128 << 10, ALL_SOURCES = 16 << 20, LONGEST_LOG = 4000 };
+enum { LONGEST_SOURCE = 128 << 10, ALL_SOURCES = 16 << 20 };
 
 static const char CONFORMANCE_FILE[] = "conformance.json";
 
@@ -40,79 +41,61 @@ json_t *page_read_conformance(const char *out) {
   return table;
 }
 
-static bool fits(size_t size, size_t *room) {
-  bool does = size <= LONGEST_SOURCE && size <= *room;
-  *room -= does ? size : 0;
-  return does;
+static void limit_source(json_t *object, const char *key, size_t *room) {
+  size_t size = json_string_length(json_object_get(object, key));
+  if (size <= LONGEST_SOURCE && size <= *room)
+    *room -= size;
+  else
+    json_object_set_new(object, key, json_string(""));
 }
 
-static json_t *mismatch_rows(const Finding *finding, Arena *arena) {
-  json_t *rows = json_array();
-  for (size_t i = 0; i < finding->mismatch_count && i < FAILURE_MISMATCHES; i++) {
-    const Mismatch *one = &finding->mismatches[i];
-    json_array_append_new(rows, json_pack("[ssss]",
-                                          arena_printf(arena, "%s %zu", scalar_name(one->scalar),
-                                                       one->offset / scalar_size(one->scalar)),
-                                          number_describe(one->scalar, one->expected, arena),
-                                          number_decimal(one->scalar, one->actual, arena),
-                                          number_hex(one->scalar, one->actual, arena)));
+// The findings are those of the bugs, and so of the folders: the database, which adds their hits,
+// may lag behind. The worst bugs come first, so theirs are the last sources to be left out.
+static json_t *list_findings(const Bugs *bugs, const json_t *summary, size_t *room) {
+  json_t *findings = json_array(), *stored = json_object();
+  JSON_EACH(finding, summary, "findings") {
+    json_object_set(stored, json_text(finding, "id"), finding);
   }
-  return rows;
+  for (const Bug *bug = bugs->items; bug && bug < bugs->items + bugs->count; bug++)
+    for (size_t i = 0; i < bug->findings.count; i++) {
+      const Exhibit *exhibit = bug->findings.items[i];
+      json_t *detail = detail_of_finding(exhibit->folder);
+      limit_source(detail, "source", room);
+      json_t *finding = json_pack(
+          "{so so ss so so so so}", "id", text_to_json(exhibit->id), "folder",
+          text_to_json(path_name(exhibit->folder)), "kind", failure_kind_name(exhibit->kind),
+          "target", text_to_json(exhibit->target), "place", text_to_json(exhibit->place), "summary",
+          text_to_json(exhibit->summary), "detail", detail);
+      json_object_update_missing(finding, json_object_get(stored, exhibit->id));
+      json_array_append_new(findings, finding);
+    }
+  json_decref(stored);
+  bug_list_annotate(bugs, findings);
+  return findings;
 }
 
-static json_t *trial_rows(const Finding *finding) {
-
-  json_t *rows = json_array();
-  for (size_t i = 0; i < finding->trials.count; i++) {
-    const Trial *trial = &finding->trials.items[i];
-    json_array_append_new(
-        rows, json_pack("[oso]", text_to_json(*trial->target ? trial->target : trial->change),
-                        trial_result_text(trial->result), text_to_json(trial->detail)));
-  }
-  return rows;
-}
-
-// A folder that cannot be read is said so on the page, and spoils nothing else.
-static json_t *describe_finding(const char *folder, size_t *room) {
-  Arena arena = {0};
-  Finding finding;
-  Error error;
-  json_t *detail;
-  if (finding_read(folder, NULL, &arena, &finding, &error)) {
-    const char *statement =
-        finding.store.file ? source_line(&finding.test.source, finding.store, &arena) : NULL;
-    detail = json_pack(
-        "{so so so so si si sb so so so}", "cause", text_to_json(finding.cause), "options",
-        text_to_json(finding.test.options), "statement", text_to_json(statement), "log",
-        text_to_json(arena_printf(&arena, "%.*s", LONGEST_LOG, finding.log)), "attempts",
-        finding.attempts, "reproductions", finding.reproductions, "reduced", finding.reduced,
-        "mismatches", mismatch_rows(&finding, &arena), "trials", trial_rows(&finding), "source",
-        text_to_json(fits(finding.test.source.size, room) ? finding.test.source.text : ""));
-  } else {
-    detail = json_pack("{so}", "error", text_to_json(error.message));
-  }
-  arena_free(&arena);
-  return detail;
-}
-
-static json_t *gather(Store *store, Arena *arena) {
+// NULL if the findings cannot be listed.
+static json_t *gather(Store *store, const Baseline *baseline, Arena *arena, Error *error) {
   store_lock(store);
-  json_t *data = store_summary(store), *item;
+  json_t *data = store_summary(store);
   json_object_update_new(data, store_details(store));
   // A campaign that is running cannot commit for as long as we read.
   Error ignored;
   store_commit(store, &ignored);
   store_unlock(store);
 
-  size_t i, room = ALL_SOURCES;
-  json_array_foreach(json_object_get(data, "findings"), i, item) {
-    const char *id = json_string_value(json_object_get(item, "id"));
-    json_object_set_new(item, "detail",
-                        describe_finding(finding_folder(store_folder(store), id, arena), &room));
+  Docket docket;
+  if (!docket_read(store_folder(store), NULL, arena, &docket, error)) {
+    json_decref(data);
+    return NULL;
   }
-  json_array_foreach(json_object_get(data, "sources"), i, item) {
-    if (!fits(json_string_length(json_object_get(item, "text")), &room))
-      json_object_set_new(item, "text", json_string(""));
+  Bugs bugs = bugs_group(&docket.exhibits, baseline, &docket.decisions, arena);
+  size_t room = ALL_SOURCES;
+  json_object_set_new(data, "bugs", bugs_to_json(&bugs, arena));
+  json_object_set_new(data, "findings", list_findings(&bugs, data, &room));
+  json_object_set_new(data, "unreadable", json_of_texts(docket.damaged));
+  JSON_EACH(source, data, "sources") {
+    limit_source(source, "text", &room);
   }
   json_object_set_new(data, "conformance", page_read_conformance(store_folder(store)));
   json_object_set_new(data, "written", json_integer(time(NULL)));
@@ -129,14 +112,25 @@ static int write_escaped(const char *bytes, size_t size, void *out) {
   return 0;
 }
 
-const char *page_write(Store *store, Arena *arena, Error *error) {
-  json_t *data = gather(store, arena);
+static const char *join_scripts(Arena *arena) {
+  static const char *const names[] = {"elements.js", "address.js", "list.js",
+                                      "finding.js",  "bugs.js",    "page.js"};
+  Strings scripts = {0};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    LIST_PUSH(arena, scripts, embedded_find(page_files, names[i])->text);
+  return text_join(scripts, "\n", arena);
+}
+
+const char *page_write(Store *store, const Baseline *baseline, Arena *arena, Error *error) {
+  json_t *data = gather(store, baseline, arena, error);
+  if (!data)
+    return NULL;
   Text text;
   json_dump_callback(data, write_escaped, text_begin(&text), JSON_COMPACT | JSON_REAL_PRECISION(6));
   json_decref(data);
   const Blank blanks[] = {{"data", text_end(&text, arena)},
                           {"page.css", embedded_find(page_files, "page.css")->text},
-                          {"page.js", embedded_find(page_files, "page.js")->text},
+                          {"scripts", join_scripts(arena)},
                           {0}};
   const char *page = template_fill(page_files, "page.html", blanks, arena),
              *path = path_join(arena, store_folder(store), "index.html");
