@@ -267,7 +267,7 @@ double evidence_likeness(const Evidence *one, const Evidence *other) {
 
 const char *evidence_known_bug(const Evidence *evidence, Arena *arena) {
   const char *name = NULL;
-  double best = LIKENESS_SETTLED;
+  double best = 0.92; // Only evidence that is nearly the same is worth a hint.
   Strings lines = text_split(known_bug_keys->text, "\n", arena);
   for (size_t i = 0; i < lines.count; i++) {
     Strings words = text_split(lines.items[i], " #", arena);
