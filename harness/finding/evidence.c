@@ -232,7 +232,7 @@ double evidence_likeness(const Evidence *one, const Evidence *other) {
   bool lacks_specific = false, has_more_specific = false;
   weigh(one, other, &own, &shared, &lacks_specific);
   weigh(other, one, &theirs, &shared, &has_more_specific);
-  double overlap = own + theirs ? shared / (own + theirs - shared) : 1;
+  double overlap = own + theirs > 0 ? shared / (own + theirs - shared) : 1;
   bool has_passes = *one->pass && *other->pass,
        is_same_pass = has_passes && !strcmp(one->pass, other->pass);
   // What such a bug needs varies much, so it is enough that two have something weighty in common.
@@ -256,8 +256,8 @@ double evidence_likeness(const Evidence *one, const Evidence *other) {
   }
   // A large kernel may have the bug of a small one if it has what that one needs. A workaround or a
   // specific feature must bear that out, unless there is little else in it.
-  if (!own || lacks_specific || shared < 0.7 * own ||
-      !((one->passing.count && own >= FEATURE_SPECIFIC) || shares_specific(one, other) ||
+  if (own == 0 || lacks_specific || shared < 0.7 * own ||
+      !((one->passing.count && own >= (double)FEATURE_SPECIFIC) || shares_specific(one, other) ||
         overlap >= 0.7))
     return 0;
   return overlap >= 0.85 && !has_more_specific

@@ -4,8 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { NEAR_ULPS = 16, MOST_SHOWN_ULPS = 100000 };
-static const double NEAR_PART = 0x1p-10;
+static const double NEAR_ULPS = 16, NEAR_PART = 0x1p-10, MOST_SHOWN_ULPS = 100000;
 
 // Whether the outputs are wrong even if the rules of `distrusted` allow anything.
 static bool stays_wrong(const PreparedTest *test, const Observation *failure, unsigned distrusted) {

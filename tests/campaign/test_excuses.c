@@ -156,6 +156,9 @@ static void a_finding_on_unclear_ground_carries_its_caveat(void **state) {
         RUN(fixture, CLVERDICT, "run", faults[i][0], "--target", "pocl*", "-o", out);
     findings += result.exit_status == 1;
     if (result.exit_status == 1)
+      assert_contains(result.output, "the specification is unclear here");
+
+    if (result.exit_status == 1)
       assert_exit(RUN(fixture, "grep", "-rq", "--include=finding.json",
                       arena_printf(&fixture->arena, "\"%s\"", faults[i][1]), out),
                   0);

@@ -50,7 +50,11 @@ const char *summary_totals(Fixture *fixture, CommandResult result) {
     // These are of whichever hit came first.
     json_object_del(finding, "summary");
     json_object_del(finding, "dir");
+    json_object_del(finding, "deviation");
   }
+  json_t *bug;
+  json_array_foreach(summary_at(summary, "bugs"), i, bug) json_object_del(bug, "dir");
+
   json_t *kernel, *problem;
   json_array_foreach(summary_at(summary, "kernels"), i, kernel) {
     size_t j;

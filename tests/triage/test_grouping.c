@@ -51,7 +51,7 @@ static void a_large_kernel_joins_a_bug_whose_needs_it_has(void **state) {
 
 static const char *features(Fixture *fixture, const char *text) {
   TestCase test = {.source = {.text = text},
-                   .input = &(Case){.kernel = "k", .range = {1, {1, 1, 1}, {1, 1, 1}}}};
+                   .input = &(Case){.kernel = "k", .range = {1, {1, 1, 1}, .local = {1, 1, 1}}}};
   return text_join(features_of(&test, &fixture->arena), ",", &fixture->arena);
 }
 

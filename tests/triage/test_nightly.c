@@ -17,7 +17,7 @@ static const char *planted(Fixture *fixture, const char *name, const char *built
 }
 
 #define FUZZ(fixture, flags, out, ...)                                                             \
-  RUN(fixture, "env", "POCL_EXTRA_BUILD_FLAGS=" flags, CLVERDICT, "fuzz", "--icd", POCL_ICD,       \
+  RUN(fixture, "env", ("POCL_EXTRA_BUILD_FLAGS=" flags), CLVERDICT, "fuzz", "--icd", POCL_ICD,     \
       "--cases", "1", "--pin", "global=1", "--json", "-o", fixture_path(fixture, out),             \
       __VA_ARGS__)
 
@@ -144,11 +144,46 @@ static void triage_resumes_and_writes_a_report_fit_to_file(void **state) {
   json_decref(whole);
 }
 
+static void an_abort_has_a_backtrace(void **state) {
+  Fixture *fixture = *state;
+  skip_without_driver(fixture, POCL_ICD, "pocl-3.1");
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "run", (SOURCE_FOLDER "/seeds/bugs/barrier_after_inner_loop.cl"),
+          "--icd", POCL_ICD);
+  assert_contains(result.output, "SIGABRT");
+  assert_contains(result.output, "\n    libpocl.so");
+}
+
+// Before OpenCL 3.1 a saturated NaN only "should" be 0. The second kernel leans on that rule too,
+// but fails elsewhere.
+static void a_failure_has_the_ground_of_the_rule_that_it_breaks(void **state) {
+  Fixture *fixture = *state;
+  const char *path = fixture_write(
+      fixture, "k.cl",
+      "/*!\n[config]\nglobal_size: 1 0 0\n"
+      "[test]\nkernel_name: k\narg_in: 0 buffer int[2] 5 5\narg_in: 1 float nan\narg_in: 2 int 0\n"
+      "[test]\nkernel_name: k\narg_in: 0 buffer int[2] 5 5\narg_in: 1 float nan\narg_in: 2 int "
+      "1\n!*/\n"
+      "kernel void k(global int *out, float x, int at) {\n"
+      "  out[0] = convert_int_sat(x);\n  out[1] = 100;\n#ifdef PLANT\n  out[at] += "
+      "10;\n#endif\n}\n");
+  CommandResult result = RUN(fixture, "env", "POCL_EXTRA_BUILD_FLAGS=-DPLANT", CLVERDICT, "run",
+                             path, "--icd", POCL_ICD);
+  static const char doubt[] = "the specification only recommends another result";
+  const char *first = strstr(result.output, doubt);
+  assert_non_null(first);
+  assert_null(strstr(first + 1, doubt));
+  assert_contains(first, "1 of 2 values is wrong, by up to 10% of the largest expected value");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(bugs_are_new_then_known_then_fixed),
       FIXTURE_TEST(a_folder_that_is_no_campaign_is_refused),
       FIXTURE_TEST(a_user_adds_a_switch),
+      FIXTURE_TEST(an_abort_has_a_backtrace),
+      FIXTURE_TEST(a_failure_has_the_ground_of_the_rule_that_it_breaks),
+
       FIXTURE_TEST(triage_resumes_and_writes_a_report_fit_to_file),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
