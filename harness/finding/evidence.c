@@ -80,6 +80,7 @@ Evidence evidence_of(const Finding *finding, Arena *arena) {
   evidence.is_minimal =
       finding->is_coarsely_reduced ||
       text_count_nonblank(features_needed_source(&finding->test, arena)) <= SMALL_SOURCE;
+  evidence.is_presumed_minimal = evidence.is_minimal && !finding->is_coarsely_reduced;
   evidence.wrongness = gravity_wrongness(finding->mismatches, finding->mismatch_count);
   evidence.substitution = substitution_of(finding);
   if (finding->caveats & CAVEAT_DIVISION)
@@ -163,6 +164,8 @@ bool evidence_from_key(const char *key, Arena *arena, Evidence *evidence) {
     } else if (!strcmp(name, "needs") || !strcmp(name, "has")) {
       evidence->features = text_split(strcmp(value, "nothing") ? value : "", ",", arena);
       evidence->is_minimal = !strcmp(name, "needs");
+    } else if (strcmp(name, "value") && strcmp(name, "n")) {
+      return false;
     }
     for (Wrongness w = 0; !strcmp(name, "value") && w <= VALUE_IS_FAR; w++)
       evidence->wrongness = strcmp(value, wrongness_names[w]) ? evidence->wrongness : w;
@@ -221,9 +224,9 @@ static bool contradicts(const Evidence *one, const Evidence *other) {
          has_other_workaround(other, one);
 }
 
-double evidence_likeness(const Evidence *one, const Evidence *other) {
-  if (other->is_minimal && !one->is_minimal)
-    return evidence_likeness(other, one);
+// If only one of them is minimal, that is `one`.
+static double compare(const Evidence *one, const Evidence *other) {
+
   if (contradicts(one, other))
     return 0;
   if (one->message.is_telling)
@@ -263,6 +266,20 @@ double evidence_likeness(const Evidence *one, const Evidence *other) {
   return overlap >= 0.85 && !has_more_specific
              ? overlap
              : LIKENESS_SAME + 0.2 * shared / own * fmin(1, own / 10);
+}
+
+double evidence_likeness(const Evidence *one, const Evidence *other) {
+  if (2 * other->is_minimal - other->is_presumed_minimal >
+      2 * one->is_minimal - one->is_presumed_minimal)
+    return evidence_likeness(other, one);
+  double likeness = compare(one, other);
+  if (likeness >= LIKENESS_SAME || one->is_presumed_minimal || !other->is_presumed_minimal)
+    return likeness;
+  // A small kernel may still have needless parts. Reducing it will show.
+  Evidence unreduced = *other;
+  unreduced.is_minimal = false;
+  bool is_alike = !contradicts(one, other) && compare(one, &unreduced) >= LIKENESS_SAME;
+  return is_alike ? LIKENESS_SAME : likeness;
 }
 
 const char *evidence_known_bug(const Evidence *evidence, Arena *arena) {

@@ -16,7 +16,9 @@ typedef struct {
   const char *pass;         // The guilty pass, or "".
   Strings features;
   bool is_minimal; // The features are what the bug needs. Otherwise they only include that.
+  bool is_presumed_minimal; // It is so only by its size.
   Wrongness wrongness;
+
   // Where one wrong value stands again and again for one right value: a hash of the two. Else 0.
   uint64_t substitution;
 

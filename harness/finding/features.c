@@ -32,7 +32,9 @@ static const struct Feature {
     {"struct-parameter", 3, "a struct or union passed to a function"},
     {"struct", 1, "a struct"},
     {"constant-table", 3, "a constant table"},
+    {"large-array", FEATURE_SPECIFIC, "a large private array"},
     {"array", 1, "an array"},
+
     {"local", 1, "local memory"},
     {"volatile", 1, "a volatile access"},
     {"vector3", 2, "a vector of 3"},
@@ -43,6 +45,9 @@ static const struct Feature {
     {"long", 1, "a 64-bit integer"},
     {"narrow", 1, "a char or a short"},
     {"divide", 1, "a division"},
+    {"float-multiply", FEATURE_SPECIFIC, "a multiplication"},
+    {"float-add", FEATURE_SPECIFIC, "an addition or a subtraction"},
+
     {"division-by-zero", FEATURE_SPECIFIC, "a division by zero"},
 };
 
@@ -59,7 +64,7 @@ bool feature_is_builtin(const char *feature) {
 
 unsigned feature_weight(const char *feature) {
   // These do what operators do, so a reduction often leaves one that the bug does not need.
-  static const char *const plain[] = {"min", "max", "select", "vload", "vstore"};
+  static const char *const plain[] = {"min", "max", "select", "isnan", "fabs", "vload", "vstore"};
   const struct Feature *known = find_feature(feature);
   for (size_t i = 0; !known && i < COUNT_OF(plain); i++)
     if (!strcmp(feature, plain[i]))
@@ -232,6 +237,19 @@ static void note_type(Survey *survey, const char *word) {
   }
 }
 
+// Whether `name` is declared as an array with hundreds of elements, in no named address space.
+static bool is_large_private_array(const Survey *survey, const Token *name) {
+  enum { LARGE_ARRAY = 512 };
+  if (!token_is(name + 1, "[") || name[2].kind != TOKEN_LITERAL ||
+      strtoul(name[2].text, NULL, 0) < LARGE_ARRAY)
+    return false;
+  const Token *token = name;
+  while (token > survey->tokens && token[-1].kind == TOKEN_WORD)
+    if (token_is_among(--token, " local __local constant __constant return else do "))
+      return false;
+  return token < name;
+}
+
 static void note_word(Survey *survey, const Token *token, uint8_t own, uint8_t inherited) {
   uint8_t context = own | inherited;
   note_type(survey, token->text);
@@ -263,6 +281,7 @@ static void note_word(Survey *survey, const Token *token, uint8_t own, uint8_t i
        token > survey->tokens && token[-1].kind == TOKEN_WORD &&
            !token_is_among(token - 1, " return else do ") && token_is(token + 1, "["),
        "array");
+  note(survey, is_large_private_array(survey, token), "large-array");
 }
 
 static void note_tokens(Survey *survey, Stretch stretch, uint8_t inherited) {
@@ -356,6 +375,30 @@ bool features_has_other_kernels(const TestCase *test, Arena *arena) {
   return test->input && count > 1;
 }
 
+// Nearly every kernel adds and multiplies, so that tells something only of a kernel that does
+// nothing else, to floats.
+static void note_float_operators(Survey *survey) {
+  bool has_floats = false;
+  for (size_t i = 0; i < survey->features.count; i++) {
+    const char *feature = survey->features.items[i];
+    bool is_float =
+        !strcmp(feature, "half") || !strcmp(feature, "float") || !strcmp(feature, "double");
+    has_floats |= is_float;
+    if (!is_float && feature_weight(feature) > (feature_is_builtin(feature) ? 2 : 1))
+      return;
+  }
+  for (size_t f = 0; has_floats && f < survey->functions.count; f++) {
+    Stretch body = survey->functions.items[f]->children.items[0]->tokens;
+    for (size_t i = body.first; i < body.end;
+         i = token_is(&survey->tokens[i], "[") ? survey->tokens[i].next : i + 1) {
+      const Token *token = &survey->tokens[i];
+      bool is_binary = token[-1].kind != TOKEN_SIGN || token_is_among(token - 1, " ) ] ");
+      note(survey, is_binary && token_is_among(token, " * *= "), "float-multiply");
+      note(survey, is_binary && token_is_among(token, " + += - -= "), "float-add");
+    }
+  }
+}
+
 static Survey survey_test(const TestCase *test, Arena *arena) {
   enum { MOST_ROUNDS = 8 };
   Survey survey = survey_of(features_needed_source(test, arena), arena);
@@ -363,6 +406,8 @@ static Survey survey_test(const TestCase *test, Arena *arena) {
   for (int round = 0; round < MOST_ROUNDS && spread_variation(&survey);)
     round++;
   note_functions(&survey);
+  note_float_operators(&survey);
+
   note(&survey, test->input && ndrange_work_items(&test->input->range) > 1, "work-items");
   return survey;
 }

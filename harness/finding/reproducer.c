@@ -2,6 +2,7 @@
 // becomes a function of straight-line calls. Users' text goes only into string literals.
 #include "harness/finding/documents.h"
 #include "harness/worker/protocol.h"
+#include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/number.h"
@@ -294,7 +295,7 @@ char *reproducer_format(const Finding *finding, const Signature *signature,
   const TargetIdentity *target = &finding->target;
   const Blank blanks[] = {
       {"kind", failure_kind_name(kind)},
-      {"file", literal(finding->file, NULL, arena)},
+      {"file", literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
       {"source", literal(finding->test.source.text, "    ", arena)},
       {"options", literal(finding->test.options, NULL, arena)},
       {"platform", literal(target->platform, NULL, arena)},

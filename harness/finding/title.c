@@ -21,15 +21,23 @@ static const char *symptom(const Finding *finding, const Evidence *evidence) {
 
 // A feature goes without saying beside a narrower one.
 static bool is_implied(const char *feature, Strings all) {
-  static const char *const pairs[][2] = {
-      {"barrier", "barrier-in-loop"}, {"barrier", "barrier-in-branch"},
-      {"loop", "barrier-in-loop"},    {"loop", "ragged-loop"},
-      {"loop", "nested-loop"},        {"branch", "barrier-in-branch"},
-      {"branch", "switch"},           {"vector", "vector3"},
-      {"struct", "struct-argument"},  {"struct", "struct-parameter"},
-      {"struct", "packed"},           {"array", "constant-table"},
-      {"divide", "division-by-zero"}, {"work-items", "barrier"},
-      {"work-items", "ragged-loop"},  {"work-items", "divergent-branch"}};
+  static const char *const pairs[][2] = {{"barrier", "barrier-in-loop"},
+                                         {"barrier", "barrier-in-branch"},
+                                         {"loop", "barrier-in-loop"},
+                                         {"loop", "ragged-loop"},
+                                         {"loop", "nested-loop"},
+                                         {"branch", "barrier-in-branch"},
+                                         {"branch", "switch"},
+                                         {"vector", "vector3"},
+                                         {"struct", "struct-argument"},
+                                         {"struct", "struct-parameter"},
+                                         {"struct", "packed"},
+                                         {"array", "constant-table"},
+                                         {"array", "large-array"},
+                                         {"divide", "division-by-zero"},
+                                         {"work-items", "barrier"},
+                                         {"work-items", "ragged-loop"},
+                                         {"work-items", "divergent-branch"}};
   for (size_t i = 0; i < COUNT_OF(pairs); i++)
     if (!strcmp(feature, pairs[i][0]) && text_is_among(pairs[i][1], all))
       return true;

@@ -68,7 +68,9 @@ static Step step_for(const Bug *bug, const Exhibit *exhibit, const Progress *pro
   bool needs_example = is_example && (!bug->known || accounted > 1 ||
                                       accounted < LIKENESS_SETTLED || !bug->known->is_triaged);
   bool may_reduce = progress->turns < MOST_TURNS;
-  *rank += progress->turns;
+  // Each check of a hang takes seconds.
+  *rank += progress->turns + (failure_is_hang(exhibit->kind) ? 0.7 : 0);
+
   if (!exhibit->is_coarsely_reduced && may_reduce &&
       (needs_example || accounted < LIKENESS_SETTLED)) {
     *rank += accounted > 1 ? 0.9 : is_told && needs_example ? 0.55 : accounted;
@@ -147,7 +149,9 @@ static const char *describe_step(Step step, const Exhibit *before, const Exhibit
 
     return arena_printf(arena, "reduced %s from %zu to %zu characters%s", after->id,
                         before->characters, after->characters,
-                        after->is_fully_reduced ? ", to the end" : "");
+                        after->is_fully_reduced      ? ", to the end"
+                        : after->is_coarsely_reduced ? ""
+                                                     : ", so far");
   return arena_printf(arena, step == STEP_EXAMINE ? "examined %s" : "tried the switches on %s",
                       after->id);
 }
@@ -245,8 +249,7 @@ static bool find_target(Triage *triage, size_t index, Strings *complaints, Error
   if (progress->target)
     progress->lacks_switches = examine_lacks_switches(&finding, progress->target);
   else if (located.count)
-    error_set(&why, "%s is not installed, only another version: name it with --icd",
-              finding.target.id);
+    error_set(&why, "%s is not among the drivers in use: name it with --icd", finding.target.id);
   if (ok && !progress->target && !text_is_among(why.message, *complaints)) {
     LIST_PUSH(triage->arena, *complaints, arena_printf(triage->arena, "%s", why.message));
     options->report(options->context,

@@ -79,6 +79,7 @@ static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
     return;
   code = clBuildProgram(slot->program, 1, &device->id, text_at(mailbox, mailbox->request.options),
                         NULL, NULL);
+  fflush(stdout); // A driver may have dumped its IR there.
   if (!call_succeeded(&mailbox->status, "clBuildProgram", code))
     copy_build_log(device, slot->program, mailbox);
   else if (mailbox->request.makes_kernels)

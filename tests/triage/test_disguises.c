@@ -66,6 +66,9 @@ static void four_bugs_of_pocl_are_told_apart(void **state) {
 static void four_bugs_of_rusticl_are_told_apart(void **state) {
   skip_without_driver(*state, RUSTICL_ICD, "rusticl-22.3");
   measure(*state, "rusticl", RUSTICL_ICD);
+  Fixture *fixture = *state;
+  assert_exit(RUN(fixture, "grep", "-rq", "--include=driver.log", "OpCapability", fixture->folder),
+              0);
 }
 
 int main(void) {

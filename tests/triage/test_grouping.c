@@ -68,6 +68,26 @@ static void names_helpers_and_other_kernels_change_no_feature(void **state) {
       plain);
 }
 
+static void operators_count_only_in_plain_arithmetic_on_floats(void **state) {
+  assert_string_equal(features(*state, "kernel void k(global float *p) { p[1 + 1] = -p[0] * 0; }"),
+                      "float,float-multiply");
+  assert_string_equal(features(*state, "kernel void k(global float *p) { *p = *p + 0; }"),
+                      "float,float-add");
+  assert_string_equal(features(*state, "kernel void k(global float *p) { *p = sin(*p + 1); }"),
+                      "float,sin");
+  assert_string_equal(
+      features(*state, "kernel void k(global int *p) { int a[999]; p[600] = *a * 2; }"),
+      "array,large-array");
+}
+
+static void a_small_kernel_may_have_needless_parts_until_it_is_reduced(void **state) {
+  Evidence known = read_key(*state, "x:wrong-code:needs=add_sat,long"),
+           small = read_key(*state, "x:wrong-code:needs=add_sat,clz,long,loop,popcount");
+  assert_true(evidence_likeness(&small, &known) < LIKENESS_SAME);
+  small.is_presumed_minimal = true;
+  assert_true(evidence_likeness(&small, &known) >= LIKENESS_SAME);
+}
+
 static const char *grouping(const Exhibits *exhibits, Arena *arena) {
   Bugs bugs = bugs_group(exhibits, &(Baseline){0}, &(Decisions){0}, arena);
   const char *text = "";
@@ -105,9 +125,9 @@ static void each_shipped_key_names_a_case_and_order_changes_no_group(void **stat
 
 static void a_bad_key_is_refused(void **state) {
   Fixture *fixture = *state;
-  const char *path = fixture_write(fixture, "known", "pocl:crash:nonsense\n");
+  const char *path = fixture_write(fixture, "known", "pocl:crash:nedes=x\n");
   assert_false(baseline_read(path, &fixture->arena, &(Baseline){0}, &fixture->error));
-  assert_contains(fixture->error.message, "pocl:crash:nonsense is no key");
+  assert_contains(fixture->error.message, "pocl:crash:nedes=x is no key");
 }
 
 int main(void) {
@@ -116,6 +136,8 @@ int main(void) {
       FIXTURE_TEST(a_large_kernel_joins_a_bug_whose_needs_it_has),
       FIXTURE_TEST(names_helpers_and_other_kernels_change_no_feature),
       FIXTURE_TEST(each_shipped_key_names_a_case_and_order_changes_no_group),
+      FIXTURE_TEST(operators_count_only_in_plain_arithmetic_on_floats),
+      FIXTURE_TEST(a_small_kernel_may_have_needless_parts_until_it_is_reduced),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

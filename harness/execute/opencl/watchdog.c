@@ -63,8 +63,8 @@ bool worker_start(Worker *worker, unsigned device_index, const char *const *envi
   Arena arena = {0};
   const char *arguments[] = {process_sibling("clverdict-worker", &arena), "serve",
                              arena_printf(&arena, "%u", device_index), NULL};
-  // Standard output, where a kernel's printf goes, is thrown away.
-  int descriptors[] = {-1, -1,
+  // Standard output, where a kernel's printf goes, is thrown away unless the log is kept.
+  int descriptors[] = {-1, log_path ? worker->log : -1,
                        worker->log, [WORKER_SOCKET] = sockets[1], [WORKER_MEMORY] = worker->memory};
   ok = ok && worker_reserve(worker, FIRST_MEMORY, error) &&
        process_start(&(Command){.arguments = arguments, .environment = environment}, descriptors,
