@@ -26,6 +26,12 @@ foreach(source IN LISTS test_sources)
     add_dependencies(oracle_tests test_${area}_${name})
   endif()
 endforeach()
+# These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
+# repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
+set_tests_properties(campaign/excuses campaign/guided campaign/planted campaign/resume
+                     conform/command finding/folder PROPERTIES LABELS slow COST 100)
+set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
+set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
 add_library(faulty_layer MODULE campaign/layer/faulty.c)
