@@ -288,11 +288,15 @@ const char *evidence_known_bug(const Evidence *evidence, Arena *arena) {
   Strings lines = text_split(known_bug_keys->text, "\n", arena);
   for (size_t i = 0; i < lines.count; i++) {
     Strings words = text_split(lines.items[i], " #", arena);
-    Evidence known;
+    Evidence known = {0};
     double likeness = *lines.items[i] != '#' && words.count == 2 &&
                               evidence_from_key(words.items[0], arena, &known)
                           ? evidence_likeness(&known, evidence)
                           : 0;
+    // Several may be as like as can be. Then the one with just these features is meant.
+    if (likeness == 1 &&
+        !strcmp(text_join(known.features, ",", arena), text_join(evidence->features, ",", arena)))
+      likeness = 2;
     if (likeness > best) {
       best = likeness;
       name = words.items[1];

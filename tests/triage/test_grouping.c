@@ -123,6 +123,15 @@ static void each_shipped_key_names_a_case_and_order_changes_no_group(void **stat
   assert_string_equal(grouping(&exhibits, arena), first);
 }
 
+static void the_hint_names_the_known_bug_with_the_same_features(void **state) {
+  Fixture *fixture = *state;
+  Evidence evidence = read_key(fixture, "pocl:wrong-code:passes=cbs:needs=barrier,barrier-in-"
+                                        "branch,branch,divergent-branch,work-items");
+  evidence.failing = text_split("O0", ",", &fixture->arena);
+  assert_string_equal(evidence_known_bug(&evidence, &fixture->arena),
+                      "branches_after_guarded_barrier");
+}
+
 static void a_bad_key_is_refused(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "known", "pocl:crash:nedes=x\n");
@@ -138,6 +147,7 @@ int main(void) {
       FIXTURE_TEST(each_shipped_key_names_a_case_and_order_changes_no_group),
       FIXTURE_TEST(operators_count_only_in_plain_arithmetic_on_floats),
       FIXTURE_TEST(a_small_kernel_may_have_needless_parts_until_it_is_reduced),
+      FIXTURE_TEST(the_hint_names_the_known_bug_with_the_same_features),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
