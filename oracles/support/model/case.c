@@ -44,6 +44,8 @@ static uint64_t argument_hash(const Argument *argument, uint64_t hash) {
                       image->depth,
                       image->layers};
   hash = XXH3_64bits_withSeed(words, sizeof words, hash);
+  if (argument->offset)
+    hash = XXH3_64bits_withSeed(&(uint64_t){argument->offset}, sizeof(uint64_t), hash);
   if (argument->bytes && argument->size)
     hash = XXH3_64bits_withSeed(argument->bytes, argument->size, hash);
   return hash;
@@ -119,6 +121,9 @@ static bool argument_fits(const Case *input, size_t index, const Parameter *para
       return error_set(error, "has %zu bytes, but an image of its shape has %zu", argument->size,
                        image_size(&argument->image));
   }
+  size_t size = input->arguments[argument->is_alias ? argument->alias_of : index].size;
+  if (argument->offset && (!argument_kind_is_buffer(argument->kind) || argument->offset > size))
+    return error_set(error, "has an offset of %zu, which is in no buffer", argument->offset);
   return true;
 }
 

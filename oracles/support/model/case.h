@@ -18,6 +18,9 @@ typedef struct {
   size_t size;    // In bytes. A global or constant buffer of size 0 that is no alias is NULL.
   bool is_alias;  // The same buffer as the earlier argument `alias_of`, which is no alias itself.
   size_t alias_of;
+  // The kernel gets a pointer this many bytes into the buffer, and may reach all of the buffer from
+  // it. Only shared virtual memory can pass such a pointer to a driver.
+  size_t offset;
   ImageShape image;
   uint32_t sampler;
 } Argument;
