@@ -157,5 +157,7 @@ Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *
   } while (machine->must_restart);
   trace_finish(machine);
   expectation->outcome = fault_outcome(expectation->fault.kind);
+  expectation->faults = &expectation->fault;
+  expectation->fault_count = expectation->outcome != OUTCOME_DEFINED;
   return expectation;
 }

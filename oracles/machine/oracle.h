@@ -10,6 +10,10 @@ typedef enum { SIMD_BEST, SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } Simd;
 typedef struct {
   bool benign_races; // Allow racing stores of the same bits.
   bool trace_stores; // Fill Output.stores. Slow.
+  // Go on past an undefined operation, to fill Expectation.faults.
+  bool lists_faults;
+  // Past the step or memory budget, check a sample of the work-groups instead of giving up.
+  bool samples_groups;
   // A step is one instruction of one work-item; an instruction that few work-items run counts
   // as 32. The default is the kernel's limit.
   uint64_t step_budget;

@@ -52,6 +52,14 @@ typedef enum {
       FAULT_COUNT
 } FaultKind;
 
+// A change that would surely remove one fault, and leave what the kernel means.
+typedef enum {
+  REPAIR_NONE,
+  REPAIR_FENCES,    // The race would be none if every barrier had all the fence flags.
+  REPAIR_RESTRICT,  // Take `restrict` away.
+  REPAIR_SAME_BITS, // The racing stores are of the same bits: OracleOptions.benign_races allows it.
+} Repair;
+
 // Why a case is not defined.
 typedef struct {
   FaultKind kind;
@@ -62,6 +70,7 @@ typedef struct {
   // Out of bounds: the bytes that the faulting instruction wanted, over all its work-items.
   int64_t first_byte, end_byte;
   ArgumentSet inputs; // What the faulting address, operand, branch or loop depends on.
+  Repair repair;
 } Fault;
 
 // How firmly the specification supports a rule, from the firmest down.
@@ -138,6 +147,12 @@ typedef struct {
 typedef struct {
   Outcome outcome;
   Fault fault;
+  // None for a defined case. Otherwise `fault` and, with OracleOptions.lists_faults, the further
+  // undefined operations that differ from it and from each other in kind or position.
+  const Fault *faults;
+  size_t fault_count;
+  // The first is the smaller only if OracleOptions.samples_groups made the oracle take a sample.
+  size_t groups_run, groups_total;
   // The rest is for a defined case.
   const Output *outputs; // One for each global buffer and writable image, except aliases and NULL.
   size_t output_count;
