@@ -1,12 +1,11 @@
-// Asks the driver about its devices. A query that a device does not know gives zeroes.
+// Lists the driver's devices, and opens one.
 #include "harness/worker/device.h"
 
 #include "oracles/support/base/text.h"
 
-#include <CL/cl_ext.h>
 #include <dlfcn.h>
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, MOST_NAMES = 256, MOST_FORMATS = 1024 };
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
 #define ERROR(name) {#name, name}
 static const struct {
@@ -77,24 +76,9 @@ static unsigned list_devices(cl_device_id devices[MOST_DEVICES], cl_uint *platfo
   return count < MOST_DEVICES ? count : MOST_DEVICES;
 }
 
-// For a number of any width, on a little-endian host.
-static json_int_t number(cl_device_id device, cl_device_info name) {
-  size_t size = 0;
-  cl_ulong value = 0;
-  if (!clGetDeviceInfo(device, name, 0, NULL, &size) && size <= sizeof value)
-    clGetDeviceInfo(device, name, size, &value, NULL);
-  return value > INT64_MAX ? INT64_MAX : (json_int_t)value;
-}
-
-static cl_platform_id platform_of(cl_device_id device) {
-  cl_platform_id platform = NULL;
-  clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-  return platform;
-}
-
 static cl_context create_context(cl_device_id device, cl_int *code) {
   cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                        (cl_context_properties)platform_of(device), 0};
+                                        (cl_context_properties)query_platform(device), 0};
   return clCreateContext(properties, 1, &device, NULL, NULL, code);
 }
 
@@ -107,8 +91,8 @@ bool device_open(unsigned index, Device *device, Status *status) {
   }
   cl_int code;
   device->id = devices[index];
-  device->alignment = (size_t)number(device->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
-  device->local_bytes = (cl_ulong)number(device->id, CL_DEVICE_LOCAL_MEM_SIZE);
+  device->alignment = (size_t)query_number(device->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+  device->local_bytes = (cl_ulong)query_number(device->id, CL_DEVICE_LOCAL_MEM_SIZE);
   device->context = create_context(device->id, &code);
   if (!call_succeeded(status, "clCreateContext", code))
     return false;
@@ -122,116 +106,12 @@ size_t device_largest_group(const Device *device, cl_kernel kernel) {
   return size;
 }
 
-unsigned device_sub_group_size(const Device *device, cl_kernel kernel, const NDRange *range) {
-  // The core function is from OpenCL 2.1, and an earlier driver has no entry for it.
-  __typeof__(&clGetKernelSubGroupInfo) ask = clGetKernelSubGroupInfo;
-  if (!number(device->id, CL_DEVICE_MAX_NUM_SUB_GROUPS))
-    ask = clGetExtensionFunctionAddressForPlatform(platform_of(device->id),
-                                                   "clGetKernelSubGroupInfoKHR");
-  size_t size = 0;
-  if (!ask || ask(kernel, device->id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-                  range->dimensions * sizeof(size_t), range->local, sizeof size, &size, NULL))
-    return 0;
-  return (unsigned)size;
-}
-
-static json_t *trimmed(char *text) {
-  for (size_t end = strlen(text); end && text[end - 1] == ' ';)
-    text[--end] = '\0';
-  return text_to_json(text + strspn(text, " "));
-}
-
-static json_t *device_text(cl_device_id device, cl_device_info name) {
-  char text[32768] = "";
-  clGetDeviceInfo(device, name, sizeof text - 1, text, NULL);
-  return trimmed(text);
-}
-
-static json_t *platform_text(cl_device_id device, cl_platform_info name) {
-  char text[1024] = "";
-  clGetPlatformInfo(platform_of(device), name, sizeof text - 1, text, NULL);
-  return trimmed(text);
-}
-
-// [[name, version as 120], ...]
-static json_t *versioned_names(cl_device_id device, cl_device_info name) {
-  cl_name_version names[MOST_NAMES];
-  size_t size = 0;
-  json_t *list = json_array();
-  if (clGetDeviceInfo(device, name, sizeof names, names, &size))
-    return list;
-  for (size_t i = 0; i < size / sizeof *names; i++)
-    json_array_append_new(list, json_pack("[oi]", text_to_json(names[i].name),
-                                          CL_VERSION_MAJOR(names[i].version) * 100 +
-                                              CL_VERSION_MINOR(names[i].version) * 10));
-  return list;
-}
-
-// [[kind, whether to write, order, type], ...]
-static json_t *image_formats(cl_device_id device, cl_context context) {
-  json_t *list = json_array();
-  for (int kind = 0; kind < IMAGE_KIND_COUNT && number(device, CL_DEVICE_IMAGE_SUPPORT); kind++)
-    for (int to_write = 0; to_write < 2; to_write++) {
-      cl_image_format formats[MOST_FORMATS];
-      cl_uint count = 0;
-      if (clGetSupportedImageFormats(context, to_write ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY,
-                                     image_object_type((ImageKind)kind), MOST_FORMATS, formats,
-                                     &count))
-        continue;
-      for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++)
-        json_array_append_new(list,
-                              json_pack("[iiii]", kind, to_write, formats[i].image_channel_order,
-                                        formats[i].image_channel_data_type));
-    }
-  return list;
-}
-
-static const struct {
-  const char *key;
-  cl_device_info name;
-  bool is_text;
-} properties[] = {
-    {"device", CL_DEVICE_NAME, true},
-    {"device_version", CL_DEVICE_VERSION, true},
-    {"driver", CL_DRIVER_VERSION, true},
-    {"c_version", CL_DEVICE_OPENCL_C_VERSION, true},
-    {"profile", CL_DEVICE_PROFILE, true},
-    {"extensions", CL_DEVICE_EXTENSIONS, true},
-    {"compiler", CL_DEVICE_COMPILER_AVAILABLE, false},
-    {"little_endian", CL_DEVICE_ENDIAN_LITTLE, false},
-    {"address_bits", CL_DEVICE_ADDRESS_BITS, false},
-    {"images", CL_DEVICE_IMAGE_SUPPORT, false},
-    {"ragged_groups", CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, false},
-    {"half", CL_DEVICE_HALF_FP_CONFIG, false},
-    {"single", CL_DEVICE_SINGLE_FP_CONFIG, false},
-    {"double", CL_DEVICE_DOUBLE_FP_CONFIG, false},
-    {"max_group_size", CL_DEVICE_MAX_WORK_GROUP_SIZE, false},
-    {"local_bytes", CL_DEVICE_LOCAL_MEM_SIZE, false},
-    {"constant_bytes", CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, false},
-    {"max_buffer_bytes", CL_DEVICE_MAX_MEM_ALLOC_SIZE, false},
-    {"max_parameter_bytes", CL_DEVICE_MAX_PARAMETER_SIZE, false},
-    {"max_constant_arguments", CL_DEVICE_MAX_CONSTANT_ARGS, false},
-};
-
 static json_t *describe(cl_device_id device) {
-  size_t sizes[16] = {0};
-  clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
-  json_t *about =
-      json_pack("{so so so so s[III]}", "platform", platform_text(device, CL_PLATFORM_NAME),
-                "platform_version", platform_text(device, CL_PLATFORM_VERSION), "c_versions",
-                versioned_names(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS), "features",
-                versioned_names(device, CL_DEVICE_OPENCL_C_FEATURES), "max_item_sizes",
-                (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
-  for (size_t i = 0; i < COUNT_OF(properties); i++)
-    json_object_set_new(about, properties[i].key,
-                        properties[i].is_text ? device_text(device, properties[i].name)
-                                              : json_integer(number(device, properties[i].name)));
   cl_int code;
   Status status = {0};
   cl_context context = create_context(device, &code);
-  if (call_succeeded(&status, "clCreateContext", code))
-    json_object_set_new(about, "image_formats", image_formats(device, context));
-  else
+  json_t *about = query_description(device, code ? NULL : context);
+  if (!call_succeeded(&status, "clCreateContext", code))
     json_object_set_new(about, "error", json_string(status.message));
   return about;
 }

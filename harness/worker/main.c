@@ -124,7 +124,7 @@ static void answer(Server *server) {
   if (mailbox->request.kind == REQUEST_KERNEL_LIMITS) {
     mailbox->largest_group = kernel ? device_largest_group(&server->device, kernel) : 0;
     mailbox->sub_group_size = kernel && first->range.local[0]
-                                  ? device_sub_group_size(&server->device, kernel, &first->range)
+                                  ? query_sub_group_size(server->device.id, kernel, &first->range)
                                   : 0;
   } else if (kernel) {
     launch_batch(&server->device, &server->pool, kernel, mailbox);
