@@ -1,5 +1,5 @@
-# `model` links no LLVM, so that a worker can use it beside a driver's own.
-file(GLOB model_sources CONFIGURE_DEPENDS support/base/*.c support/model/*.c)
+# `model` links no LLVM, so that the worker and the layer can use it beside a driver's own.
+file(GLOB model_sources CONFIGURE_DEPENDS support/*/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC PkgConfig::XXHASH PkgConfig::JANSSON Threads::Threads m)
 

@@ -124,10 +124,11 @@ static bool save(const char *out, const SearchOptions *options, const char *buil
   for (size_t i = 0; i < search_corpus_size(search); i++) {
     if (!search_corpus_is_notable(search, i))
       continue;
-    CaseFile file = {"kernel.cl", build_options, *search_corpus_case(search, i), NULL, 0};
+    CaseFile file = {"kernel.cl", build_options, .input = *search_corpus_case(search, i)};
     const char *path =
         arena_printf(arena, "%s/%016" PRIx64 ".json", folder, case_hash(&file.input));
     LIST_PUSH(arena, kept, path);
+    LIST_PUSH(arena, kept, case_file_data_folder(path, arena));
     if (!text_is_among(path, old) && !case_file_write(path, &file, signature, error))
       return false;
   }

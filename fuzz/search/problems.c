@@ -56,13 +56,6 @@ void problem_log_note(ProblemLog *log, const Case *input, const Fault *fault, Pr
   example->input = case_copy(input, &example->arena);
 }
 
-// Not file_write(), which would have each kernel's first time slice wait for the disk.
-static bool write_case(const char *path, const char *text, Error *error) {
-  FILE *file = fopen(path, "we");
-  bool is_written = file && fputs(text, file) >= 0;
-  return (file && !fclose(file) && is_written) || error_set(error, "cannot write %s: %m", path);
-}
-
 bool problem_log_save(ProblemLog *log, const char *out, const SearchOptions *options,
                       const char *build_options, Error *error) {
   bool ok = true;
@@ -80,8 +73,9 @@ bool problem_log_save(ProblemLog *log, const char *out, const SearchOptions *opt
     ok = (file_exists(source) ||
           (folder_make(folder, error) &&
            file_write(source, options->source->text, options->source->size, error))) &&
-         write_case(path_join(arena, out, problem->example),
-                    case_file_format(&file, &options->kernel->signature, arena), error);
+         // Syncing would have each kernel's first time slice wait for the disk.
+         case_file_write_unsynced(path_join(arena, out, problem->example), &file,
+                                  &options->kernel->signature, error);
     log->examples[i].input = NULL;
     arena_free(arena);
   }

@@ -16,9 +16,9 @@
 #include <unistd.h>
 
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
-static const char *const own_names[] = {"kernel.cl",    "case.json",    "before",
-                                        "finding.json", "repro.c",      "report.md",
-                                        FINDING_IR,     FINDING_PIGLIT, FINDING_SIM};
+static const char *const own_names[] = {"kernel.cl",    "case.json", "case.data", "before",
+                                        "finding.json", "repro.c",   "report.md", FINDING_IR,
+                                        FINDING_PIGLIT, FINDING_SIM};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {

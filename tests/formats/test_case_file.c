@@ -100,7 +100,7 @@ static void mistakes_are_named(void **state) {
     assert_contains(fixture->error.message, "my.json");
   }
   assert_false(
-      case_file_parse("x", "{\"format\": 2}", NULL, &fixture->arena, &file, &fixture->error));
+      case_file_parse("x", "{\"format\": 3}", NULL, &fixture->arena, &file, &fixture->error));
   assert_contains(fixture->error.message, "use a newer one");
 }
 

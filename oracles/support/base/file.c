@@ -74,26 +74,35 @@ static void sync_folder_of(const char *path) {
   arena_free(&arena);
 }
 
-static bool write_synced(const char *path, const void *bytes, size_t size) {
+static bool write_draft(const char *path, const void *bytes, size_t size, bool syncs) {
   FILE *file = fopen(path, "wbe");
   if (!file)
     return false;
-  bool ok = (!size || fwrite(bytes, size, 1, file)) && !fflush(file) && !fsync(fileno(file));
+  bool ok =
+      (!size || fwrite(bytes, size, 1, file)) && !fflush(file) && !(syncs && fsync(fileno(file)));
   return !fclose(file) && ok;
 }
 
-bool file_write(const char *path, const void *bytes, size_t size, Error *error) {
+static bool replace(const char *path, const void *bytes, size_t size, bool syncs, Error *error) {
   Arena arena = {0};
   char *temporary = arena_printf(&arena, "%s/.draft-%d", path_folder(&arena, path), gettid());
-  bool ok = write_synced(temporary, bytes, size) && !rename(temporary, path);
-  if (ok) {
-    sync_folder_of(path);
-  } else {
+  bool ok = write_draft(temporary, bytes, size, syncs) && !rename(temporary, path);
+  if (!ok) {
     error_set(error, "cannot write %s: %m", path);
     unlink(temporary);
+  } else if (syncs) {
+    sync_folder_of(path);
   }
   arena_free(&arena);
   return ok;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, Error *error) {
+  return replace(path, bytes, size, true, error);
+}
+
+bool file_write_unsynced(const char *path, const void *bytes, size_t size, Error *error) {
+  return replace(path, bytes, size, false, error);
 }
 
 bool file_exists(const char *path) {

@@ -10,6 +10,9 @@
 char *file_read(const char *path, size_t limit, Arena *arena, size_t *size, Error *error);
 // Replaces `path` atomically, and returns once the contents are on the disk.
 bool file_write(const char *path, const void *bytes, size_t size, Error *error);
+// The same without waiting for the disk. It outlasts a crash of the process, but not a power cut.
+bool file_write_unsynced(const char *path, const void *bytes, size_t size, Error *error);
+typedef bool FileWriter(const char *path, const void *bytes, size_t size, Error *error);
 bool file_exists(const char *path);
 
 bool folder_exists(const char *path);

@@ -134,7 +134,7 @@ bool text_has_format(const json_t *object, int format, Error *error) {
   if (found > format)
     return error_set(error, "it has format %g, and this clverdict reads up to %d: use a newer one",
                      found, format);
-  return found == format || error_set(error, "it needs \"format\": %d", format);
+  return (found >= 1 && found == (int)found) || error_set(error, "it needs \"format\": %d", format);
 }
 
 const char *text_shell_word(const char *word, Arena *arena) {

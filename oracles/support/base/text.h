@@ -44,7 +44,7 @@ json_t *json_of_texts(Strings texts);
 
 // Parses the contents of the file `path`. NULL on failure. The caller releases the result.
 json_t *text_parse_json(const char *path, const char *text, Error *error);
-// Whether a stored object's "format" is the one that we read.
+// Whether a stored object's "format" is one that we read: from 1 to `format`.
 bool text_has_format(const json_t *object, int format, Error *error);
 
 // Text written through stdio. The struct must stay where it is until text_end().

@@ -1,13 +1,16 @@
 // Reads case.json. People edit these files, so a key that we do not know is an error rather than a
 // setting that is silently lost, and a number may be written in any way that keeps its value.
+#include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/case_file.h"
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/number.h"
 
+#include <errno.h>
 #include <math.h>
 
 typedef struct {
+  const char *path;
   Arena *arena, scratch;
   ContentsTotal total;
   LIST(Expected) expected;
@@ -89,12 +92,39 @@ static bool read_type(Reader *reader, json_t *object, const char *otherwise, Con
                   error_set(reader->error, "\"%s\" is not a scalar or vector type", name));
 }
 
-// "values", or "repeat". The number of elements is the list's own unless `contents` has one.
+// A case may come from a stranger, so it reads no file outside its own folder.
+uint8_t *side_file_read(const char *path, const char *name, size_t size, Arena *arena,
+                        Error *error) {
+  if (*name == '/' || strstr(arena_printf(arena, "/%s/", name), "/../")) {
+    error_set(error, "the file %s is outside this one's folder", name);
+    return NULL;
+  }
+  const char *side_path = path_join(arena, path_folder(arena, path), name);
+  size_t found = 0;
+  char *bytes = file_read(side_path, size, arena, &found, error);
+  if (bytes ? found != size : errno == EFBIG)
+    error_set(error, "%s has %s than the %zu bytes that are needed", side_path,
+              bytes ? "fewer" : "more", size);
+  return found == size ? (uint8_t *)bytes : NULL;
+}
+
+static bool read_side_file(Reader *reader, json_t *object, const Contents *contents,
+                           uint8_t **bytes, size_t *size) {
+  const char *name = read_string(reader, object, "file", NULL);
+  if (name && !contents->elements)
+    return error_set(reader->error, "\"file\" needs a \"count\" above 0");
+  return name && contents_size(contents, &reader->total, size, reader->error) &&
+         (*bytes = side_file_read(reader->path, name, *size, reader->arena, reader->error));
+}
+
+// "values", "repeat" or "file". The number of elements is the list's own unless `contents` has one.
 static bool read_bytes(Reader *reader, json_t *object, Contents *contents, uint8_t **bytes,
                        size_t *size) {
   json_t *values = json_object_get(object, "values"), *repeat = json_object_get(object, "repeat");
-  if (!values == !repeat)
-    return error_set(reader->error, "either \"values\" or \"repeat\" is needed");
+  if (!values + !repeat + !json_object_get(object, "file") != 2)
+    return error_set(reader->error, "either \"values\" or \"repeat\" is needed, or else \"file\"");
+  if (!values && !repeat)
+    return read_side_file(reader, object, contents, bytes, size);
   if (repeat && !contents->elements)
     return error_set(reader->error, "\"repeat\" needs a \"count\" above 0");
   contents->repeats = repeat;
@@ -109,7 +139,7 @@ static bool read_bytes(Reader *reader, json_t *object, Contents *contents, uint8
 static bool read_expected(Reader *reader, json_t *object, size_t index, Contents contents) {
   Expected expected = {index, contents.scalar, contents.width == 3, .tolerance = 0};
   uint8_t *bytes = NULL;
-  if (!has_only_keys(reader, object, " values repeat tolerance ulp ") ||
+  if (!has_only_keys(reader, object, " values repeat file tolerance ulp ") ||
       !read_bytes(reader, object, &contents, &bytes, &expected.size))
     return false;
   json_t *ulp = json_object_get(object, "ulp"), *tolerance = json_object_get(object, "tolerance");
@@ -165,12 +195,12 @@ static bool read_sampler(Reader *reader, json_t *object, Argument *argument) {
 
 static bool read_argument(Reader *reader, json_t *object, size_t index, Argument *argument) {
   static const char *const keys[] = {
-      [ARGUMENT_VALUE] = " name kind type count values repeat ",
-      [ARGUMENT_GLOBAL] = " name kind type count values repeat expected same_as ",
-      [ARGUMENT_CONSTANT] = " name kind type count values repeat same_as ",
+      [ARGUMENT_VALUE] = " name kind type count values repeat file ",
+      [ARGUMENT_GLOBAL] = " name kind type count values repeat file expected same_as offset ",
+      [ARGUMENT_CONSTANT] = " name kind type count values repeat file same_as offset ",
       [ARGUMENT_LOCAL] = " name kind type count ",
-      [ARGUMENT_IMAGE] =
-          " name kind image order channel_type width height depth layers values repeat expected ",
+      [ARGUMENT_IMAGE] = " name kind image order channel_type width height depth layers values "
+                         "repeat file expected ",
       [ARGUMENT_SAMPLER] = " name kind normalized addressing filter "};
   const char *kind = read_string(reader, object, "kind", NULL);
   while (kind && strcmp(kind, argument_kind_name(argument->kind)))
@@ -183,8 +213,10 @@ static bool read_argument(Reader *reader, json_t *object, size_t index, Argument
     return read_image(reader, object, index, argument);
   if (argument->kind == ARGUMENT_SAMPLER)
     return read_sampler(reader, object, argument);
+  if (!read_sizes(reader, object, "offset", 1, &argument->offset))
+    return false;
   if ((argument->is_alias = json_object_get(object, "same_as")))
-    return has_only_keys(reader, object, " name kind same_as ") &&
+    return has_only_keys(reader, object, " name kind same_as offset ") &&
            read_sizes(reader, object, "same_as", 1, &argument->alias_of);
   if (argument->kind != ARGUMENT_VALUE && json_is_null(json_object_get(object, "values")))
     return has_only_keys(reader, object, " name kind type values ");
@@ -212,15 +244,17 @@ static bool read_range(Reader *reader, json_t *object, NDRange *range) {
 static bool read_file(Reader *reader, json_t *object, CaseFile *file) {
   Case *input = &file->input;
   if (!text_has_format(object, CASE_FILE_FORMAT, reader->error) ||
-      !has_only_keys(
-          reader, object,
-          " format source build_options kernel global_size local_size global_offset arguments ") ||
+      !has_only_keys(reader, object,
+                     " format source build_options recording kernel global_size local_size "
+                     "global_offset arguments ") ||
       !(file->source = read_string(reader, object, "source", "")) ||
       !(file->options = read_string(reader, object, "build_options", "")) ||
+      !(file->recording = read_string(reader, object, "recording", "")) ||
       !(input->kernel = read_string(reader, object, "kernel", NULL)) ||
       !read_range(reader, object, &input->range))
     return false;
   file->source = *file->source ? file->source : NULL;
+  file->recording = *file->recording ? file->recording : NULL;
   json_t *arguments = json_object_get(object, "arguments");
   if (!json_is_array(arguments))
     return error_set(reader->error, "\"arguments\" needs a list");
@@ -243,7 +277,7 @@ static bool read_file(Reader *reader, json_t *object, CaseFile *file) {
 
 bool case_file_parse(const char *path, const char *text, const Limits *limits, Arena *arena,
                      CaseFile *file, Error *error) {
-  Reader reader = {.arena = arena, .total.limits = limits, .error = error};
+  Reader reader = {.path = path, .arena = arena, .total.limits = limits, .error = error};
   *file = (CaseFile){0};
   json_t *object = text_parse_json(path, text, error);
   bool ok = object &&

@@ -6,6 +6,10 @@
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/number.h"
 
+// The most bytes of one argument that are written as text. A captured application waits while its
+// launch is written, and nobody reads that file for its values.
+enum { MOST_INLINE_BYTES = 64 << 10, MOST_INLINE_CAPTURED_BYTES = 256 };
+
 static void write_string(FILE *out, const char *before, const char *text) {
   json_t *string = text_to_json(text);
   fputs(before, out);
@@ -56,7 +60,9 @@ static void write_image(FILE *out, const ImageShape *image) {
     fprintf(out, "\"layers\": %zu, ", image->layers);
 }
 
-static void write_argument(FILE *out, const Argument *argument, const Expected *expected) {
+// `side_file` holds its bytes, or is NULL.
+static void write_argument(FILE *out, const Argument *argument, const Expected *expected,
+                           const char *side_file) {
   fprintf(out, "\"kind\": \"%s\"", argument_kind_name(argument->kind));
   Scalar scalar = contents_scalar(argument);
   bool is_image = argument->kind == ARGUMENT_IMAGE;
@@ -78,8 +84,15 @@ static void write_argument(FILE *out, const Argument *argument, const Expected *
       write_image(out, &argument->image);
     else
       fprintf(out, ", \"type\": \"%s\", ", scalar_name(scalar));
-    write_values(out, scalar, argument->bytes, argument->size, !is_image);
+    if (side_file && !is_image)
+      fprintf(out, "\"count\": %zu, ", argument->size / scalar_size(scalar));
+    if (side_file)
+      write_string(out, "\"file\": ", side_file);
+    else
+      write_values(out, scalar, argument->bytes, argument->size, !is_image);
   }
+  if (argument->offset)
+    fprintf(out, ", \"offset\": %zu", argument->offset);
   if (expected) {
     fputs(",\n     \"expected\": {", out);
     if (expected->tolerance > 0)
@@ -90,16 +103,23 @@ static void write_argument(FILE *out, const Argument *argument, const Expected *
   }
 }
 
-char *case_file_format(const CaseFile *file, const Signature *signature, Arena *arena) {
+// `side_files` has a name or NULL for each argument.
+static char *format(const CaseFile *file, const Signature *signature, const char **side_files,
+                    Arena *arena) {
   const Case *input = &file->input;
+  bool needs_latest = file->recording;
+  for (size_t i = 0; i < input->argument_count; i++)
+    needs_latest |= side_files[i] || input->arguments[i].offset;
   const NDRange *range = &input->range;
   Text text;
   FILE *out = text_begin(&text);
-  fprintf(out, "{\n  \"format\": %d", CASE_FILE_FORMAT);
+  fprintf(out, "{\n  \"format\": %d", needs_latest ? CASE_FILE_FORMAT : 1);
   if (file->source)
     write_string(out, ",\n  \"source\": ", file->source);
   if (file->options && *file->options)
     write_string(out, ",\n  \"build_options\": ", file->options);
+  if (file->recording)
+    write_string(out, ",\n  \"recording\": ", file->recording);
   write_string(out, ",\n  \"kernel\": ", input->kernel);
   fputs(",\n", out);
   write_sizes(out, "global_size", range->global, range->dimensions);
@@ -117,18 +137,57 @@ char *case_file_format(const CaseFile *file, const Signature *signature, Arena *
       write_string(out, "\"name\": ", signature->parameters[i].name);
       fputs(", ", out);
     }
-    write_argument(out, &input->arguments[i], expected);
+    write_argument(out, &input->arguments[i], expected, side_files[i]);
     fputc('}', out);
   }
   fputs("\n  ]\n}\n", out);
   return text_end(&text, arena);
 }
 
-bool case_file_write(const char *path, const CaseFile *file, const Signature *signature,
-                     Error *error) {
+char *case_file_format(const CaseFile *file, const Signature *signature, Arena *arena) {
+  return format(file, signature, ARENA_ARRAY(arena, const char *, file->input.argument_count),
+                arena);
+}
+
+char *case_file_data_folder(const char *path, Arena *arena) {
+  size_t extension = path_has_extension(path, ".json") ? strlen(".json") : 0;
+  return arena_printf(arena, "%.*s.data", (int)(strlen(path) - extension), path);
+}
+
+static bool needs_side_file(const CaseFile *file, const Argument *argument) {
+  size_t most = file->recording ? MOST_INLINE_CAPTURED_BYTES : MOST_INLINE_BYTES;
+  return argument->bytes && !argument->is_alias && argument->size > most &&
+         contents_period(argument->bytes, argument->size, scalar_size(contents_scalar(argument))) >
+             most;
+}
+
+// The side files come first, so that a case never names one that is missing.
+static bool write_with(FileWriter *write, const char *path, const CaseFile *file,
+                       const Signature *signature, Error *error) {
   Arena arena = {0};
-  const char *text = case_file_format(file, signature, &arena);
-  bool ok = file_write(path, text, strlen(text), error);
+  const char *folder = case_file_data_folder(path, &arena);
+  const char **side_files = ARENA_ARRAY(&arena, const char *, file->input.argument_count);
+  bool ok = true;
+  for (size_t i = 0; ok && i < file->input.argument_count; i++) {
+    const Argument *argument = &file->input.arguments[i];
+    if (!needs_side_file(file, argument))
+      continue;
+    side_files[i] = arena_printf(&arena, "%s/%zu.bin", path_name(folder), i);
+    ok = folder_make(folder, error) && write(arena_printf(&arena, "%s/%zu.bin", folder, i),
+                                             argument->bytes, argument->size, error);
+  }
+  const char *text = ok ? format(file, signature, side_files, &arena) : NULL;
+  ok = ok && write(path, text, strlen(text), error);
   arena_free(&arena);
   return ok;
+}
+
+bool case_file_write(const char *path, const CaseFile *file, const Signature *signature,
+                     Error *error) {
+  return write_with(file_write, path, file, signature, error);
+}
+
+bool case_file_write_unsynced(const char *path, const CaseFile *file, const Signature *signature,
+                              Error *error) {
+  return write_with(file_write_unsynced, path, file, signature, error);
 }
