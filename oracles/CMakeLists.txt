@@ -11,6 +11,8 @@ add_library(oracles STATIC ${oracle_sources})
 target_include_directories(oracles SYSTEM PRIVATE ${llvm_include})
 target_link_libraries(oracles PUBLIC model PkgConfig::MPFR PRIVATE ${llvm_library})
 embed_files(oracles self_test_files ${CMAKE_CURRENT_SOURCE_DIR}/machine self_test.cl)
+embed_files(oracles declaration_files ${CMAKE_CURRENT_SOURCE_DIR}/compiler/clang async_copies.cl
+            intel_subgroups.cl)
 set_source_files_properties(compiler/clang/clang.c machine/self_test.c PROPERTIES
                             COMPILE_DEFINITIONS CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 

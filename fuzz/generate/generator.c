@@ -37,6 +37,11 @@ static void print_kernel(Generator *generator, FILE *out) {
     if (macro && !strncmp(macro, "cl_", 3))
       pragmas = TEXT(generator, "%s#pragma OPENCL EXTENSION %s : enable\n", pragmas, macro);
   }
+  if (generator->has_extension) { // Its other features need no macro.
+    const char *macro = extension_macro(generator->extension);
+    guard = TEXT(generator, "#if __OPENCL_C_VERSION__ >= 300 && defined(%s)", macro);
+    generator->constructs.has[CONSTRUCT_FIRST_EXTENSION + generator->extension] = true;
+  }
   fputc('\n', out);
   if (guard)
     fprintf(out, "%s\n%s", guard, pragmas);
@@ -58,8 +63,13 @@ Generated generator_program(uint64_t seed, Arena *arena) {
   Random random = {seed};
   Arena scratch = {0};
   Generated program = {.options = options};
-  for (unsigned i = 0; i < GENERATED_KERNELS; i++) {
-    Generator generator = {{random_bits(&random)}, &scratch, features[i], .number = i};
+  for (unsigned i = 0; i < GENERATED_KERNELS + (unsigned)swarm_wants_c3(seed); i++) {
+    Generator generator = {
+        {random_bits(&random)}, &scratch, features[i % GENERATED_KERNELS], .number = i};
+    if (i == GENERATED_KERNELS) {
+      generator.has_extension = true;
+      generator.extension = below(&generator, extension_count());
+    }
     print_kernel(&generator, out);
     program.constructs[i] = generator.constructs;
     arena_reset(&scratch);

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { GENERATED_KERNELS = 4 }; // In each program.
+// In each program. One for OpenCL C 3.0 has one more, for an extension.
+enum { GENERATED_KERNELS = 4 };
 
 // Narrow things that a driver may get wrong wherever they occur. A built-in is numbered by its row
 // in the oracle's table.
@@ -23,7 +24,8 @@ typedef enum {
   CONSTRUCT_IMAGE_WRITE,
   CONSTRUCT_SUB_GROUP_FUNCTION,
   CONSTRUCT_WORK_GROUP_FUNCTION,
-  CONSTRUCT_COUNT,
+  CONSTRUCT_FIRST_EXTENSION, // And one for each of the others.
+  CONSTRUCT_COUNT = CONSTRUCT_FIRST_EXTENSION + 16,
 } Construct;
 
 typedef struct {
@@ -33,7 +35,7 @@ typedef struct {
 typedef struct {
   Source source;       // Its path is "gen-SEED.cl".
   const char *options; // Build options that bring more of it into play, or "".
-  Constructs constructs[GENERATED_KERNELS];
+  Constructs constructs[GENERATED_KERNELS + 1];
 } Generated;
 
 // The same on every machine. Kernels that need an optional feature are inside an #if for it.

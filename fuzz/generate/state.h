@@ -92,6 +92,8 @@ typedef struct {
   FeatureSet features;
   uint64_t weight_bias; // Skews the weights of all productions.
   unsigned number, names;
+  bool has_extension;
+  unsigned extension;  // A row of the table in extensions.c.
   unsigned depth;      // Of expressions.
   unsigned dimensions; // That the ids cover.
   unsigned group_size; // From reqd_work_group_size, or 0.
@@ -221,6 +223,11 @@ Production group_barrier, group_exchange, group_reduction, group_async_copy, gro
 void group_declare_tiles(Generator *generator);
 // With a barrier, if that is a change.
 void group_set_shared(Generator *generator, bool is_shared);
+
+// extensions.c
+Production extension_call;
+unsigned extension_count(void);
+const char *extension_macro(unsigned extension);
 
 // memory.c
 Production memory_array, memory_pointer, memory_vector_store, memory_half, memory_image;

@@ -133,6 +133,8 @@ static const struct {
 static void statement(Generator *generator) {
   Function *function = generator->function;
   bool may_nest = --function->budget > 0 && function->indent < DEEPEST;
+  if (generator->has_extension && chance(generator, 35) && extension_call(generator))
+    return;
   for (;;) {
     size_t row = 0;
     uint64_t total = 0;

@@ -145,7 +145,11 @@ static Value run_lane(Machine *machine, size_t lane) {
     races_access(machine, lane, region, writes ? SHADOW_ATOMIC_WRITE : SHADOW_ATOMIC_READ, false);
   }
   if (writes) {
-    Value new = updated(machine, lane, old);
+    Value new =
+        scalar_is_float(instruction->scalar) && instruction->combine < COMBINE_EXCHANGE
+            ? float_atomics_update(machine, region, old, lanes_get(operand_of(machine, 1), lane),
+                                   contention.writers)
+            : updated(machine, lane, old);
     bool same = value_is_exact(old) && value_is_exact(new) && old.low == new.low;
     access_type(machine, lane, region, TAG_ANY, true);
     object_put(machine, object, region.index, size,

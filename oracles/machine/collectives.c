@@ -1,69 +1,10 @@
 // OpenCL C, "Work-group Collective Functions" and "Sub-Group Functions". They order no memory, and
 // may combine floats in any order.
-#include "oracles/machine/machine.h"
+#include "oracles/machine/collectives.h"
 
 #include "oracles/semantics/numeric/integer.h"
-#include "oracles/semantics/numeric/span.h"
-
-// The floats combined so far.
-typedef struct {
-  size_t count;
-  bool unknown;
-  Span extreme;
-  long double low, high, magnitude;
-  double unit; // A power of two that divides every term, or 0 if some term is a range.
-} FloatTotal;
-
-static double lowest_bit(double number) {
-  int exponent;
-  uint64_t significand = (uint64_t)ldexp(frexp(fabs(number), &exponent), 53);
-  return significand ? ldexp(1, exponent - 53 + __builtin_ctzll(significand)) : INFINITY;
-}
-
-static void include_float(const Machine *machine, FloatTotal *total, Value value) {
-  const Instruction *instruction = machine->instruction;
-  Span span;
-  if (!span_operand(&machine->code->mode, instruction->scalar, value, &span) || span.nan) {
-    total->unknown = true;
-    return;
-  }
-  bool is_first = !total->count++;
-  double (*pick)(double, double) = instruction->combine == COMBINE_MIN ? fmin : fmax;
-  total->extreme = is_first ? span
-                            : (Span){pick(total->extreme.low, span.low),
-                                     pick(total->extreme.high, span.high), false};
-  total->low += span.low;
-  total->high += span.high;
-  total->magnitude += span_greatest_magnitude(span);
-  double unit =
-      value.state || !span_is_finite(span) || span.low != span.high ? 0 : lowest_bit(span.low);
-  total->unit = is_first ? unit : fmin(total->unit, unit);
-}
-
-static Value float_total(const Machine *machine, const FloatTotal *total) {
-  const FloatMode *mode = &machine->code->mode;
-  Scalar scalar = machine->instruction->scalar;
-  Combine combine = machine->instruction->combine;
-  const FloatFormat *format = float_format(scalar);
-  Span span = total->extreme;
-  if (total->unknown || (combine == COMBINE_MULTIPLY && total->count > 1))
-    return value_unknown();
-  if (combine == COMBINE_ADD && total->count > 1) {
-    // Each sum is off by at most one rounding of the magnitude, or a flushed subnormal.
-    long double relative = (long double)total->count * format->epsilon;
-    if (total->magnitude > format->greatest / 2 || relative > 0.5)
-      return value_unknown();
-    bool is_exact =
-        total->unit >= format->least_normal && total->magnitude * format->epsilon <= total->unit;
-    long double error =
-        2 * (relative * total->magnitude + (long double)total->count * format->least_normal);
-    span = is_exact ? (Span){(double)total->low, (double)total->low, false}
-                    : span_within_error(scalar, total->low, total->high, error);
-  }
-  if (span.low == 0 || span.high == 0)
-    span_include_zeros(&span);
-  return span_result(mode, scalar, span);
-}
+#include "oracles/semantics/numeric/total.h"
+#include "oracles/support/base/size.h"
 
 static Value identity(Combine combine, Scalar scalar) {
   bool is_float = scalar_is_float(scalar);
@@ -80,18 +21,54 @@ static Value identity(Combine combine, Scalar scalar) {
   }
 }
 
-static void scan(Machine *machine, size_t first, size_t count) {
+static size_t first_active(const Machine *machine, size_t lane) {
+  while (!machine->mask[lane])
+    lane++;
+  return lane;
+}
+
+uint64_t collectives_common_operand(Machine *machine, size_t index, size_t first, size_t count) {
+  const char *use = "an argument of a group's function";
+  size_t leader = first_active(machine, first);
+  uint64_t common = lanes_need(machine, operand_of(machine, index), leader, use);
+  for (size_t lane = leader + 1; lane < first + count; lane++)
+    if (machine->mask[lane] && lanes_need(machine, operand_of(machine, index), lane, use) != common)
+      machine_fault(machine, FAULT_GROUP_ARGUMENTS, lane, "passes other arguments than %s",
+                    work_item_name(machine, leader));
+  return common;
+}
+
+// The size of a cluster if the instruction has one at operand `index`, or else `otherwise`.
+static size_t cluster_size(Machine *machine, size_t index, size_t first, size_t count,
+                           size_t otherwise) {
+  if (machine->instruction->operand_count <= index)
+    return otherwise;
+  uint64_t size = collectives_common_operand(machine, index, first, count);
+  if (__builtin_popcountll(size) != 1 || size > machine->sub_group_size)
+    machine_fault(machine, FAULT_INVALID_ARGUMENT, first_active(machine, first),
+                  "asks for clusters of %llu, which is no power of two up to %u",
+                  (unsigned long long)size, machine->sub_group_size);
+  return size;
+}
+
+static void scan_cluster(Machine *machine, size_t first, size_t count) {
   const Instruction *instruction = machine->instruction;
+  const FloatMode *mode = &machine->code->mode;
+  Combine combine = instruction->combine;
   Lanes *result = result_of(machine, 0);
-  Value total = identity(instruction->combine, instruction->scalar);
-  FloatTotal floats = {0};
+  Value total = identity(combine, instruction->scalar);
+  FloatTotal floats = {.scalar = instruction->scalar};
   for (size_t lane = first; lane < first + count; lane++) {
+    if (!machine->mask[lane])
+      continue;
     Value before = total, term = lanes_get(operand_of(machine, 0), lane);
     if (scalar_is_float(instruction->scalar)) {
-      include_float(machine, &floats, term);
-      total = float_total(machine, &floats);
+      total_include(&floats, mode, term);
+      total = combine == COMBINE_ADD        ? total_sum(&floats, mode)
+              : combine == COMBINE_MULTIPLY ? total_product(&floats, mode)
+                                            : total_extreme(&floats, mode, combine == COMBINE_MAX);
     } else {
-      total = lane_combine(instruction->combine, instruction->scalar, total, term);
+      total = lane_combine(combine, instruction->scalar, total, term);
     }
     if (instruction->immediate != COLLECTIVE_REDUCE)
       lanes_set(machine, result, lane,
@@ -99,51 +76,144 @@ static void scan(Machine *machine, size_t first, size_t count) {
   }
   for (size_t lane = first; instruction->immediate == COLLECTIVE_REDUCE && lane < first + count;
        lane++)
-    lanes_set(machine, result, lane, total);
+    if (machine->mask[lane])
+      lanes_set(machine, result, lane, total);
 }
 
-static Value received(const Machine *machine, size_t lane, size_t source) {
-  Value value = lanes_get(operand_of(machine, 0), source);
-  return lane == source ? value : addresses_handed_over(machine, value, machine->instruction->bits);
+static void scan(Machine *machine, size_t first, size_t count) {
+  size_t size = cluster_size(machine, 1, first, count, count);
+  for (size_t start = 0; start < count; start += size)
+    scan_cluster(machine, first + start, size_min(size, count - start));
 }
 
-static void broadcast(Machine *machine, size_t first, size_t count) {
+static void check_same(Machine *machine, size_t first, size_t count) {
+  collectives_common_operand(machine, 0, first, count);
+}
+
+// Where a work-item gets its result: from which operand, of which work-item of its team.
+typedef struct {
+  size_t operand;
+  uint64_t id;
+} Sender;
+
+static const Sender NOBODY = {0, UINT64_MAX};
+
+static void receive(Machine *machine, size_t first, size_t count, size_t id, Sender sender) {
+  Value value = value_unknown();
+  if (sender.id < count && machine->mask[first + sender.id])
+    value = lanes_get(operand_of(machine, sender.operand), first + sender.id);
+  if (machine->mask[first + id])
+    lanes_set(machine, result_of(machine, 0), first + id,
+              sender.id == id ? value
+                              : addresses_handed_over(machine, value, machine->instruction->bits));
+}
+
+static Sender broadcaster(Machine *machine, size_t first, size_t count) {
+  const Instruction *instruction = machine->instruction;
+  if (instruction->immediate == COLLECTIVE_BROADCAST_FIRST)
+    return (Sender){0, first_active(machine, first) - first};
+  if (instruction->flags & FLAG_NON_UNIFORM)
+    return (Sender){0, collectives_common_operand(machine, 1, first, count)};
   const size_t *extent = machine->groups[machine->slots[first]].extent;
-  size_t id_count = machine->instruction->operand_count - 1U, source = 0;
+  size_t id_count = instruction->operand_count - 1U, source = 0;
   for (size_t i = id_count; i--;) {
-    uint64_t id = groups_common_operand(machine, i + 1, first, count);
+    uint64_t id = collectives_common_operand(machine, i + 1, first, count);
     if (id >= (id_count == 1 ? count : extent[i]))
       machine_fault(machine, FAULT_ARRAY_INDEX, first,
                     "broadcasts from the id %llu, which no work-item has", (unsigned long long)id);
     source = source * extent[i] + id;
   }
-  bool lacks_ids = !(machine->instruction->flags & FLAG_SUB_GROUP) &&
+  bool lacks_ids = !(instruction->flags & FLAG_SUB_GROUP) &&
                    (id_count == 1 ? extent[0] != count : id_count == 2 && extent[2] > 1);
-  for (size_t lane = first; lane < first + count; lane++)
-    lanes_set(machine, result_of(machine, 0), lane,
-              lacks_ids ? value_unknown() : received(machine, lane, first + source));
+  return lacks_ids ? NOBODY : (Sender){0, source};
+}
+
+static void broadcast(Machine *machine, size_t first, size_t count) {
+  Sender sender = broadcaster(machine, first, count);
+  for (size_t id = 0; id < count; id++)
+    receive(machine, first, count, id, sender);
+}
+
+// Intel's relative shuffles see their two operands as one row, of twice a sub-group's size.
+static Sender shuffler(const Machine *machine, size_t id, uint64_t by) {
+  Collective collective = (Collective)machine->instruction->immediate;
+  if (collective == COLLECTIVE_SHUFFLE || collective == COLLECTIVE_SHUFFLE_XOR)
+    return (Sender){0, collective == COLLECTIVE_SHUFFLE ? by : id ^ by};
+  uint64_t size = machine->sub_group_size;
+  bool is_up = collective == COLLECTIVE_SHUFFLE_UP;
+  if (by >= 2 * size)
+    return NOBODY;
+  if (machine->instruction->operand_count == 2)
+    return (Sender){0, is_up ? id - by : id + by};
+  uint64_t place = is_up ? size + id - by : id + by;
+  return place < 2 * size ? (Sender){place / size, place % size} : NOBODY;
 }
 
 static void shuffle(Machine *machine, size_t first, size_t count) {
-  Collective collective = (Collective)machine->instruction->immediate;
-  for (size_t i = 0; i < count; i++) {
-    Value by = lanes_get(operand_of(machine, 1), first + i);
-    size_t source = collective == COLLECTIVE_SHUFFLE       ? by.low
-                    : collective == COLLECTIVE_SHUFFLE_XOR ? i ^ by.low
-                    : collective == COLLECTIVE_SHUFFLE_UP  ? i - by.low
-                                                           : i + by.low;
-    lanes_set(machine, result_of(machine, 0), first + i,
-              value_is_exact(by) && source < count ? received(machine, first + i, first + source)
-                                                   : value_unknown());
+  const Lanes *distances = operand_of(machine, machine->instruction->operand_count - 1U);
+  for (size_t id = 0; id < count; id++) {
+    Value by = machine->mask[first + id] ? lanes_get(distances, first + id) : value_unknown();
+    receive(machine, first, count, id, value_is_exact(by) ? shuffler(machine, id, by.low) : NOBODY);
+  }
+}
+
+// A negative distance has one meaning only where the size divides 2^32.
+static void rotate(Machine *machine, size_t first, size_t count) {
+  uint64_t by = collectives_common_operand(machine, 1, first, count);
+  size_t size = cluster_size(machine, 2, first, count, machine->sub_group_size);
+  bool is_clear = by <= INT32_MAX || __builtin_popcountll(size) == 1;
+  for (size_t id = 0; id < count; id++)
+    receive(machine, first, count, id,
+            is_clear ? (Sender){0, id - id % size + (id + by) % size} : NOBODY);
+}
+
+// No specification says when work-items that parted are together again. On the way out of a loop
+// compilers do differ: some wait there for those that leave in later iterations.
+static bool is_sure_of_active_lanes(Machine *machine) {
+  return !(machine->instruction->flags & FLAG_WAY_OUT) &&
+         machine_leans_on(machine, CAVEAT_ACTIVE_WORK_ITEMS);
+}
+
+static void run_sub_group(Machine *machine, size_t first, size_t count, TeamAction *act,
+                          bool sees_others) {
+  const uint32_t *mask = machine->mask + first;
+  size_t present = machine->simd->count_set(mask, mask, count);
+  if (!present)
+    return;
+  act(machine, first, count);
+  if (present == count || !sees_others || is_sure_of_active_lanes(machine))
+    return;
+  for (size_t i = 0; i < machine->instruction->result_count; i++)
+    for (size_t id = 0; id < count; id++)
+      if (mask[id])
+        lanes_set(machine, result_of(machine, i), first + id, value_unknown());
+}
+
+void collectives_each_team(Machine *machine, TeamAction *act, bool sees_others) {
+  machine_charge(machine, (uint64_t)machine->active.count * COST_FLOAT);
+  for (size_t i = 0; i < machine->instruction->result_count; i++)
+    lanes_open(machine, result_of(machine, i));
+  if (!(machine->instruction->flags & FLAG_NON_UNIFORM)) {
+    groups_each_team(machine, "a collective function", act);
+    return;
+  }
+  size_t size = work_item_sub_group_size(machine);
+  for (size_t slot = machine->slots[machine->active.first];
+       slot <= machine->slots[machine->active.last]; slot++) {
+    const Group *group = &machine->groups[slot];
+    for (size_t start = 0; start < group->size; start += size)
+      run_sub_group(machine, group->first + start, size_min(size, group->size - start), act,
+                    sees_others);
   }
 }
 
 void run_collective(Machine *machine) {
   Collective collective = (Collective)machine->instruction->immediate;
-  machine_charge(machine, (uint64_t)machine->active.count * COST_FLOAT);
-  lanes_open(machine, result_of(machine, 0));
-  groups_each_team(machine, "a collective function",
-                   collective < COLLECTIVE_BROADCAST    ? scan
-                   : collective == COLLECTIVE_BROADCAST ? broadcast
-                                                        : shuffle);
+  collectives_each_team(machine,
+                        collective < COLLECTIVE_SAME      ? scan
+                        : collective == COLLECTIVE_SAME   ? check_same
+                        : collective < COLLECTIVE_SHUFFLE ? broadcast
+                        : collective < COLLECTIVE_ROTATE  ? shuffle
+                                                          : rotate,
+                        true);
 }

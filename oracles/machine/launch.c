@@ -71,6 +71,8 @@ static Value argument_value(Machine *machine, const RegisterInfo *info) {
   const Parameter *parameter = &machine->kernel->signature.parameters[info->argument];
   if (argument->kind == ARGUMENT_IMAGE)
     return value_exact(info->argument);
+  if (argument->kind == ARGUMENT_LOCAL && !argument->size) // Its pointer may be null, or not.
+    return value_unknown();
   if (argument->kind == ARGUMENT_SAMPLER)
     return value_exact(argument->sampler);
   if (argument->kind != ARGUMENT_VALUE || parameter->type->is_aggregate)

@@ -131,6 +131,7 @@ typedef struct {
   RestrictScope scopes[RESTRICT_SCOPES];
   uint32_t scope_visits;
   Map restrict_log;
+  Map float_histories; // Of float_atomics.c.
 
   Trace *trace;
   BranchTrace *branches;
@@ -298,6 +299,10 @@ void groups_each_team(Machine *machine, const char *what, TeamAction *act);
 // The operand, which must be exact and the same for the team.
 uint64_t groups_common_operand(Machine *machine, size_t index, size_t first, size_t count);
 
+// float_atomics.c: what an atomic sum, minimum or maximum of floats leaves in its word.
+Value float_atomics_update(Machine *machine, Region region, Value old, Value operand,
+                           bool contends);
+
 // async.c
 void async_end_batch(Machine *machine);
 
@@ -312,5 +317,5 @@ void trace_finish(Machine *machine);
 typedef void Handler(Machine *machine);
 Handler run_computation, run_builtin, run_work_item, run_load, run_store, run_copy, run_fill,
     run_lifetime, run_restrict_enter, run_restrict_leave, run_atomic, run_barrier, run_collective,
-    run_async_copy, run_async_fence, run_async_wait, run_image_read, run_image_write,
+    run_ballot, run_async_copy, run_async_fence, run_async_wait, run_image_read, run_image_write,
     run_image_fence, run_image_query, run_printf;

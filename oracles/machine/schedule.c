@@ -85,6 +85,7 @@ static Handler *const handlers[OPCODE_COUNT] = {
     [OP_ATOMIC] = run_atomic,
     [OP_BARRIER] = run_barrier,
     [OP_COLLECTIVE] = run_collective,
+    [OP_BALLOT] = run_ballot,
     [OP_ASYNC_COPY] = run_async_copy,
     [OP_ASYNC_FENCE] = run_async_fence,
     [OP_ASYNC_WAIT] = run_async_wait,

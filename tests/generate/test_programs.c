@@ -11,13 +11,23 @@ enum { SEEDS = 60 };
 
 // C leaves the order of operands open, so a careless draw gives other programs under another
 // compiler. A change to the generator or to the table of built-ins changes this number too.
+// The kernel for an extension comes last, so that the others are those of earlier releases.
+static size_t size_without_extension(const Source *source) {
+  const char *at = strstr(source->text, "#if __OPENCL_C_VERSION__");
+  while (at && strncmp(at, "\n// Features:", strlen("\n// Features:")))
+    at--;
+  return at ? (size_t)(at - source->text) : source->size;
+}
+
 static void a_seed_gives_the_same_program_everywhere(void **state) {
   Fixture *fixture = *state;
-  uint64_t hash = 0;
+  uint64_t hash = 0, whole = 0;
   for (uint64_t seed = 0; seed < 200; seed++) {
     Source source = generator_program(seed, &fixture->arena).source;
-    hash = XXH3_64bits_withSeed(source.text, source.size, hash);
+    hash = XXH3_64bits_withSeed(source.text, size_without_extension(&source), hash);
+    whole = XXH3_64bits_withSeed(source.text, source.size, whole);
   }
+  assert_int_equal(whole, 0xf85a7e2a813414f);
   assert_int_equal(hash, 0x8cf1f9bba898676d);
 }
 
@@ -86,13 +96,14 @@ static void kernels_are_valid_and_defined_whatever_their_input(void **state) {
     assert_ok(fixture, program);
     if (program->rejection)
       fail_with("%s", program->rejection);
-    assert_int_equal(program->kernel_count, GENERATED_KERNELS);
-    for (size_t i = 0; i < GENERATED_KERNELS; i++)
-      checked += is_checked_on_wild_input(&program->kernels[i], features[i], &arena);
+    assert_int_equal(program->kernel_count, GENERATED_KERNELS + swarm_wants_c3(seed));
+    for (size_t i = 0; i < program->kernel_count; i++)
+      checked +=
+          is_checked_on_wild_input(&program->kernels[i], features[i % GENERATED_KERNELS], &arena);
     program_free(program);
     arena_free(&arena);
   }
-  assert_in_range(checked, SEEDS * GENERATED_KERNELS * 3 / 4, SEEDS * GENERATED_KERNELS);
+  assert_in_range(checked, SEEDS * GENERATED_KERNELS * 3 / 4, SEEDS * (GENERATED_KERNELS + 1));
 }
 
 static void a_device_with_nothing_optional_gets_a_kernel(void **state) {

@@ -44,7 +44,7 @@ arg_in: 1 int 1
 name: an assumption of alignment is not passed over
 kernel_name: aligned
 arg_in: 0 buffer int[2] repeat 0
-# fault: unsupported
+# fault: misaligned access
 
 [test]
 name: unreachable code

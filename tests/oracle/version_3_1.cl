@@ -3,6 +3,7 @@
 name: what OpenCL 3.1 changed
 build_options: -cl-std=CL3.1
 # opencl_version: 310
+# device_lacks: cl_khr_subgroup_rotate
 
 [test]
 name: two scopes that hold both work-items do not race
@@ -31,6 +32,27 @@ arg_in: 1 float nan
 name: printf takes a size_t, and the language has its number
 kernel_name: language
 arg_out: 0 buffer int[1] 310
+
+[test]
+name: a local argument may have no bytes
+kernel_name: empty_local
+arg_out: 0 buffer int[1] 1
+arg_in: 1 buffer int[0] NULL
+arg_in: 2 int 0
+
+[test]
+name: and then its pointer is the driver's choice
+kernel_name: empty_local
+arg_in: 0 buffer int[1] 1
+arg_in: 1 buffer int[0] NULL
+arg_in: 2 int 1
+# fault: address from an inexact value
+
+[test]
+name: the promoted functions need no extension
+kernel_name: promoted
+arg_out: 0 buffer uint[1] 0x8000000a
+# sub_group_size: 1
 !*/
 
 kernel void mixed(global atomic_int *p) {
@@ -45,4 +67,14 @@ kernel void saturate(global int *out, float x) { *out = convert_int_sat(x); }
 kernel void language(global int *out) {
   printf("%zu", sizeof(int));
   *out = __OPENCL_C_VERSION__;
+}
+
+kernel void empty_local(global int *out, local int *spare, int n) {
+  for (int i = 0; i < n; i++)
+    spare[i] = 0;
+  *out = 1;
+}
+
+kernel void promoted(global uint *out) {
+  *out = sub_group_rotate(bit_reverse(1u), 1) + dot_4x8packed_uu_uint(0x0102u, 0x0403u);
 }

@@ -4,6 +4,7 @@
 #include "harness/commands/conform/examine.h"
 
 #include "harness/commands/conform/operands.h"
+#include "harness/commands/conform/statements.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 
@@ -18,6 +19,7 @@ typedef struct {
   const Examination *examination;
   Score *scores;
   Arena arena, round;
+  Attempt oracle;              // For probes of SYNTAX_STATEMENT.
   const ProbeKernel **kernels; // For each of the function's probes, the latest that ran it.
   unsigned losses[SCALAR_COUNT], trouble_count;
   const char *last_troubles[SCALAR_COUNT];
@@ -25,14 +27,21 @@ typedef struct {
   Error *error;
 } Session;
 
-// Conversions have one operand, and most of the table's overloads.
+static bool is_statement(const Probe *probe) {
+  return probe->call->builtin->syntax == SYNTAX_STATEMENT;
+}
+
+// Conversions have one operand, and most of the table's overloads. Statements have no edge values
+// of their own.
 static uint64_t usual_rounds(const Probe *probe) {
-  return probe->call->builtin->syntax == SYNTAX_CONVERT ? 1 : USUAL_ROUNDS;
+  return probe->call->builtin->syntax == SYNTAX_CONVERT || is_statement(probe) ? 1 : USUAL_ROUNDS;
 }
 
 // About how much code a probe becomes. Some compilers take time in the square of a kernel's size.
 static unsigned size_of(const Probe *probe) {
   const BuiltinCall *call = probe->call;
+  if (is_statement(probe))
+    return 4 * call->width;
   if (!call->builtin->vectors)
     return call->width;
   return 1 + call->result.width * call->width * (unsigned)call->parameter_count / 6;
@@ -83,6 +92,7 @@ typedef struct {
   uint64_t round;
   size_t first, count;
   const char *cause; // As in Suspect.
+  bool is_of_build;  // It needs no launch.
 } Sample;
 
 // The suite judges results straight from the table of built-ins. To become a finding, a failure
@@ -99,6 +109,8 @@ static const char *write_up(Session *session, Sample sample) {
   RunnerPool pool = {.cancel = examination->suite->intake.cancel};
   const char *id = NULL;
   pthread_mutex_lock(examination->intake_mutex);
+  if (sample.is_of_build)
+    test.input = NULL;
   if (!session->failed && attempt_prepare(&attempt, runner, &test))
     attempt.observation = judge_run(runner, &attempt.test, (RunMode){0}, arena);
   else if (!session->failed && !attempt.test.compilation.program)
@@ -128,9 +140,9 @@ static void report_misses(Session *session) {
                        family_name(family), miss_name(miss));
       ProbeKernel alone = probe_kernel(&example->probe, 1, &session->arena);
       const ProbeKernel *shared = session->kernels[index_of(session, example->probe)];
-      Sample samples[] = {{&alone, example->round, example->item, 1, cause},
-                          {&alone, example->round, 0, PROBE_ITEMS, cause},
-                          {shared, example->round, 0, PROBE_ITEMS, cause}};
+      Sample samples[] = {{&alone, example->round, example->item, 1, cause, false},
+                          {&alone, example->round, 0, PROBE_ITEMS, cause, false},
+                          {shared, example->round, 0, PROBE_ITEMS, cause, false}};
       for (size_t i = 0; i < COUNT_OF(samples) && !misses->finding; i++)
         misses->finding = write_up(session, samples[i]);
     }
@@ -146,11 +158,14 @@ static const char *confirm_trouble(Session *session, const ProbeKernel *kernel, 
     arena_reset(&session->round);
     const Case *input = probe_case(kernel, round, item, 1, &session->round);
     if (launch(session, kernel, input).result != OBSERVED_PASS) {
-      id = write_up(session, (Sample){kernel, round, item, 1, NULL});
+      id = write_up(session, (Sample){kernel, round, item, 1, NULL, false});
       break;
     }
   }
-  return id ? id : write_up(session, (Sample){kernel, round, 0, PROBE_ITEMS, NULL});
+  return id ? id
+            : write_up(session,
+                       (Sample){kernel, round, 0, PROBE_ITEMS, NULL,
+                                is_statement(kernel->probes[0]) && failure_is_about_build(kind)});
 }
 
 static const char *describe_trouble(Session *session, const ProbeKernel *kernel, FailureKind kind,
@@ -200,11 +215,25 @@ static Observation run_round(Session *session, const ProbeKernel *kernel, uint64
   const Examination *examination = session->examination;
   arena_reset(&session->round);
   const Case *input = probe_case(kernel, round, 0, PROBE_ITEMS, &session->round);
+  Launch expected = {.input = input};
+  if (is_statement(kernel->probes[0])) {
+    TestCase test = {kernel->source,
+                     probe_options(kernel->probes[0], &runner_target(examination->runner)->profile),
+                     .input = input};
+    if (!attempt_prepare(&session->oracle, examination->runner, &test)) {
+      // A program that does not build has no size of sub-group, which is then the lesser trouble.
+      Workload workload = workload_of(session, kernel, &session->round);
+      Observation built = runner_build(examination->runner, &workload, &session->round);
+      return built.result == OBSERVED_PASS ? session->oracle.observation : built;
+    }
+    expected = *session->oracle.test.launches;
+  }
   Observation observation = launch(session, kernel, input);
   for (size_t i = 0; observation.result == OBSERVED_PASS && i < kernel->probe_count; i++) {
     const Probe *probe = kernel->probes[i];
     score_add(&session->scores[family_of(probe)], kernel, i,
-              &examination->suite->modes[examination->target], round, input, observation.actuals);
+              &examination->suite->modes[examination->target], round, &expected,
+              observation.actuals);
     size_t index = index_of(session, probe);
     session->kernels[index] = kernel;
     examination->rounds[index] = size_max(examination->rounds[index], round + 1);
@@ -293,13 +322,16 @@ bool examine_function(const Examination *examination, Error *error) {
     const char *options = probe_options(probes[first], profile);
     unsigned size = 0;
     for (end = first; end < count && size < KERNEL_SIZE; size += size_of(probes[end++]))
-      if (strcmp(probe_options(probes[end], profile), options) != 0)
+      if (strcmp(probe_options(probes[end], profile), options) != 0 ||
+          statement_diverges(probes[end]->call->builtin) !=
+              statement_diverges(probes[first]->call->builtin))
         break;
     double now = process_clock();
     double share = (examination->deepen_until - now) * (double)(end - first);
     run_probes(&session, probes + first, end - first, 0, now + share / (double)(count - first));
   }
   report_misses(&session);
+  attempt_free(&session.oracle);
   arena_free(&session.arena);
   arena_free(&session.round);
   return !session.failed;

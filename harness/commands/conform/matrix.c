@@ -84,7 +84,7 @@ static int column_width(const Target *target) {
   return (int)fmax((double)strlen(target->about.id), 19) + 2;
 }
 
-static void print_row(const Targets *targets, Row row, FILE *out, Arena *arena) {
+static void print_row(const Targets *targets, Row row, int name_width, FILE *out, Arena *arena) {
   const Example *worst = NULL;
   const Target *culprit = NULL;
   Text line;
@@ -104,13 +104,17 @@ static void print_row(const Targets *targets, Row row, FILE *out, Arena *arena) 
   int length = (int)strlen(text);
   while (length && text[length - 1] == ' ')
     length--;
-  fprintf(out, "%-22s %-8s %.*s\n", row.function->name, family_name(row.family), length, text);
+  fprintf(out, "%-*s %-8s %.*s\n", name_width, row.function->name, family_name(row.family), length,
+          text);
 }
 
 void matrix_print(const Suite *suite, FILE *out, Arena *arena) {
   const Targets *targets = suite->intake.targets;
   Rows rows = list_rows(suite, arena);
-  fprintf(out, "%-22s %-8s ", "function", "type");
+  int name_width = 22;
+  for (size_t i = 0; i < rows.count; i++)
+    name_width = (int)fmax(name_width, (double)strlen(rows.items[i].function->name));
+  fprintf(out, "%-*s %-8s ", name_width, "function", "type");
   for (size_t i = 0; i < targets->count; i++)
     fprintf(out, "%-*s", column_width(&targets->items[i]), targets->items[i].about.id);
   fputs("input with the worst error\n", out);
@@ -119,7 +123,7 @@ void matrix_print(const Suite *suite, FILE *out, Arena *arena) {
     for (size_t j = 0; j < targets->count; j++)
       ran |= cell_of(score_of(rows.items[i], j)) != CELL_SKIP;
     if (ran)
-      print_row(targets, rows.items[i], out, arena);
+      print_row(targets, rows.items[i], name_width, out, arena);
   }
   fputs("\nNumbers are the worst error and the allowed one, in ULPs. A dash did not run, nor did a "
         "row\nthat is missing. A star ran only some of its overloads.\n",

@@ -2,6 +2,7 @@
 #include "harness/commands/conform/probe.h"
 
 #include "harness/commands/conform/operands.h"
+#include "harness/commands/conform/statements.h"
 #include "oracles/support/base/text.h"
 
 #include <xxhash.h>
@@ -24,7 +25,7 @@ char *probe_name(const Probe *probe, Arena *arena) {
                                              : type,
                         i + 1 < call->parameter_count ? ", " : ")");
   }
-  return name;
+  return statement_diverges(call->builtin) ? arena_printf(arena, "%s in a branch", name) : name;
 }
 
 void probes_add(Probes *probes, const Builtin *builtin, uint64_t seed, Arena *arena) {
@@ -58,10 +59,18 @@ static bool computes_with(const Probe *probe, Scalar scalar) {
   return found;
 }
 
+// Whether the probe's function is an extension's that the device has as a part of OpenCL C 3.1.
+static bool is_promoted(const Probe *probe, const Profile *profile) {
+  const char *extension = probe->call->builtin->extension;
+  return extension && profile->c_versions & C_VERSION_BIT(310) &&
+         profile_has(&(Profile){.extensions = CORE_IN_310}, extension);
+}
+
 const char *probe_lacks(const Probe *probe, const Profile *profile) {
   const Builtin *builtin = probe->call->builtin;
   bool is_long = computes_with(probe, SCALAR_LONG) || computes_with(probe, SCALAR_ULONG);
-  const char *needs[] = {builtin->extension, computes_with(probe, SCALAR_HALF) ? "cl_khr_fp16" : 0,
+  const char *needs[] = {is_promoted(probe, profile) ? NULL : builtin->extension,
+                         computes_with(probe, SCALAR_HALF) ? "cl_khr_fp16" : 0,
                          computes_with(probe, SCALAR_DOUBLE) ? "cl_khr_fp64" : 0,
                          is_long && profile->embedded ? "cles_khr_int64" : 0};
   for (size_t i = 0; i < COUNT_OF(needs); i++)
@@ -73,6 +82,8 @@ const char *probe_lacks(const Probe *probe, const Profile *profile) {
 // Feature macros, which say that a device has the newest functions, came with OpenCL C 3.0.
 const char *probe_options(const Probe *probe, const Profile *profile) {
   const Builtin *builtin = probe->call->builtin;
+  if (is_promoted(probe, profile))
+    return "-cl-std=CL3.1";
   if ((!builtin->since && !builtin->extension) || profile->max_c_version < 200)
     return "";
   return profile->max_c_version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
@@ -122,6 +133,7 @@ static void write_call(FILE *out, const Probe *probe, size_t number, const char 
   builtin_spell(call, name);
   fputs(indent, out);
   switch (call->builtin->syntax) {
+  case SYNTAX_STATEMENT: statement_write(call, out); return;
   case SYNTAX_INFIX: fprintf(out, "out[i] = x[i] %s y[i];\n", call->builtin->infix); return;
   case SYNTAX_LOAD_HALF: fprintf(out, "out[i] = %s(i, x);\n", name); return;
   case SYNTAX_STORE_HALF: fprintf(out, "%s(x[i], i, out);\n", name); return;

@@ -61,8 +61,21 @@ static uint64_t load(ProbeArray array, const uint8_t *bytes, size_t item, size_t
   return scalar_load(array.scalar, bytes + item * array.stride + lane * scalar_size(array.scalar));
 }
 
+static Value expected_at(const Expectation *expectation, struct ArrayPlace place, size_t offset,
+                         Scalar wanted) {
+  Output output = *expectation->outputs;
+  for (size_t i = 1; output.argument != place.argument; i++)
+    output = expectation->outputs[i];
+  output.type = type_of_scalar(wanted);
+  Scalar scalar;
+  Value value = output_value(&output, place.offset + offset, &scalar);
+  return scalar == wanted ? value : value_unknown();
+}
+
 void score_add(Score *score, const ProbeKernel *kernel, size_t probe, const FloatMode *mode,
-               uint64_t round, const Case *input, const Actual *actuals) {
+               uint64_t round, const Launch *launch, const Actual *actuals) {
+  const Case *input = launch->input;
+  bool is_statement = kernel->probes[probe]->call->builtin->syntax == SYNTAX_STATEMENT;
   ProbeArray arrays[PROBE_MAX_ARRAYS];
   size_t count = probe_arrays(kernel->probes[probe], arrays);
   const struct ArrayPlace *places = kernel->places[probe];
@@ -74,10 +87,16 @@ void score_add(Score *score, const ProbeKernel *kernel, size_t probe, const Floa
       for (size_t lane = 0; lane < arrays[j].width; lane++)
         *next++ = value_exact(load(
             arrays[j], input->arguments[places[j].argument].bytes + places[j].offset, item, lane));
-    builtin_measure(kernel->probes[probe]->call, mode, inputs, outputs, bounds);
+    if (!is_statement)
+      builtin_measure(kernel->probes[probe]->call, mode, inputs, outputs, bounds);
     unsigned output = 0;
     for (size_t j = count - 1; arrays[j].is_output; j--)
       for (size_t lane = 0; lane < arrays[j].width; lane++, output++) {
+        if (is_statement) {
+          size_t offset = item * arrays[j].stride + lane * scalar_size(arrays[j].scalar);
+          outputs[output] = expected_at(launch->expectation, places[j], offset, arrays[j].scalar);
+          bounds[output] = (BuiltinBound){0};
+        }
         uint64_t actual =
             load(arrays[j], actuals[places[j].argument].bytes + places[j].offset, item, lane);
         Example example = {kernel->probes[probe], round,  item, output,

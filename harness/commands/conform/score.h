@@ -49,9 +49,9 @@ Family family_of(const Probe *probe);
 const char *family_name(Family family);
 const char *miss_name(Miss miss);
 
-// Judges one probe's part of a launch.
+// Judges one probe's part of a launch. Only a probe of SYNTAX_STATEMENT needs an expectation.
 void score_add(Score *score, const ProbeKernel *kernel, size_t probe, const FloatMode *mode,
-               uint64_t round, const Case *input, const Actual *actuals);
+               uint64_t round, const Launch *launch, const Actual *actuals);
 bool score_failed(const Score *score);
 
 // Whether its error is the larger in proportion, or `known` is no example.

@@ -3,6 +3,7 @@
 #include "harness/commands/conform/suite.h"
 
 #include "harness/commands/conform/examine.h"
+#include "harness/commands/conform/statements.h"
 #include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/parallel.h"
 #include "oracles/support/base/process.h"
@@ -32,8 +33,10 @@ static Function *find_function(const Suite *suite, Strings patterns) {
 }
 
 bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
-  for (size_t i = 0; i < builtin_count; i++) {
-    const char *name = builtin_table[i].name;
+  for (size_t i = 0; i < builtin_count + statement_count; i++) {
+    const Builtin *builtin =
+        i < builtin_count ? &builtin_table[i] : &statement_table[i - builtin_count];
+    const char *name = builtin->name;
     if (!text_is_selected(name, patterns))
       continue;
     Function *function = find_function(suite, (Strings){&name, 1, 1});
@@ -41,7 +44,7 @@ bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
       LIST_PUSH(arena, suite->functions, (Function){.name = name});
       function = &suite->functions.items[suite->functions.count - 1];
     }
-    probes_add(&function->probes, &builtin_table[i], suite->seed, arena);
+    probes_add(&function->probes, builtin, suite->seed, arena);
   }
   for (size_t i = 0; i < patterns.count; i++)
     if (!find_function(suite, (Strings){&patterns.items[i], 1, 1}))

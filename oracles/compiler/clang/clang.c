@@ -2,6 +2,7 @@
 // bugs. -O1 with its passes disabled still emits aliasing tags, lifetimes and `inline` bodies.
 #include "oracles/compiler/clang/clang.h"
 
+#include "oracles/compiler/clang/declarations.h"
 #include "oracles/compiler/clang/program.h"
 #include "oracles/compiler/llvm/version.h"
 #include "oracles/compiler/lower/named.h"
@@ -37,19 +38,6 @@ static const char fixed_arguments[] =
     " -D__TIME__=" DRIVERS_TEXT " -D__TIMESTAMP__=" DRIVERS_TEXT " "
     // With these, clang's header would turn on extensions that the device lacks.
     "-U__SPIR__ -U__SPIR32__ -U__SPIR64__ -U__SPIR -U__SPIR32 -U__SPIR64 -Wno-macro-redefined";
-
-// Not every clang declares cl_khr_extended_async_copies.
-static const char extended_copies[] =
-    "#define CLVERDICT_COPIES(to, from) "
-    "event_t __attribute__((overloadable)) async_work_group_copy_2D2D(to void *, size_t, "
-    "const from void *, size_t, size_t, size_t, size_t, size_t, size_t, event_t); "
-    "event_t __attribute__((overloadable)) async_work_group_copy_3D3D(to void *, size_t, "
-    "const from void *, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, "
-    "event_t);\n"
-    "CLVERDICT_COPIES(__local, __global) CLVERDICT_COPIES(__global, __local)\n"
-    "#undef CLVERDICT_COPIES\n";
-static const char copy_fence[] =
-    "void __attribute__((overloadable)) async_work_group_copy_fence(cl_mem_fence_flags);\n";
 
 // clang compiles OpenCL C 3.1 as 3.0: the functions that it adds were extensions before.
 static const char version_310[] = "#define __OPENCL_C_VERSION__ 310\n#define CL_VERSION_3_1 310\n";
@@ -105,7 +93,8 @@ static void add_extensions(CommandLine *line, const Profile *profile, unsigned c
   const char *rest = version_core_features(c_version);
   for (const char *feature; (feature = text_next_option(&rest, line->arena));)
     add_extension(line, list, feature);
-  rest = profile->extensions;
+  rest = c_version < 310 ? profile->extensions
+                         : arena_printf(line->arena, "%s " CORE_IN_310, profile->extensions);
   for (const char *extension; (extension = text_next_option(&rest, line->arena));)
     enable(line, list, extension, c_version);
   for (size_t i = 0; i < COUNT_OF(twins); i++)
@@ -149,10 +138,7 @@ static char *input_text(const Source *source, const Profile *profile, const Buil
                         Arena *arena) {
   Text text;
   FILE *stream = text_begin(&text);
-  if (profile_has(profile, "cl_khr_extended_async_copies"))
-    fputs(extended_copies, stream);
-  if (profile_has(profile, "cl_khr_async_work_group_copy_fence"))
-    fputs(copy_fence, stream);
+  declarations_write(source, profile, stream);
   if (options->c_version >= 310)
     fputs(version_310, stream);
   if (strstr(source->text, "FP_ILOGB"))

@@ -85,7 +85,8 @@ enum { ANY = -1 };
   X(RESTRICT_LEAVE, EFFECT, 0, 0)                                                                  \
   X(ATOMIC, EFFECT, 4, 1)       /* Address, operand, comparand, scope. Gives the old value. */     \
   X(BARRIER, EFFECT, 2, 0)      /* Flags and scope. */                                             \
-  X(COLLECTIVE, EFFECT, ANY, 1) /* The value, then the ids that pick a work-item. */               \
+  X(COLLECTIVE, EFFECT, ANY, 1) /* The arguments of the Collective `immediate`. */                 \
+  X(BALLOT, EFFECT, ANY, ANY)   /* The Ballot `immediate`. */                                      \
   X(ASYNC_COPY, EFFECT, ASYNC_OPERANDS, 1)                                                         \
   X(ASYNC_FENCE, EFFECT, 1, 0)                                                                     \
   X(ASYNC_WAIT, EFFECT, 2, 0)    /* The number of events and their address. */                     \
@@ -175,15 +176,36 @@ typedef enum {
 } Combine;
 
 typedef enum {
-  COLLECTIVE_REDUCE,
+  COLLECTIVE_REDUCE, // A second operand is the size of a cluster.
   COLLECTIVE_SCAN_INCLUSIVE,
   COLLECTIVE_SCAN_EXCLUSIVE,
+  COLLECTIVE_SAME, // Only checks that the team agrees on its operand.
   COLLECTIVE_BROADCAST,
+  COLLECTIVE_BROADCAST_FIRST,
   COLLECTIVE_SHUFFLE,
   COLLECTIVE_SHUFFLE_XOR,
-  COLLECTIVE_SHUFFLE_UP,
+  COLLECTIVE_SHUFFLE_UP, // With three operands, these two are Intel's: two values and a distance.
   COLLECTIVE_SHUFFLE_DOWN,
+  COLLECTIVE_ROTATE, // A third operand is the size of a cluster.
 } Collective;
+
+enum { BALLOT_WORDS = 4 };
+
+typedef enum {
+  BALLOT_VOTE, // These give a ballot's words,
+  BALLOT_EQUAL_MASK,
+  BALLOT_GREATER_EQUAL_MASK,
+  BALLOT_GREATER_MASK,
+  BALLOT_LESS_EQUAL_MASK,
+  BALLOT_LESS_MASK,
+  BALLOT_OWN_BIT, // and these take them.
+  BALLOT_BIT,
+  BALLOT_COUNT,
+  BALLOT_INCLUSIVE_COUNT,
+  BALLOT_EXCLUSIVE_COUNT,
+  BALLOT_LOWEST,
+  BALLOT_HIGHEST,
+} Ballot;
 
 // SPIR's numbering.
 typedef enum { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_GENERIC } Space;
@@ -284,6 +306,8 @@ enum {
   FLAG_WEAK = 512, // OP_AND's b is whether a weak compare-and-exchange does not fail for no reason.
   FLAG_SIGNED_A = 1024, // Of the operands of OP_EXCEEDS.
   FLAG_SIGNED_B = 2048,
+  FLAG_NON_UNIFORM = 4096, // A collective that need not be met by all of the sub-group.
+  FLAG_WAY_OUT = 8192,     // Such a one on the way to a `break` or `return` in a loop.
 };
 
 // The type of an argument of printf, after the default promotions.

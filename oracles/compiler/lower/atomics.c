@@ -41,8 +41,11 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
   Builder *builder = &lowering->builder;
   Scalar scalar = call_parameter(lowering, call, 0).scalar;
   unsigned bits = 8 * scalar_size(scalar);
-  if (scalar_is_float(scalar) && combine < COMBINE_EXCHANGE)
-    lower_unsupported(lowering, "atomic arithmetic on floats");
+  lowering->float_bits |= scalar_is_float(scalar) && combine < COMBINE_EXCHANGE ? bits : 0;
+  if (scalar_is_float(scalar) && combine == COMBINE_SUBTRACT) {
+    operand = lower_float_operation(lowering, OP_FLOAT_NEGATE, &operand, 1, 0);
+    combine = COMBINE_ADD;
+  }
   Register scope =
       scope_index < call->count
           ? lower_named_number(lowering, call_argument(call, scope_index))

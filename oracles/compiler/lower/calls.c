@@ -19,6 +19,13 @@ const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, length) ? NULL : text + length;
 }
 
+int find_name(const char *const *names, size_t count, const char *name) {
+  for (size_t i = 0; name && i < count; i++)
+    if (names[i] && !strcmp(names[i], name))
+      return (int)i;
+  return -1;
+}
+
 static _Noreturn void lacks_function(Lowering *lowering, const Call *call) {
   size_t length;
   const char *symbol = LLVMGetValueName2(call->callee, &length);
@@ -136,9 +143,9 @@ static bool lower_space_function(Lowering *lowering, const Call *call, Parts *re
 
 static Parts lower_builtin(Lowering *lowering, const Call *call) {
   static LowerFamily *const families[] = {
-      lower_intrinsic,      lower_work_item, lower_group_function, lower_async_copy,
-      lower_atomic,         lower_printf,    lower_vector_data,    lower_image_function,
-      lower_space_function, lower_from_table};
+      lower_intrinsic,      lower_work_item,      lower_synchronisation, lower_collective,
+      lower_async_copy,     lower_atomic,         lower_printf,          lower_vector_data,
+      lower_image_function, lower_space_function, lower_from_table};
   size_t length;
   const char *symbol = LLVMGetValueName2(call->callee, &length);
   bool is_reserved = *symbol == '_' || after_prefix(symbol, "llvm.") || !strcmp(symbol, "printf");

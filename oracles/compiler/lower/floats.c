@@ -144,17 +144,20 @@ static unsigned orders_of(LLVMValueRef instruction) {
   return orders;
 }
 
+Register lower_float_comparison(Lowering *lowering, Register a, Register b, unsigned orders) {
+  Instruction *compare = EMIT(&lowering->builder, OP_FLOAT_COMPARE, a, b);
+  compare->scalar = scalar_with_bits(compare->bits, true, false);
+  compare->immediate = orders;
+  compare->flags = FLAG_TRACED;
+  lowering->float_bits |= compare->bits;
+  lowering->compared_bits |= compare->bits;
+  return builder_result(&lowering->builder, 1);
+}
+
 static Parts lower_comparison(Lowering *lowering, LLVMValueRef instruction) {
   Parts a = operand_parts(lowering, instruction, 0), b = operand_parts(lowering, instruction, 1);
-  for (size_t i = 0; i < a.count; i++) {
-    Instruction *compare = EMIT(&lowering->builder, OP_FLOAT_COMPARE, a.at[i], b.at[i]);
-    compare->scalar = scalar_with_bits(compare->bits, true, false);
-    compare->immediate = orders_of(instruction);
-    compare->flags = FLAG_TRACED;
-    lowering->float_bits |= compare->bits;
-    lowering->compared_bits |= compare->bits;
-    a.at[i] = builder_result(&lowering->builder, 1);
-  }
+  for (size_t i = 0; i < a.count; i++)
+    a.at[i] = lower_float_comparison(lowering, a.at[i], b.at[i], orders_of(instruction));
   return a;
 }
 

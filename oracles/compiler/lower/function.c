@@ -156,9 +156,11 @@ static void lower_block(Body *body) {
                   place->forward_edges == 1 && !place->back_edges);
   if (place->back_edges)
     LIST_PUSH(body->lowering->scratch, body->open_loops, body->place);
+  body->lowering->ways_out += place->is_way_out;
   for (LLVMValueRef instruction = LLVMGetFirstInstruction(place->block); instruction;
        instruction = LLVMGetNextInstruction(instruction))
     lower_instruction(body, instruction);
+  body->lowering->ways_out -= place->is_way_out;
   for (; body->open_loops.count; body->open_loops.count--) {
     size_t header = body->open_loops.items[body->open_loops.count - 1];
     if (places[header].loop_end != body->place)

@@ -1,4 +1,4 @@
-// OpenCL C's work-item, synchronisation, work-group and sub-group functions.
+// OpenCL C's work-item and synchronisation functions.
 #include "oracles/compiler/lower/lowering.h"
 
 static const char *const queries[] = {[QUERY_DIMENSIONS] = "get_work_dim",
@@ -20,29 +20,10 @@ static const char *const queries[] = {[QUERY_DIMENSIONS] = "get_work_dim",
                                       [QUERY_ENQUEUED_SUB_GROUP_COUNT] =
                                           "get_enqueued_num_sub_groups"};
 
-static const struct {
-  const char *prefix;
-  Collective collective;
-} scans[] = {{"reduce_", COLLECTIVE_REDUCE},
-             {"scan_inclusive_", COLLECTIVE_SCAN_INCLUSIVE},
-             {"scan_exclusive_", COLLECTIVE_SCAN_EXCLUSIVE}};
-
-static const char *const combinations[] = {
-    [COMBINE_ADD] = "add", [COMBINE_MULTIPLY] = "mul", [COMBINE_MIN] = "min", [COMBINE_MAX] = "max",
-    [COMBINE_AND] = "and", [COMBINE_OR] = "or",        [COMBINE_XOR] = "xor"};
-
-static const char *const movements[] = {[COLLECTIVE_BROADCAST] = "broadcast",
-                                        [COLLECTIVE_SHUFFLE] = "shuffle",
-                                        [COLLECTIVE_SHUFFLE_XOR] = "shuffle_xor",
-                                        [COLLECTIVE_SHUFFLE_UP] = "shuffle_up",
-                                        [COLLECTIVE_SHUFFLE_DOWN] = "shuffle_down"};
-
-// The index of `name`, or -1.
-static int find_name(const char *const *names, size_t count, const char *name) {
-  for (size_t i = 0; name && i < count; i++)
-    if (names[i] && !strcmp(names[i], name))
-      return (int)i;
-  return -1;
+Register lower_query(Lowering *lowering, Query query) {
+  EMIT(&lowering->builder, OP_WORK_ITEM, builder_constant(&lowering->builder, 32, 0))->immediate =
+      query;
+  return builder_result(&lowering->builder, 32);
 }
 
 bool lower_work_item(Lowering *lowering, const Call *call, Parts *result) {
@@ -75,60 +56,8 @@ static void lower_barrier(Lowering *lowering, const Call *call, unsigned flags) 
   lowering->code->orders_sub_groups |= flags != 0;
 }
 
-// `model` has all but the operands.
-static Parts emit_collective(Lowering *lowering, const Call *call, Parts values,
-                             Instruction model) {
-  for (size_t i = 0; i < values.count; i++) {
-    Register operands[4] = {values.at[i]};
-    for (size_t j = 1; j < call->count && j < COUNT_OF(operands); j++)
-      operands[j] = call_argument(call, j);
-    Instruction *collective =
-        builder_emit(&lowering->builder, OP_COLLECTIVE, operands, call->count);
-    collective->immediate = model.immediate;
-    collective->combine = model.combine;
-    collective->flags = model.flags;
-    collective->scalar = call_parameter(lowering, call, 0).scalar;
-    lowering->float_bits |= scalar_is_float(collective->scalar) ? collective->bits : 0;
-    values.at[i] = builder_result(&lowering->builder, collective->bits);
-  }
-  return values;
-}
-
-// A vote is true as some non-zero number. Which one is the driver's choice, but a test of it is
-// not.
-static Parts lower_vote(Lowering *lowering, const Call *call, Instruction model) {
-  Builder *builder = &lowering->builder;
-  Register zero = builder_constant(builder, 32, 0);
-  Register holds = builder_compare(builder, OP_EQUAL, call_argument(call, 0), zero, true);
-  Parts votes =
-      emit_collective(lowering, call, one_part(builder_resize(builder, holds, 32)), model);
-  Register some = builder_value(builder, 32, (Value){1, 1, VALUE_SOME_TRUTH});
-  return one_part(builder_select(builder, builder_resize(builder, votes.at[0], 1), some, zero));
-}
-
-static bool lower_collective(Lowering *lowering, const Call *call, const char *name, unsigned flags,
-                             Parts *result) {
-  Instruction model = {.flags = (uint16_t)flags, .immediate = COLLECTIVE_REDUCE};
-  if (!strcmp(name, "all") || !strcmp(name, "any")) {
-    model.combine = name[1] == 'l' ? COMBINE_AND : COMBINE_OR;
-    *result = lower_vote(lowering, call, model);
-    return true;
-  }
-  model.immediate = find_name(movements, COUNT_OF(movements), name);
-  for (size_t i = 0; i < COUNT_OF(scans); i++) {
-    int combine =
-        find_name(combinations, COUNT_OF(combinations), after_prefix(name, scans[i].prefix));
-    if (combine >= 0) {
-      model.immediate = scans[i].collective;
-      model.combine = (Combine)combine;
-    }
-  }
-  if (model.immediate >= 0)
-    *result = emit_collective(lowering, call, call->arguments[0], model);
-  return model.immediate >= 0;
-}
-
-bool lower_group_function(Lowering *lowering, const Call *call, Parts *result) {
+bool lower_synchronisation(Lowering *lowering, const Call *call, Parts *result) {
+  result->count = 0;
   // With no atomics to pair with, a fence orders nothing between work-items.
   if (strstr(call->name, "mem_fence") || !strcmp(call->name, "atomic_work_item_fence")) {
     check_fence_arguments(lowering, call);
@@ -136,14 +65,11 @@ bool lower_group_function(Lowering *lowering, const Call *call, Parts *result) {
     EMIT(&lowering->builder, OP_IMAGE_FENCE, fences);
     return true;
   }
-  const char *of_sub_group = after_prefix(call->name, "sub_group_");
-  const char *name = of_sub_group ? of_sub_group : after_prefix(call->name, "work_group_");
-  unsigned flags = of_sub_group ? FLAG_SUB_GROUP : 0;
-  if (!strcmp(name ? name : call->name, "barrier"))
-    lower_barrier(lowering, call, flags);
-  else if (!name || !lower_collective(lowering, call, name, flags, result))
+  bool of_sub_group = !strcmp(call->name, "sub_group_barrier");
+  if (!of_sub_group && strcmp(call->name, "work_group_barrier") && strcmp(call->name, "barrier"))
     return false;
+  lower_barrier(lowering, call, of_sub_group ? FLAG_SUB_GROUP : 0);
   lowering->signature->observes_groups = true;
-  lowering->signature->uses_sub_groups |= of_sub_group != NULL;
+  lowering->signature->uses_sub_groups |= of_sub_group;
   return true;
 }

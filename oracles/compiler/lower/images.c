@@ -19,7 +19,7 @@ static Register emit_query(Lowering *lowering, const Call *call, size_t query) {
   return builder_result(&lowering->builder, part_bits(lowering, LLVMTypeOf(call->instruction)));
 }
 
-static bool lower_query(Lowering *lowering, const Call *call, Parts *result) {
+static bool lower_image_query(Lowering *lowering, const Call *call, Parts *result) {
   if (!strcmp(call->name, "get_image_dim")) {
     *result = parts_filled(lowering, LLVMTypeOf(call->instruction), 0);
     for (size_t i = 0; i < result->count && i <= IMAGE_QUERY_DEPTH; i++)
@@ -86,5 +86,5 @@ bool lower_image_function(Lowering *lowering, const Call *call, Parts *result) {
     if (!strcmp(suffix, colours[i].suffix))
       return read ? lower_read(lowering, call, colours[i].scalar, result)
                   : lower_write(lowering, call, colours[i].scalar);
-  return lower_query(lowering, call, result);
+  return lower_image_query(lowering, call, result);
 }

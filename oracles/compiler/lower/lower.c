@@ -3,6 +3,7 @@
 
 #include "oracles/compiler/code/passes.h"
 #include "oracles/compiler/llvm/metadata.h"
+#include "oracles/support/base/size.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -34,6 +35,29 @@ void lower_fault(Lowering *lowering, FaultKind kind, const char *detail) {
   Instruction *fault = builder_emit(&lowering->builder, OP_FAULT, NULL, 0);
   fault->immediate = kind;
   fault->detail = arena_printf(lowering->arena, "%s", detail);
+}
+
+void lower_require(Lowering *lowering, Register holds, FaultKind kind, const char *detail) {
+  Builder *builder = &lowering->builder;
+  Label fails = builder_label(builder), passes = builder_label(builder);
+  builder_branch(builder, holds, passes, fails, NO_BRANCH);
+  builder_place(builder, fails, false);
+  lower_fault(lowering, kind, detail);
+  builder_return(builder);
+  builder_place(builder, passes, false);
+}
+
+void lower_require_alignment(Lowering *lowering, Register pointer, uint64_t alignment) {
+  Builder *builder = &lowering->builder;
+  EMIT(builder, OP_POINTER_TO_INTEGER, pointer);
+  Register address = builder_result(builder, 64);
+  Register excess =
+      builder_binary(builder, OP_AND, address, builder_constant(builder, 64, alignment - 1));
+  lower_require(lowering,
+                builder_compare(builder, OP_EQUAL, excess, builder_constant(builder, 64, 0), false),
+                FAULT_MISALIGNED,
+                arena_printf(lowering->scratch, "a pointer must be aligned to %llu bytes",
+                             (unsigned long long)alignment));
 }
 
 void lower_note_version(Lowering *lowering) {
@@ -179,7 +203,9 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
                          .next_scope = KERNEL_SCOPES,
                          .unsupported = kernel->unsupported};
   lowering->code->mode = unit->mode;
-  lowering->code->opencl_version = unit->profile->opencl_version;
+  // Only the reference device offers a language that is newer than itself.
+  lowering->code->opencl_version =
+      (unsigned)size_max(unit->profile->opencl_version, unit->c_version);
   lowering->code->c_version = unit->c_version;
   lowering->code->pointer_size = LLVMPointerSize(lowering->layout);
   builder_start(&lowering->builder, lowering->code, arena);

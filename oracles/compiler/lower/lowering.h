@@ -38,7 +38,8 @@ typedef struct {
   unsigned next_scope;                // The first restrict scope that no open call uses.
   unsigned float_bits, compared_bits; // Widths, or-ed: of the floats in use, and of those compared.
   unsigned device_traits;             // As in Lowered.
-  size_t visited;                     // Instructions of the IR, in all inlined copies.
+  unsigned ways_out; // How many of the open calls are at a block with Place.is_way_out.
+  size_t visited;    // Instructions of the IR, in all inlined copies.
   Map objects, orders, positions, files, line_numbers, branch_numbers;
   LIST(Branch) branches;
   LIST(Position) lines;
@@ -61,6 +62,9 @@ _Noreturn void lower_reject(Lowering *lowering, const char *why, const char *nam
 // Makes the instruction's position the current one.
 void lower_position(Lowering *lowering, LLVMValueRef instruction);
 void lower_fault(Lowering *lowering, FaultKind kind, const char *detail);
+// The fault, for each work-item whose bit `holds` is 0. If that is unknown, the case is undecided.
+void lower_require(Lowering *lowering, Register holds, FaultKind kind, const char *detail);
+void lower_require_alignment(Lowering *lowering, Register pointer, uint64_t alignment);
 // Says that the code being lowered has a rule that changed with OpenCL 3.1.
 void lower_note_version(Lowering *lowering);
 // The same values, marked as resting on the rule of a CAVEAT_ flag.
@@ -99,6 +103,8 @@ bool lower_float(Lowering *lowering, LLVMValueRef instruction, const char *opera
                  Parts *result);
 Register lower_float_operation(Lowering *lowering, Opcode op, const Register *operands,
                                size_t count, unsigned flags);
+// `orders` is a set of ORDER_ flags.
+Register lower_float_comparison(Lowering *lowering, Register a, Register b, unsigned orders);
 Register lower_conversion(Lowering *lowering, Register value, Scalar from, Scalar to,
                           Rounding rounding, unsigned flags);
 // For floats whose bits are about to be seen, in memory or as integers.
@@ -140,6 +146,8 @@ static inline Register call_argument(const Call *call, size_t index) {
 }
 // NULL unless `text` starts with `prefix`; otherwise the rest.
 const char *after_prefix(const char *text, const char *prefix);
+// The index of `name`, which may be NULL; or -1.
+int find_name(const char *const *names, size_t count, const char *name);
 bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter *parameters,
                     Parts *result);
 
@@ -149,6 +157,9 @@ void check_atomic_arguments(Lowering *lowering, const Call *call, Combine combin
                             size_t first);
 void check_barrier_arguments(Lowering *lowering, const Call *call, bool of_sub_group);
 void check_fence_arguments(Lowering *lowering, const Call *call);
+
+// groups.c: a query that takes no dimension, in 32 bits.
+Register lower_query(Lowering *lowering, Query query);
 
 // overflow.c. `name` is an intrinsic's, such as "sadd". Both return false for what is not theirs.
 bool lower_overflow(Lowering *lowering, const Call *call, const char *name, Parts *result);
@@ -160,5 +171,5 @@ bool lower_shortcut(Lowering *lowering, const Call *call, Scalar scalar, Parts *
 
 // Each family of built-ins has a file, and returns false for a name that is not its own.
 typedef bool LowerFamily(Lowering *lowering, const Call *call, Parts *result);
-LowerFamily lower_intrinsic, lower_work_item, lower_group_function, lower_async_copy, lower_atomic,
-    lower_vector_data, lower_image_function;
+LowerFamily lower_intrinsic, lower_work_item, lower_synchronisation, lower_collective,
+    lower_async_copy, lower_atomic, lower_vector_data, lower_image_function;

@@ -10,6 +10,7 @@ struct Node {
   size_t number; // In reverse post-order.
   unsigned next_successor;
   size_t back_edges;
+  bool is_way_out;
   Node *loop; // The header of the innermost loop around it; for a header, around its loop.
 };
 
@@ -87,8 +88,10 @@ static void adopt_ways_out(const Graph *graph, Node *header) {
       inside = outermost(node->predecessors.items[j]) == header;
     if (inside && is_named(node, "if.then if.else if.end sw.bb sw.default sw.epilog cond.true "
                                  "cond.false cond.end land.lhs.true land.rhs land.end "
-                                 "lor.lhs.false lor.rhs lor.end cont for.body while.body "))
+                                 "lor.lhs.false lor.rhs lor.end cont for.body while.body ")) {
       node->loop = header;
+      node->is_way_out = true;
+    }
   }
 }
 
@@ -122,7 +125,8 @@ static void place_members(const Graph *graph, const Node *loop, Order *order) {
     size_t place = order->places.count;
     map_at(&order->numbers, map_key(node->block), graph->arena)->number = place;
     LIST_PUSH(graph->arena, order->places,
-              {node->block, node->predecessors.count - node->back_edges, node->back_edges, 0});
+              {node->block, node->predecessors.count - node->back_edges, node->back_edges, 0,
+               node->is_way_out});
     if (node->back_edges) {
       place_members(graph, node, order);
       order->places.items[place].loop_end = order->places.count - 1;

@@ -11,6 +11,7 @@ typedef struct {
   LLVMBasicBlockRef block;
   size_t forward_edges, back_edges; // Into it.
   size_t loop_end;                  // For a loop's first block, the place of its last.
+  bool is_way_out;                  // The source has it in a loop, to which it does not come back.
 } Place;
 
 // Reachable blocks only, without the trap blocks of clang's checks. Each loop is contiguous, and

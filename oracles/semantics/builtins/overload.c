@@ -83,7 +83,8 @@ void builtin_spell(const BuiltinCall *call, char name[BUILTIN_NAME_SIZE]) {
   static const char *const roundings[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
   const Builtin *builtin = call->builtin;
   const char *saturation = builtin->saturates ? "_sat" : "";
-  bool has_width = builtin->syntax != SYNTAX_CALL && builtin->syntax != SYNTAX_INFIX;
+  bool has_width = builtin->syntax != SYNTAX_CALL && builtin->syntax != SYNTAX_INFIX &&
+                   builtin->syntax != SYNTAX_STATEMENT;
   // With a precision of zero, a zero prints as nothing.
   snprintf(name, BUILTIN_NAME_SIZE, "%.*s%.0u%s%s",
            (int)(strlen(builtin->name) - strlen(saturation)), builtin->name,

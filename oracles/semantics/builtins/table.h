@@ -17,6 +17,7 @@ typedef enum {
   SYNTAX_INFIX,      // x OPERATOR y
   SYNTAX_LOAD_HALF,  // vload[a]_half[N](offset, p)
   SYNTAX_STORE_HALF, // vstore[a]_half[N][_ROUNDING](x, offset, p)
+  SYNTAX_STATEMENT,  // As `statement` says. Only the conformance suite has such rows.
 } BuiltinSyntax;
 
 // The error in ULPs that each of the specification's tables allows.
@@ -68,7 +69,7 @@ struct Builtin {
   unsigned since;           // The version of OpenCL C that has it, if later than 1.2.
   const char *extension;    // That a device needs, or NULL.
   BuiltinSyntax syntax;
-  const char *infix;
+  const char *infix, *statement;
   Scalar to;
   bool saturates;
 
@@ -105,7 +106,7 @@ struct BuiltinCall {
 // Every overload of `builtin`, in a fixed order: by type, then by width.
 const BuiltinCall *builtin_overloads(const Builtin *builtin, Arena *arena, size_t *count);
 // The overload's name in source, such as "convert_int4_sat_rte".
-enum { BUILTIN_NAME_SIZE = 40 };
+enum { BUILTIN_NAME_SIZE = 56 };
 void builtin_spell(const BuiltinCall *call, char name[BUILTIN_NAME_SIZE]);
 
 // The infinitely precise value of one output, and how far a result may be from it.

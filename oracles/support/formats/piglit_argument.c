@@ -102,7 +102,7 @@ static bool parse_type(char *word, bool is_buffer, Contents *contents, Error *er
     if (!open || !close || close[1])
       return error_set(error, "a buffer's type is written as int[4], not as '%s'", word);
     *open = *close = '\0';
-    if (!number_parse_size(open + 1, &contents->elements) || !contents->elements)
+    if (!number_parse_size(open + 1, &contents->elements))
       return error_set(error, "'%s' is not a buffer's length", open + 1);
   }
   return number_type(word, &contents->scalar, &contents->width) ||

@@ -106,8 +106,6 @@ static bool argument_fits(const Case *input, size_t index, const Parameter *para
   } else if (argument->kind == ARGUMENT_VALUE && argument->size != parameter->type->size) {
     return error_set(error, "has %zu bytes, but its type %s has %zu", argument->size,
                      parameter->type->name, parameter->type->size);
-  } else if (argument->kind == ARGUMENT_LOCAL && !argument->size) {
-    return error_set(error, "needs at least one byte of local memory");
   } else if (argument->kind == ARGUMENT_SAMPLER && !sampler_is_valid(argument->sampler)) {
     return error_set(error, "is no sampler that OpenCL has");
   } else if (argument->kind == ARGUMENT_IMAGE) {

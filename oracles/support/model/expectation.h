@@ -116,7 +116,14 @@ typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
     "A float just outside an integer type is converted with a rounding mode that brings it "       \
     "inside: the specification does not say whether it counts as out of range.")                   \
   X(RSQRT_OF_ZERO, "rsqrt-of-negative-zero", UNCLEAR, VALUES,                                      \
-    "rsqrt(-0) is taken to be minus infinity, as in IEEE 754: the specification is silent.")
+    "rsqrt(-0) is taken to be minus infinity, as in IEEE 754: the specification is silent.")       \
+  X(ACTIVE_WORK_ITEMS, "active-work-items", RECOMMENDED, VALUES,                                   \
+    "Only a part of a sub-group reaches a sub-group function, and all that reach it in the same "  \
+    "iteration are taken to be active together: the specification implies that, but does not "     \
+    "define it.")                                                                                  \
+  X(CLANG_MATHS, "clang-maths", UNCLEAR, VALUES,                                                   \
+    "A maths function such as __builtin_sinf is taken to be as accurate as OpenCL C's function "   \
+    "of that name: no specification covers it.")
 
 enum {
 #define X(constant, ...) CAVEAT_BIT_##constant,

@@ -36,6 +36,11 @@ typedef struct {
 #define C_VERSION_BIT(version) ((uint64_t)1 << (version) / 10)
 #define C_VERSIONS_UP_TO(version) (2 * C_VERSION_BIT(version) - 1)
 
+// The extensions whose functions became a part of OpenCL C 3.1.
+#define CORE_IN_310                                                                                \
+  "cl_khr_extended_bit_ops cl_khr_integer_dot_product cl_khr_subgroup_extended_types "             \
+  "cl_khr_subgroup_rotate cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative"
+
 // A full-profile device with every feature that the oracle knows, for runs with no driver.
 const Profile *profile_reference(void);
 bool profile_has(const Profile *profile, const char *extension);
