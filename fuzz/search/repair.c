@@ -415,6 +415,7 @@ static FaultClass classify_fault(const Fault *fault) {
   case FAULT_GROUP_ARGUMENTS: return BARRIER;
   case FAULT_SIGNED_OVERFLOW: return OVERFLOW;
   case FAULT_UNINITIALISED: return UNSET;
+  case FAULT_ATOMIC_ORDER:
   case FAULT_UNKNOWN_BRANCH:
   case FAULT_UNKNOWN_ADDRESS: return INEXACT;
   case FAULT_STEP_BUDGET:

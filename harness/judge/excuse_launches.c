@@ -155,6 +155,16 @@ static const char *excuse_fatal_error(Inquiry *inquiry, const Launch *launch, co
              : NULL;
 }
 
+// Undefined behaviour, or a loop without end, may lie where the oracle did not look.
+static const char *is_partly_checked(const Launch *launch, FailureKind kind) {
+  unsigned caveats = launch->expectation ? launch->expectation->caveats : 0;
+  if (kind != FAILURE_CRASH && kind != FAILURE_HANG && kind != FAILURE_STRAY_WRITE)
+    return NULL;
+  return caveats & CAVEAT_SOME_GROUPS ? "only a sample of its work-groups is known to be defined"
+         : caveats & CAVEAT_SOME_EXECUTIONS ? "only some of its executions are known to be defined"
+                                            : NULL;
+}
+
 void excuse_launches(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
                      Arena *arena, Observation *observations) {
   Inquiry inquiry = {runner, workload, &runner_target(runner)->profile, .arena = arena};
@@ -166,5 +176,7 @@ void excuse_launches(Runner *runner, const Workload *workload, const Launch *lau
       *seen = excuse_apply(*seen, excuse_error(&inquiry, &launches[i], seen), arena);
     else if (!strncmp(seen->summary, FATAL_ERROR, strlen(FATAL_ERROR)))
       *seen = excuse_apply(*seen, excuse_fatal_error(&inquiry, &launches[i], seen->summary), arena);
+    else
+      *seen = excuse_apply(*seen, is_partly_checked(&launches[i], seen->kind), arena);
   }
 }

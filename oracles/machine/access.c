@@ -30,7 +30,7 @@ static _Noreturn void refuse(Machine *machine, size_t lane, uint64_t pointer, si
   const Object *object = &machine->objects[pointer_object(pointer)];
   const char *verb = writes ? "writes" : "reads";
   long long offset = pointer_offset(pointer);
-  machine->expectation->fault.argument = object->argument;
+  faults_blame(machine, object);
   if (!pointer_object(pointer))
     machine_fault(machine, FAULT_NULL_POINTER, lane, "%s through it", verb);
   if (pointer_object(pointer) == addresses_foreign_object(machine))
@@ -96,7 +96,7 @@ void access_type(Machine *machine, size_t lane, Region region, Tag tag, bool wri
     memset(tags, (int)tag, region.size);
   for (size_t i = 0; !writes && tag != TAG_ANY && i < region.size; i++)
     if (tags[i] != TAG_ANY && tags[i] != tag) {
-      machine->expectation->fault.argument = region.object->argument;
+      faults_blame(machine, region.object);
       machine_fault(machine, FAULT_ALIASING, lane, "reads %s from `%s`, where %s was stored",
                     names[tag], region.object->name, names[tags[i]]);
     }

@@ -1,6 +1,8 @@
 // Atomics. Those on one word contend if nothing orders them and one of them writes. Then what each
 // returns depends on their order, and is unknown: also for the first, which ran before the
-// contention showed, so the word is marked and the launch starts again.
+// contention showed, so the word is marked and the launch starts again. Only a witness, which is
+// one order among the legal ones, takes their results as they come.
+#include "oracles/machine/intervals.h"
 #include "oracles/machine/machine.h"
 
 // Object.operations has a set of these for the group's current epoch, and one for the whole launch.
@@ -19,6 +21,9 @@ enum { LAUNCH_SHIFT = 16, WORD = 4 };
 
 // Enough to mark most contended words in one attempt, and too little to sit out a spin lock.
 enum { STEPS_AFTER_CONTENTION = 5 * 1000 * 1000 };
+
+// In lock step, a work-item that waits for another waits for ever.
+enum { MOST_IDLE_ATOMICS = 2000 };
 
 static uint32_t kind_of(const Instruction *instruction) {
   Combine combine = instruction->combine == COMBINE_SUBTRACT ? COMBINE_ADD : instruction->combine;
@@ -54,22 +59,28 @@ static Value updated(const Machine *machine, size_t lane, Value old) {
     return lane_combine(instruction->combine, instruction->scalar, old, operand);
   if (!value_is_exact(old) || !value_is_exact(comparand))
     return value_unknown();
-  return old.low == comparand.low ? operand : old;
+  if (old.low != comparand.low)
+    return old;
+  return instruction->flags & FLAG_WEAK && !machine->plan.lean ? value_unknown() : operand;
 }
 
 // Returns whether the word is marked as contended at this point of the group's run.
 static bool mark(Machine *machine, size_t lane, Region region, uint32_t contention) {
   const Object *object = region.object;
   Lesson *lesson = object->lesson;
-  if (!machine->code->uses_atomic_results || (!contention && !lesson->contended))
+  if (!machine->code->uses_atomic_results)
     return false;
+  if (machine->study->sample_size && object->tracked && object->space == SPACE_GLOBAL)
+    return machine->study->contends = true; // The groups that are not run may use it.
+  if (!contention && !lesson->contended)
+    return false;
+  machine->study->contends = true;
   if (!lesson->contended)
     lesson->contended = machine_allocate_in(machine, machine->lessons, object->size + WORD);
-  uint32_t *marks =
-      &lesson->contended[(object->stride ? region.index % object->stride : region.index) / WORD];
+  uint32_t *marks = &lesson->contended[region_offset(region) / WORD];
   uint32_t now = 1U << machine->groups[machine->slots[lane]].barriers[object->epoch_space] % 32;
   uint32_t wanted = contention & SHARED_BY_GROUPS ? UINT32_MAX : contention ? now : 0;
-  if (wanted & ~*marks && !machine->must_restart) {
+  if (wanted & ~*marks && !machine->must_restart && !machine->plan.lean) {
     uint64_t enough = 2 * machine->spent + STEPS_AFTER_CONTENTION;
     machine->budget = enough < machine->budget ? enough : machine->budget;
     machine->must_restart = true;
@@ -118,18 +129,17 @@ static Contention contend(Machine *machine, size_t lane, Region region, uint64_t
   }
   const char *flaw = flaw_of_scopes(machine, found);
   if (flaw) {
-    machine->expectation->fault.argument = object->argument;
-    machine_fault(machine, FAULT_RACE, lane, "uses an atomic on `%s` beside a work-item that %s",
-                  object->name, flaw);
+    faults_blame(machine, object);
+    machine_flag(machine, FAULT_RACE, lane, "uses an atomic on `%s` beside a work-item that %s",
+                 object->name, flaw);
   }
   return found;
 }
 
-static Value run_lane(Machine *machine, size_t lane) {
+static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sure) {
   const Instruction *instruction = machine->instruction;
   bool writes = instruction->combine != COMBINE_LOAD;
   unsigned size = scalar_size(instruction->scalar);
-  uint64_t pointer = access_pointer(machine, operand_of(machine, 0), lane);
   Region region = access_region(machine, lane, pointer, size, size, writes);
   Object *object = region.object;
   if (object->space == SPACE_PRIVATE) // OpenCL C, "Restrictions" of the atomic functions.
@@ -144,19 +154,44 @@ static Value run_lane(Machine *machine, size_t lane) {
                          lanes_need(machine, operand_of(machine, 3), lane, "a scope"));
     races_access(machine, lane, region, writes ? SHADOW_ATOMIC_WRITE : SHADOW_ATOMIC_READ, false);
   }
+  Value new = old;
   if (writes) {
-    Value new =
-        scalar_is_float(instruction->scalar) && instruction->combine < COMBINE_EXCHANGE
-            ? float_atomics_update(machine, region, old, lanes_get(operand_of(machine, 1), lane),
-                                   contention.writers)
-            : updated(machine, lane, old);
+    if (!scalar_is_float(instruction->scalar) || instruction->combine >= COMBINE_EXCHANGE)
+      new = updated(machine, lane, old);
+    else
+      new = is_sure ? float_atomics_update(machine, region, old,
+                                           lanes_get(operand_of(machine, 1), lane),
+                                           contention.writers && !machine->plan.lean)
+                    : value_unknown();
     bool same = value_is_exact(old) && value_is_exact(new) && old.low == new.low;
+    if (contention.writers && !commute(contention.kinds, same) && !machine->plan.lean)
+      new = value_unknown();
+    if (!same || instruction->combine == COMBINE_MIN || instruction->combine == COMBINE_MAX)
+      machine->idle_atomics = 0;
     access_type(machine, lane, region, TAG_ANY, true);
-    object_put(machine, object, region.index, size,
-               contention.writers && !commute(contention.kinds, same) ? value_unknown() : new);
+    if (is_sure)
+      object_put(machine, object, region.index, size, new);
+    else
+      places_merge(machine, region, new, false);
     addresses_note_owner(machine, lane, region);
   }
-  return mark(machine, lane, region, contention.any) ? value_unknown() : old;
+  bool is_contended = mark(machine, lane, region, contention.any);
+  Value any = counters_update(machine, lane, region, old, new, is_contended);
+  return is_contended && !machine->plan.lean ? any : old;
+}
+
+static Value run_lane(Machine *machine, size_t lane) {
+  unsigned size = scalar_size(machine->instruction->scalar);
+  Places places = places_of(machine, lane, 0, (Access){size, size, TAG_ANY},
+                            machine->instruction->combine != COMBINE_LOAD);
+  Value result = value_unknown();
+  for (size_t place = 0; place < places.count; place++) {
+    Value old = run_at(machine, lane, places.first + place * places.stride, places.is_sure);
+    if (place && (old.state ^ result.state) & VALUE_UNINITIALISED)
+      faults_doubt_initialisation(machine);
+    result = place ? value_join(result, old, 8 * size, false) : old;
+  }
+  return places.are_all ? result : value_unknown();
 }
 
 void run_atomic(Machine *machine) {
@@ -164,8 +199,12 @@ void run_atomic(Machine *machine) {
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
   if (machine->code->orders_sub_groups)
     work_item_sub_group_size(machine);
+  if (machine->plan.lean && machine->study->contends && ++machine->idle_atomics > MOST_IDLE_ATOMICS)
+    machine_fault(machine, FAULT_ATOMIC_ORDER, machine->active.first,
+                  "waits for another work-item, which OpenCL does not promise to run meanwhile");
   lanes_open(machine, result);
   EACH_ACTIVE(machine, lane) {
+    machine->lanes_done = lane;
     lanes_set(machine, result, lane, run_lane(machine, lane));
   }
 }

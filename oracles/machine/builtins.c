@@ -1,12 +1,18 @@
 // Calls of the built-ins that only compute: a column at a time where the table can, else by lanes.
 #include "oracles/machine/columns.h"
+#include "oracles/machine/intervals.h"
 
 #include "oracles/semantics/builtins/columns.h"
+#include "oracles/semantics/builtins/table.h"
+
+#include <assert.h>
 
 // Integers that hold a float's range, or an address, are plain unknowns to a built-in.
-static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
+static void evaluate_builtin(Machine *machine, const BuiltinCall *call, size_t lane,
+                             Value *outputs) {
   const Instruction *instruction = machine->instruction;
   Value inputs[BUILTIN_MAX_INPUTS];
+  assert(instruction->operand_count);
   for (size_t i = 0; i < instruction->operand_count; i++) {
     inputs[i] = lanes_get(operand_of(machine, i), lane);
     bool is_integer = instruction->immediate >> i & 1;
@@ -15,9 +21,14 @@ static void evaluate_builtin(Machine *machine, size_t lane, Value *outputs) {
     else if (is_integer)
       inputs[i].state = 0;
   }
-  builtin_evaluate(instruction->builtin, &machine->code->mode, inputs, outputs);
+  builtin_evaluate(call, &machine->code->mode, inputs, outputs);
+  for (size_t i = 0; call->builtin->syntax == SYNTAX_CONVERT && i < instruction->result_count; i++)
+    if (outputs[i].state & VALUE_UNKNOWN)
+      outputs[i] = interval_convert(
+          &machine->code->mode, call->result.scalar, call->parameters[0].scalar,
+          lanes_get(operand_of(machine, i), lane), call->rounding, call->builtin->saturates);
   for (size_t i = 0; i < instruction->result_count; i++)
-    if (!(outputs[i].state & VALUE_UNKNOWN) &&
+    if (outputs[i].state != VALUE_UNKNOWN &&
         !machine_leans_on(machine, builtin_caveats(instruction->builtin,
                                                    machine->code->opencl_version, inputs, i)))
       outputs[i] = value_unknown();
@@ -41,11 +52,14 @@ static bool evaluate_columns(Machine *machine) {
 void run_builtin(Machine *machine) {
   const Instruction *instruction = machine->instruction;
   Value outputs[BUILTIN_MAX_OUTPUTS];
+  BuiltinCall twin;
+  const BuiltinCall *call =
+      machine->plan.lean ? witness_builtin(instruction->builtin, &twin) : instruction->builtin;
   bool uniform = true;
   for (size_t i = 0; i < instruction->operand_count; i++)
     uniform &= operand_of(machine, i)->uniform;
   if (uniform) {
-    evaluate_builtin(machine, machine->active.first, outputs);
+    evaluate_builtin(machine, call, machine->active.first, outputs);
     for (size_t i = 0; i < instruction->result_count; i++)
       lanes_set_uniform(result_of(machine, i), outputs[i]);
     return;
@@ -60,7 +74,7 @@ void run_builtin(Machine *machine) {
   EACH_ACTIVE(machine, lane) {
     if (in_columns && marks[lane] != LANE_IRREGULAR)
       continue;
-    evaluate_builtin(machine, lane, outputs);
+    evaluate_builtin(machine, call, lane, outputs);
     for (size_t i = 0; i < instruction->result_count; i++)
       lanes_set(machine, result_of(machine, i), lane, outputs[i]);
   }

@@ -170,7 +170,7 @@ static void rotate(Machine *machine, size_t first, size_t count) {
 // No specification says when work-items that parted are together again. On the way out of a loop
 // compilers do differ: some wait there for those that leave in later iterations.
 static bool is_sure_of_active_lanes(Machine *machine) {
-  return !(machine->instruction->flags & FLAG_WAY_OUT) &&
+  return !(machine->instruction->flags & FLAG_WAY_OUT) && !machine->paths.count &&
          machine_leans_on(machine, CAVEAT_ACTIVE_WORK_ITEMS);
 }
 

@@ -2,14 +2,34 @@
 // and async copies: all work-items of the team arrive together, with the same arguments.
 #include "oracles/machine/machine.h"
 
-static _Noreturn void diverge(Machine *machine, size_t first, const char *what) {
+// Only a list of faults goes on. What the barrier should have ordered is then no further problem.
+static void diverge(Machine *machine, size_t first, const char *what) {
   size_t present = first, absent = first;
   while (!machine->mask[present])
     present++;
   while (machine->mask[absent])
     absent++;
-  machine_fault(machine, FAULT_DIVERGENT_BARRIER, present, "reaches %s without %s", what,
-                work_item_name(machine, absent));
+  if (!machine->plan.lists || machine->instruction->op != OP_BARRIER)
+    machine_fault(machine, FAULT_DIVERGENT_BARRIER, present, "reaches %s without %s", what,
+                  work_item_name(machine, absent));
+  if (!faults_pass_over(machine, FAULT_DIVERGENT_BARRIER, present))
+    machine_flag(machine, FAULT_DIVERGENT_BARRIER, present, "reaches %s without %s", what,
+                 work_item_name(machine, absent));
+  machine->doubtful_faults |= 1ULL << FAULT_RACE;
+  faults_doubt_initialisation(machine);
+}
+
+// All are here on this path, but some may really have gone another way.
+static void check_sureness(Machine *machine, size_t first, size_t count, const char *what) {
+  Opcode op = machine->instruction->op;
+  for (size_t lane = first; lane < first + count; lane++)
+    if (paths_is_unsure(machine, lane)) {
+      machine_doubt(machine,
+                    !machine->plan.lean &&
+                        (op == OP_BARRIER || op == OP_COLLECTIVE || op == OP_BALLOT),
+                    FAULT_UNKNOWN_BRANCH, lane, "may or may not reach %s", what);
+      return;
+    }
 }
 
 void groups_each_team(Machine *machine, const char *what, TeamAction *act) {
@@ -24,10 +44,12 @@ void groups_each_team(Machine *machine, const char *what, TeamAction *act) {
       count = team && team < end - first ? team : end - first;
       const uint32_t *mask = machine->mask + first;
       size_t present = all_active ? count : machine->simd->count_set(mask, mask, count);
-      if (present && present != count)
-        diverge(machine, first, what);
-      if (present)
+      if (present == count && machine->paths.count)
+        check_sureness(machine, first, count, what);
+      if (present == count)
         act(machine, first, count);
+      else if (present)
+        diverge(machine, first, what);
     }
   }
 }
@@ -50,6 +72,10 @@ static void pass_barrier(Machine *machine, size_t first, size_t count) {
   uint64_t scope = groups_common_operand(machine, 1, first, count);
   if (scope == SCOPE_SUB_GROUP && !of_sub_group)
     return;
+  if (machine->plan.has_all_fences) {
+    machine->lacks_fence |= ~fences & (FENCE_LOCAL | FENCE_GLOBAL | FENCE_IMAGE);
+    fences = FENCE_LOCAL | FENCE_GLOBAL | FENCE_IMAGE;
+  }
   for (EpochSpace space = 0; space < EPOCH_COUNT; space++)
     if (fences >> space & 1) {
       races_synchronise(machine, first, count, space, of_sub_group);

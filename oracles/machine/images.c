@@ -1,5 +1,6 @@
 // Images as objects: the machine owns the pixels and their races, and image/sampling.h the maths.
 #include "oracles/machine/columns.h"
+#include "oracles/machine/intervals.h"
 
 #include "oracles/semantics/image/columns.h"
 
@@ -78,7 +79,7 @@ static void read_operands(const Machine *machine, size_t lane, size_t first, siz
 static void check(const Pixels *pixels, FaultKind kind, const char *verb, const char *why) {
   if (kind == FAULT_NONE)
     return;
-  pixels->machine->expectation->fault.argument = pixels->object->argument;
+  faults_blame(pixels->machine, pixels->object);
   machine_fault(pixels->machine, kind, pixels->lane, "%s `%s`: %s", verb, pixels->object->name,
                 why);
 }
@@ -113,18 +114,77 @@ static unsigned caveats_of_write(const Machine *machine, const ImageAccess *acce
              : 0;
 }
 
+// The coordinates that one lane may give. Of many, only two opposite corners are tried.
+typedef struct {
+  Value coordinates[IMAGE_MAX_AXES];
+  Interval axes[IMAGE_MAX_AXES];
+  size_t axis_count, count;
+  bool is_exact, has_all;
+} Box;
+
+static void make_box(const Machine *machine, size_t lane, size_t first, Scalar scalar, Box *box) {
+  enum { FEW_PIXELS = 16 };
+  box->axis_count = machine->instruction->operand_count - first;
+  read_operands(machine, lane, first, box->axis_count, scalar, box->coordinates);
+  box->is_exact = true;
+  for (size_t i = 0; scalar == SCALAR_INT && i < box->axis_count; i++)
+    box->is_exact &= value_is_exact(box->coordinates[i]);
+  Wide count = 1;
+  for (size_t i = 0; !box->is_exact && i < box->axis_count; i++) {
+    interval_of(lanes_get(operand_of(machine, first + i), lane), 32, true, &box->axes[i]);
+    count *= box->axes[i].high - box->axes[i].low + 1;
+  }
+  box->has_all = count <= FEW_PIXELS;
+  box->count = box->has_all ? (size_t)count : 2;
+}
+
+static const Value *box_point(Box *box, size_t number) {
+  for (size_t i = 0; !box->is_exact && i < box->axis_count; i++) {
+    Interval axis = box->axes[i];
+    size_t width = (size_t)(axis.high - axis.low) + 1;
+    Wide coordinate = box->has_all ? axis.low + number % width : number ? axis.high : axis.low;
+    box->coordinates[i] = value_exact((uint32_t)coordinate);
+    number /= box->has_all ? width : 1;
+  }
+  return box->coordinates;
+}
+
+// False if the colour is unknown. A sampler with an addressing mode keeps any read in the image.
+static bool read_box(const Pixels *pixels, const ImageAccess *access, Box *box, Value colour[4]) {
+  Machine *machine = pixels->machine;
+  pixels->object->guessed |= !box->is_exact;
+  for (size_t point = 0; point < box->count; point++) {
+    Value other[4];
+    const char *why = "";
+    FaultKind kind = image_read(access, box_point(box, point), point ? other : colour, &why);
+    machine_charge(machine, COST_BUILTIN);
+    if (kind == FAULT_UNKNOWN_ADDRESS || (kind && !box->is_exact)) {
+      machine_doubt(machine, !machine->plan.lean || access->sampler & SAMPLER_ADDRESS_MASK,
+                    FAULT_UNKNOWN_ADDRESS, pixels->lane, "reads `%s`, and it may be that %s",
+                    pixels->object->name, why);
+      return false;
+    }
+    check(pixels, kind, "reads", why);
+    for (size_t i = 0; point && i < 4; i++)
+      colour[i] = scalar_is_float(access->colour) ? float_hull(access->colour, colour[i], other[i])
+                  : value_same(colour[i], other[i]) ? other[i]
+                                                    : value_unknown();
+  }
+  if (!box->has_all && pixels->object->tracked)
+    machine_doubt(machine, true, FAULT_UNKNOWN_ADDRESS, pixels->lane,
+                  "may read any of many pixels of `%s`", pixels->object->name);
+  return box->has_all;
+}
+
 static void read_lane(Machine *machine, size_t lane, Pixels *pixels) {
   ImageAccess access = begin_read(machine, lane, pixels);
-  Value coordinates[3], colour[4];
-  read_operands(machine, lane, 2, machine->instruction->operand_count - 2U, access.coordinate,
-                coordinates);
-  const char *why = "";
-  FaultKind kind = image_read(&access, coordinates, colour, &why);
-  check(pixels, kind, "reads", why);
-  bool is_trusted = machine_leans_on(machine, caveats_of_read(&access));
+  Box box;
+  Value colour[4];
+  make_box(machine, lane, 2, access.coordinate, &box);
+  bool is_known = read_box(pixels, &access, &box, colour) &&
+                  machine_leans_on(machine, caveats_of_read(&access));
   for (size_t i = 0; i < 4; i++)
-    lanes_set(machine, result_of(machine, i), lane, is_trusted ? colour[i] : value_unknown());
-  machine_charge(machine, COST_BUILTIN);
+    lanes_set(machine, result_of(machine, i), lane, is_known ? colour[i] : value_unknown());
 }
 
 // For one image that nothing writes. False if it did not try.
@@ -167,31 +227,62 @@ void run_image_read(Machine *machine) {
   columns_finish(machine);
 }
 
+static void write_pixel(const Pixels *pixels, Region region, const Value *channels, bool is_sure) {
+  Machine *machine = pixels->machine;
+  races_access(machine, pixels->lane, region, SHADOW_WRITE, false);
+  machine->unfenced_images[pixels->lane] = UINT32_MAX;
+  object_note_writer(machine, pixels->lane, region);
+  for (size_t i = 0, size = pixels->channel_size; i < pixels->channel_count; i++)
+    if (is_sure)
+      object_put(machine, pixels->object, region.index + i * size, size, channels[i]);
+    else
+      places_merge(machine, (Region){pixels->object, region.index + i * size, size}, channels[i],
+                   false);
+}
+
+static void write_box(const Pixels *pixels, const ImageAccess *access, Box *box,
+                      const Value colour[4]) {
+  Machine *machine = pixels->machine;
+  size_t first = 0;
+  pixels->object->guessed |= !box->is_exact;
+  for (size_t point = 0; point < box->count; point++) {
+    Value channels[4];
+    size_t pixel = 0;
+    const char *why = "";
+    FaultKind kind = image_write(access, box_point(box, point), colour, &pixel, channels, &why);
+    machine_charge(machine, COST_BUILTIN);
+    if (kind && !box->is_exact)
+      machine_fault(machine, FAULT_UNKNOWN_ADDRESS, pixels->lane,
+                    "writes `%s`, and it may be that %s", pixels->object->name, why);
+    check(pixels, kind, "writes", why);
+    Region region = pixel_region(pixels, pixel, true);
+    if (box->has_all) {
+      write_pixel(pixels, region, channels,
+                  box->is_exact && !paths_is_unsure(machine, pixels->lane));
+    } else if (!point) {
+      first = region.index;
+    } else {
+      machine_doubt(machine, true, FAULT_UNKNOWN_ADDRESS, pixels->lane,
+                    "may write any of many pixels of `%s`", pixels->object->name);
+      places_make_vague(machine, pixels->object, first, region.index + region.size);
+    }
+  }
+}
+
 void run_image_write(Machine *machine) {
   Pixels pixels = {0};
-  machine_charge(machine, (uint64_t)machine->active.count * COST_BUILTIN);
   if (!machine->unfenced_images)
     machine->unfenced_images = machine_plane(machine);
   EACH_ACTIVE(machine, lane) {
     ImageAccess access = begin_access(machine, lane, &pixels);
-    Value coordinates[3], colour[4], channels[4];
+    Box box;
+    Value colour[4];
     read_operands(machine, lane, 1, 4, access.colour, colour);
-    read_operands(machine, lane, 5, machine->instruction->operand_count - 5U, SCALAR_INT,
-                  coordinates);
+    make_box(machine, lane, 5, SCALAR_INT, &box);
     for (size_t i = 0; i < 4; i++)
       if (!machine_leans_on(machine, caveats_of_write(machine, &access, i, colour[i])))
         colour[i] = value_unknown();
-    size_t pixel = 0;
-    const char *why = "";
-    FaultKind kind = image_write(&access, coordinates, colour, &pixel, channels, &why);
-    check(&pixels, kind, "writes", why);
-    Region region = pixel_region(&pixels, pixel, true);
-    races_access(machine, lane, region, SHADOW_WRITE, false);
-    machine->unfenced_images[lane] = UINT32_MAX;
-    object_note_writer(machine, lane, region);
-    for (size_t i = 0; i < pixels.channel_count; i++)
-      object_put(machine, pixels.object, region.index + i * pixels.channel_size,
-                 pixels.channel_size, channels[i]);
+    write_box(&pixels, &access, &box, colour);
   }
 }
 

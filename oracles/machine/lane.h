@@ -1,6 +1,7 @@
 // The rules for one work-item, by the type that they work on. Each is for machine->instruction.
 #pragma once
 
+#include "oracles/machine/intervals.h"
 #include "oracles/machine/machine.h"
 
 static inline Value unknown_from(Value a, Value b) {

@@ -6,14 +6,14 @@
 
 static Value convert(const Instruction *instruction, const FloatMode *mode, Value a) {
   if (!scalar_is_float(instruction->scalar)) {
-    if (!value_is_exact(a))
+    if (!value_is_exact(a) && a.state != VALUE_INTERVAL)
       return value_unknown();
-    a.state = 0;
+    a.state &= (uint8_t)~VALUE_PRODUCT;
   }
   FloatMode used =
       instruction->flags & FLAG_STORAGE_HALF ? float_mode_for_half_storage(*mode) : *mode;
-  return value_convert(&used, instruction->conversion.to, instruction->scalar, a,
-                       instruction->conversion.rounding, false);
+  return interval_convert(&used, instruction->conversion.to, instruction->scalar, a,
+                          instruction->conversion.rounding, false);
 }
 
 // C99 6.5 lets any expression be contracted, and GPUs do x * y * 0.5f in one step. That differs
@@ -46,7 +46,7 @@ Value lane_floats(const Instruction *instruction, const FloatMode *mode, const V
     states |= operands[i].state;
     in[i] = i < factors && !(states & VALUE_UNKNOWN) ? as_factor(scalar, operands[i]) : operands[i];
   }
-  if (states & VALUE_UNKNOWN)
+  if (states & VALUE_UNKNOWN && (instruction->op != OP_CONVERT || states != VALUE_INTERVAL))
     return (Value){0, 0, states & (VALUE_UNKNOWN | VALUE_UNINITIALISED)};
   switch (instruction->op) {
   case OP_FLOAT_ADD: return float_add(mode, scalar, in[0], in[1], contract);

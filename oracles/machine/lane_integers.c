@@ -1,5 +1,5 @@
-// Integer operators for one work-item. An operand that is not exact makes the result unknown,
-// unless the other operand settles it.
+// Integer operators for one work-item. An operand that is not exact makes the result an interval
+// or unknown, unless the other operand settles it.
 #include "oracles/machine/lane.h"
 
 #include "oracles/semantics/numeric/integer.h"
@@ -29,16 +29,19 @@ static Value divide(Machine *machine, size_t lane, Value a, Value b) {
     machine_fault(machine, FAULT_UNINITIALISED, lane, "divides by it");
   bool may_overflow = is_signed && b.low == bits_mask(bits) &&
                       (!value_is_exact(a) || a.low == (uint64_t)1 << (bits - 1));
-  if (!value_is_exact(b) || !b.low || may_overflow)
+  Interval divisors;
+  bool is_positive =
+      b.state == VALUE_INTERVAL && interval_of(b, bits, true, &divisors) && divisors.low > 0;
+  if (!is_positive && (!value_is_exact(b) || !b.low || may_overflow))
     machine->expectation->caveats |= CAVEAT_DIVISION;
-  else if (value_is_exact(a)) {
+  else if (value_is_exact(a) && value_is_exact(b)) {
     bool wants_quotient = instruction->op == OP_DIVIDE || instruction->op == OP_DIVIDE_SIGNED;
     int64_t x = bits_signed(a.low, bits), y = bits_signed(b.low, bits);
     if (is_signed)
       return value_exact((uint64_t)(wants_quotient ? x / y : x % y) & bits_mask(bits));
     return value_exact(wants_quotient ? a.low / b.low : a.low % b.low);
   }
-  return unknown_from(a, b);
+  return interval_operate(instruction, a, b);
 }
 
 static Value inexact_integers(const Machine *machine, Value a, Value b) {
@@ -53,20 +56,22 @@ static Value inexact_integers(const Machine *machine, Value a, Value b) {
   case OP_SUBTRACT:
   case OP_SUBTRACT_SIGNED: return lane_address_arithmetic(instruction, a, b);
   case OP_AND:
+    if (instruction->flags & FLAG_WEAK && machine->plan.lean)
+      return a;
     if (is_address(other) && value_is_exact(known) && !is_ones)
       return lane_mask_address(machine, other, known.low, instruction->bits);
-    return is_zero ? value_exact(0) : is_ones ? other : unknown_from(a, b);
+    return is_zero ? value_exact(0) : is_ones ? other : interval_operate(instruction, a, b);
   case OP_OR:
     if (are_named)
       return value_named(a.low | b.low);
-    return is_zero ? other : is_ones ? value_exact(known.low) : unknown_from(a, b);
+    return is_zero ? other : is_ones ? value_exact(known.low) : interval_operate(instruction, a, b);
   case OP_EQUAL:
     if (are_named)
       return value_exact((a.low == b.low) ^ (uint64_t)instruction->immediate);
     if (is_zero && other.state == VALUE_SOME_TRUTH)
       return value_exact((uint64_t)instruction->immediate);
-    return unknown_from(a, b);
-  default: return unknown_from(a, b);
+    return interval_operate(instruction, a, b);
+  default: return interval_operate(instruction, a, b);
   }
 }
 
@@ -111,7 +116,11 @@ Value lane_exceeds(const Instruction *instruction, Value a, Value b) {
 // Integers wrap, as OpenCL C's "Atomic Functions" say.
 Value lane_combine(Combine combine, Scalar scalar, Value a, Value b) {
   if (!value_is_exact(a) || !value_is_exact(b))
-    return unknown_from(a, b);
+    return combine <= COMBINE_SUBTRACT
+               ? interval_operate(&(Instruction){combine == COMBINE_ADD ? OP_ADD : OP_SUBTRACT,
+                                                 .bits = (uint8_t)(8 * scalar_size(scalar))},
+                                  a, b)
+               : unknown_from(a, b);
   bool less = scalar_rank(scalar, a.low) < scalar_rank(scalar, b.low);
   const uint64_t results[] = {
       [COMBINE_ADD] = a.low + b.low,        [COMBINE_SUBTRACT] = a.low - b.low,

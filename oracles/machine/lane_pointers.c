@@ -22,7 +22,7 @@ Value lane_address_arithmetic(const Instruction *instruction, Value a, Value b) 
       pointer_object(pointer) == pointer_object(second))
     return value_exact((uint64_t)(pointer_offset(pointer) - pointer_offset(second)) &
                        bits_mask(bits));
-  return unknown_from(a, b);
+  return interval_operate(instruction, a, b);
 }
 
 // An object's alignment fixes the low bits of the addresses in it.
@@ -37,12 +37,12 @@ Value lane_mask_address(const Machine *machine, Value address, uint64_t mask, un
 static Value add_to_pointer(Machine *machine, size_t lane, Value pointer, Value index) {
   const Instruction *instruction = machine->instruction;
   if (!value_is_exact(pointer) || !value_is_exact(index))
-    return unknown_from(pointer, index);
+    return pointers_add(pointer, index, instruction->bits, instruction->immediate);
   Wide distance = (Wide)bits_signed(index.low, instruction->bits) * instruction->immediate;
   Wide moved = (Wide)pointer.low + distance;
   if ((moved ^ pointer.low) >> POINTER_OFFSET_BITS) {
     const Object *object = &machine->objects[pointer_object(pointer.low)];
-    machine->expectation->fault.argument = object->argument;
+    faults_blame(machine, object);
     machine->expectation->fault.first_byte = distance < 0 ? INT64_MIN / 2 : INT64_MAX / 4;
     machine->expectation->fault.end_byte = machine->expectation->fault.first_byte + 1;
     machine_fault(machine, FAULT_OUT_OF_BOUNDS, lane, "goes %lld elements into `%s`",

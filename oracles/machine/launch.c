@@ -48,7 +48,7 @@ static void size_batches(Machine *machine) {
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
   size_t groups =
       size_min(group_count, size_min(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
-  machine->max_groups = groups ? groups : 1;
+  machine->max_groups = groups && !machine->study->runs_groups_singly ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);
 }
 
@@ -129,34 +129,42 @@ static void add_group(Machine *machine, const size_t id[3], bool *reshaped) {
   machine->lane_count += next.size;
 }
 
-// False after the last group.
-static bool advance(const Machine *machine, size_t id[3]) {
-  for (size_t i = 0; i < 3; i++) {
-    if (++id[i] < machine->group_counts[i])
-      return true;
+static void advance(const Machine *machine, size_t id[3]) {
+  for (size_t i = 0; i < 3 && ++id[i] == machine->group_counts[i]; i++)
     id[i] = 0;
-  }
-  return false;
 }
 
 void launch_run(Machine *machine) {
   unsigned required = machine->kernel->signature.required_sub_group;
   machine->sub_group_size = required ? required : machine->options->sub_group_size;
   choose_local_size(machine);
+  Expectation *expectation = machine->expectation;
+  expectation->groups_total =
+      machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
   size_batches(machine);
   make_planes(machine);
   objects_create(machine);
   make_registers(machine);
-  size_t id[3] = {0};
-  for (bool more = true; more;) {
+  size_t sample_size = machine->study->sample_size, step = 0, id[3] = {0};
+  if (sample_size)
+    expectation->caveats |= CAVEAT_SOME_GROUPS;
+  for (size_t left = sample_size ? sample_size : expectation->groups_total; left;) {
     bool reshaped = false;
     machine->group_count = machine->lane_count = 0;
-    for (; more && machine->group_count < machine->max_groups; more = advance(machine, id))
+    for (; left && machine->group_count < machine->max_groups; left--, advance(machine, id)) {
+      if (sample_size)
+        sample_next_group(machine, &step, id);
       add_group(machine, id, &reshaped);
+    }
     for (size_t i = 0; i < machine->code->objects.count; i++)
       machine->objects[i].ready &= machine->objects[i].space != SPACE_LOCAL;
+    machine->spent_before_batch = machine->spent;
+    machine->idle_atomics = 0;
     races_begin_batch(machine);
+    restrict_begin_batch(machine);
     schedule_run_batch(machine);
     async_end_batch(machine);
+    expectation->groups_run += machine->group_count;
+    sample_check_pace(machine);
   }
 }

@@ -40,11 +40,44 @@ typedef enum {
   SHADOW_COUNT
 } Shadow;
 
+typedef struct {
+  uint32_t first, end; // Of some bytes. `end` is 0 if there are none.
+} Hull;
+
 // What an earlier attempt at this case has shown of an object.
 typedef struct {
-  bool written, mixes_types, holds_addresses;
+  bool written, mixes_types, holds_addresses, views_overlap;
   uint32_t *contended; // For each word: the barrier counts, modulo 32, at which atomics contend.
+  uint64_t *vague;     // A bit for each byte that is unknown throughout; see places.c.
+  Hull last_vague;
+  LIST(void *) planes; // Those in the caller's arena, which each attempt uses again.
 } Lesson;
+
+// And of the whole case.
+typedef struct {
+  Lesson *objects;
+  unsigned attempts;
+  size_t sample_size;                // How many work-groups to run, or 0 for all.
+  bool runs_groups_singly;           // A whole batch would spend the budget.
+  bool contends;                     // Some atomic's result depends on the order of work-items.
+  Map counters;                      // See counters.c.
+  LIST(const Instruction *) inexact; // Those whose results a witness has had to choose,
+  Map inexact_numbers;               // and their numbers, from 1.
+} Study;
+
+typedef enum { LEAN_NONE, LEAN_MIDDLE, LEAN_LOW, LEAN_HIGH } Lean;
+
+// What kind of attempt it is. Zeroes are the first.
+typedef struct {
+  Lean lean;            // If any, it is a witness.
+  size_t leaning_count; // Of Study.inexact; the others take the middle.
+  bool is_tolerant;     // Of doubts.
+  bool lists;           // Undefined operations, and goes on.
+  bool has_all_fences;  // At every barrier.
+  bool blurs_races;     // A listed race makes its bytes vague.
+} Plan;
+
+typedef struct Reach Reach; // Of restrict pointers.
 
 // A buffer, an image or a variable. The planes have a copy for each group of the batch if it is
 // local, and for each lane if it is private.
@@ -58,6 +91,10 @@ typedef struct {
   bool ready, is_constant;
   bool tracked;                 // It may be written, so its accesses are recorded.
   bool watched;                 // By a restrict scope.
+  bool guessed, merged;         // Some access, or some store, may not really happen.
+  bool has_race_of_groups;      // That is listed.
+  size_t planes_taken;          // From its lesson.
+  Reach *reach;                 // Of the kernel's restrict arguments.
   uint8_t *low, *high, *states; // As in Output; the last two are NULL until they are needed.
   uint8_t *tags;                // For each byte, the type of its last store; likewise.
   unsigned tags_stored;
@@ -83,20 +120,51 @@ typedef struct AsyncCopy AsyncCopy;
 
 typedef struct {
   uint32_t *objects, *visits; // For each lane: what the scope watches, and which entry this is.
+  Reach *reaches;
 } RestrictScope;
+
+typedef struct Fork Fork;
+typedef struct Trips Trips;
+
+// The other ways that work-items may have gone; see paths.c.
+typedef struct {
+  Fork **forks, *spare_forks; // A list for each lane.
+  Trips **trips, *spare_trips;
+  size_t count, widening; // Of all forks, and of the loops that are being widened.
+  uint64_t time, changes; // Count the forks made, and the changes that they made to shared memory.
+  uint64_t *selectors;    // For each block: 1 + guard_selector, or 0.
+  Lanes ways;
+} Paths;
+
+typedef LIST(Fault) FaultList;
 
 typedef struct {
   const Kernel *kernel;
   const Code *code;
   const Case *input;
   const OracleOptions *options;
+  Plan plan;
+  Study *study;
   const SimdLoops *simd;
   Arena *scratch, *lessons, *results; // For this attempt, for this case, and the caller's.
   size_t bytes_left;
-  uint64_t budget, spent;
+  uint64_t budget, spent, spent_before_batch;
   Expectation *expectation;
   jmp_buf escape;
   bool must_restart;
+
+  bool has_doubt;           // The attempt has ended in one.
+  bool lacks_fence;         // Some barrier has not named every kind of memory.
+  uint64_t doubtful_faults; // A bit for each FaultKind that can now be only a doubt.
+  const Object *blamed;     // By the fault that is about to be raised.
+  FaultList faults;
+  jmp_buf *recovery;    // Where a fault that is passed over leaves its instruction,
+  FaultKind last_fault; // what it was,
+  size_t lanes_done;    // and the lanes before it that must not run the instruction again.
+  Value *recovered;     // A plane for each of `recovered_count` results.
+  size_t recovered_count;
+  const Instruction *first_unknown; // Whose result a witness could not choose.
+  size_t idle_atomics;              // How many a witness has run since one changed its word.
 
   size_t local_size[3], group_counts[3];
   unsigned sub_group_size;     // 0 if not known.
@@ -115,13 +183,10 @@ typedef struct {
   Lanes *registers;
   uint32_t *indices;
   void *spare_plane;
-  uint32_t *retry_masks; // Scratch planes for retry.c, and how many there are.
-  size_t retry_mask_count;
-  uint32_t *sure_lanes; // While some lanes finish a retry loop: a mask of the others,
-  Lanes sure_condition; // and the condition that they branch on.
+  Paths paths;
 
   Object *objects;
-  Lesson *object_lessons;
+  LIST(Object *) privates; // Those that are ready.
   uint32_t epoch, batch_floor, lane_mask;
   uint32_t *lane_tokens, *tokens[EPOCH_COUNT]; // Each lane's, without and with its epoch.
   uint32_t *group_floors[EPOCH_COUNT];         // With sub-group barriers: the group's own epoch.
@@ -147,11 +212,31 @@ typedef struct {
 // What the work of one lane costs of the step budget, where no loop over lanes does it.
 enum { COST_INTEGER = 16, COST_ACCESS = 48, COST_FLOAT = 128, COST_BUILTIN = 256 };
 
-// oracle.c
-// The message is "KIND: work-item (X, Y, Z) " and then the text.
+// faults.c. The message is "KIND: work-item (X, Y, Z) " and then the text.
 _Noreturn void machine_fault(Machine *machine, FaultKind kind, size_t lane, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+// The same for an operation that can go on as if nothing were wrong. Returns if the attempt does.
+void machine_flag(Machine *machine, FaultKind kind, size_t lane, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+// A check cannot be made. If that `is_bearable`, a witness and a tolerant attempt go on.
+void machine_doubt(Machine *machine, bool is_bearable, FaultKind kind, size_t lane,
+                   const char *format, ...) __attribute__((format(printf, 5, 6)));
+// Names the object of the fault that follows.
+void faults_blame(Machine *machine, const Object *object);
+// Does what machine_flag would, if that needs no message. False if it needs one.
+bool faults_pass_over(Machine *machine, FaultKind kind, size_t lane);
+// From now on, a value that is marked as uninitialised may not be so.
+void faults_doubt_initialisation(Machine *machine);
+// Whether a list needs only the first.
+bool faults_are_alike(const Fault *a, const Fault *b);
+// Runs machine->instruction on the active lanes.
+typedef void Handler(Machine *machine);
+void faults_run_tolerantly(Machine *machine, Handler *handler);
+
+// attempt.c
+void machine_attempt(Machine *machine);
 _Noreturn void machine_restart(Machine *machine);
+void machine_count_bytes(Machine *machine, size_t size);
 // Memory within the budget. All but the first are zeroed, and the last two last for this attempt.
 void *machine_reserve(Machine *machine, Arena *arena, size_t size);
 void *machine_allocate_in(Machine *machine, Arena *arena, size_t size);
@@ -171,6 +256,18 @@ static inline bool machine_leans_on(Machine *machine, unsigned caveats) {
 // launch.c
 void launch_run(Machine *machine);
 
+// sample.c. `step` begins at 0, and the caller asks for fewer groups than there are.
+void sample_next_group(const Machine *machine, size_t *step, size_t id[3]);
+// These start again with a sample, if one is allowed and would help: the first after a batch, if
+// the steps will not last, and the second when a budget is spent.
+void sample_check_pace(Machine *machine);
+void sample_instead(Machine *machine, bool is_for_steps);
+
+// witness.c
+void witness_choose(Machine *machine); // The results of the instruction that has just run.
+const BuiltinCall *witness_builtin(const BuiltinCall *call, BuiltinCall *spare);
+const char *witness_name(const Instruction *instruction, Arena *arena);
+
 // work_items.c
 void work_item_global_id(const Machine *machine, size_t lane, size_t id[3]);
 // 1 + its global linear id.
@@ -180,16 +277,44 @@ const char *work_item_name(const Machine *machine, size_t lane);
 unsigned work_item_sub_group_size(Machine *machine);
 
 // schedule.c
+enum { FINISHED = UINT32_MAX }; // Stands for the block after the last.
 void schedule_run_batch(Machine *machine);
 // Makes the lanes of `machine->mask` the active ones.
 void schedule_activate(Machine *machine);
-// Counts a block's steps, and makes it the current one.
-void schedule_enter_block(Machine *machine, uint32_t number);
-void schedule_run_instruction(Machine *machine, const Instruction *instruction);
+// Notes that some lane or fork waits at the block.
+void schedule_await(Machine *machine, uint32_t block);
 
-// retry.c. Takes the lanes of `machine->mask` through all the trips that they may still make, and
-// leaves them active at the loop's exit.
-void retry_finish_loop(Machine *machine, const RetryLoop *loop);
+// paths.c
+static inline bool paths_is_unsure(const Machine *machine, size_t lane) {
+  return machine->paths.count && machine->paths.forks[lane];
+}
+// At a branch on inexact conditions. Returns the way that each lane itself goes.
+const Lanes *paths_fork(Machine *machine, const Lanes *condition);
+// These change the active lanes: at the start of a block, and at a loop's back edge.
+void paths_arrive(Machine *machine, uint32_t block);
+void paths_go_round(Machine *machine, uint32_t latch, uint32_t head);
+void paths_end_batch(Machine *machine);
+
+// places.c. The pointers `first + i * stride` that one lane must try for an access.
+typedef struct {
+  uint64_t first, stride, count;
+  bool are_all; // Otherwise what it reads is unknown.
+  bool is_sure; // There is one, and a store to it replaces the old value.
+} Places;
+Places places_of(Machine *machine, size_t lane, size_t operand, Access access, bool writes);
+// Stores that may not happen: of one scalar, and of unknown bytes.
+void places_merge(Machine *machine, Region region, Value value, bool is_float);
+void places_forget(Machine *machine, Region region);
+// These take offsets in the object, and bear on all its copies.
+void places_make_vague(Machine *machine, Object *object, size_t first, size_t end);
+bool places_is_vague(const Object *object, size_t offset);
+void places_blur_copies(Machine *machine, Object *object, size_t first, size_t end);
+// Makes the vague bytes of the region unknown.
+void places_blur(Machine *machine, Region region);
+
+// counters.c. Notes an atomic, and gives what it may return in any order of work-items.
+Value counters_update(Machine *machine, size_t lane, Region word, Value old, Value new,
+                      bool is_contended);
 
 // addresses.c
 // The object, after those of the code, that stands for the private memory of other work-items.
@@ -238,8 +363,8 @@ Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane);
 // Copies the active lanes. The others become meaningless, or with lanes_blend stay as they are.
 void lanes_copy(Machine *machine, Lanes *to, const Lanes *from);
 void lanes_blend(Machine *machine, Lanes *to, Lanes *from);
-// Makes a variable unknown in the active lanes.
-void lanes_forget(Machine *machine, Lanes *variable);
+// Sets one lane of a variable, active or not.
+void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value);
 // The lane's bits. If they are not exact, the case is undecided or undefined: `use` names their
 // use.
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use);
@@ -262,6 +387,10 @@ void object_put(Machine *machine, Object *object, size_t index, size_t size, Val
 void object_fill(Machine *machine, Region region, Value byte);
 void object_copy(Machine *machine, Region to, Region from);
 
+static inline size_t region_offset(Region region) {
+  return region.object->stride ? region.index % region.object->stride : region.index;
+}
+
 // access.c: one lane's access, with every check but that for races.
 uint64_t access_pointer(Machine *machine, const Lanes *pointers, size_t lane);
 Region access_region(Machine *machine, size_t lane, uint64_t pointer, size_t size,
@@ -281,17 +410,21 @@ uint32_t *races_shadow(Machine *machine, Object *object, Shadow shadow, size_t b
 // The SHARED_BY_ flag that tells how far apart the lane and an unordered access are, or 0.
 uint32_t races_relation(const Machine *machine, const Object *object, size_t lane, uint32_t token);
 uint32_t races_group_floor(const Machine *machine, const Object *object, size_t lane);
-_Noreturn void races_fault(Machine *machine, size_t lane, Region region, const char *verb,
-                           Shadow other, uint32_t token);
+// Returns if the attempt goes on.
+void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
+                 uint32_t token);
 // Checks and records an access. With `same_bits`, a write changes nothing, and may be benign.
 void races_access(Machine *machine, size_t lane, Region region, Shadow kind, bool same_bits);
-// The same for a plain access of each active lane, at machine->indices. False if stores may race
-// benignly: that depends on their values, so the caller must then go lane by lane.
+// The same for a plain access of each active lane, at machine->indices. False if stores race, and
+// that may be benign or borne: the caller must then go lane by lane.
 bool races_access_all(Machine *machine, Object *object, const Location *location, bool writes);
 
 // restrict.c
 uint64_t restrict_mark_argument(Machine *machine, size_t argument, uint64_t pointer);
+void restrict_begin_batch(Machine *machine);
 void restrict_access(Machine *machine, size_t lane, uint64_t pointer, Region region, bool writes);
+// The same for each active lane, unless the object's views overlap.
+void restrict_access_all(Machine *machine, Object *object, const Location *location, bool writes);
 
 // groups.c. Calls `act` for each group, or sub-group, that is active; all of its lanes must be.
 typedef void TeamAction(Machine *machine, size_t first, size_t count);
@@ -313,8 +446,6 @@ void trace_comparison(Machine *machine);
 void trace_branch(Machine *machine, const Lanes *condition, size_t taken);
 void trace_finish(Machine *machine);
 
-// Each runs machine->instruction on the active lanes.
-typedef void Handler(Machine *machine);
 Handler run_computation, run_builtin, run_work_item, run_load, run_store, run_copy, run_fill,
     run_lifetime, run_restrict_enter, run_restrict_leave, run_atomic, run_barrier, run_collective,
     run_ballot, run_async_copy, run_async_fence, run_async_wait, run_image_read, run_image_write,

@@ -1,18 +1,37 @@
 // Loads, stores, copies and lifetimes. Where all lanes access one object within its bounds, the
 // checks and the move are loops over all of them; anything else goes lane by lane through access.c.
+#include "oracles/machine/intervals.h"
 #include "oracles/machine/machine.h"
+
+#include "oracles/support/base/size.h"
 
 static size_t component_count(const Instruction *instruction) {
   return instruction->op == OP_LOAD ? instruction->result_count : instruction->operand_count - 1U;
 }
 
-static Region access_lane(Machine *machine, size_t lane, bool writes) {
-  Access access = machine->instruction->access;
-  Region region =
-      access_region(machine, lane, access_pointer(machine, operand_of(machine, 0), lane),
-                    access.size * component_count(machine->instruction), access.alignment, writes);
+// All the components of a load or a store, as one access.
+static Access whole_access(const Instruction *instruction) {
+  Access access = instruction->access;
+  access.size *= (unsigned)component_count(instruction);
+  return access;
+}
+
+static bool is_float(Access access) {
+  return access.tag == TAG_FLOAT || access.tag == TAG_DOUBLE;
+}
+
+static Region access_at(Machine *machine, size_t lane, uint64_t pointer, Access access,
+                        bool writes) {
+  Region region = access_region(machine, lane, pointer, access.size, access.alignment, writes);
   access_type(machine, lane, region, access.tag, writes);
   return region;
+}
+
+static bool needs_single_accesses(const Machine *machine, const Object *object, bool writes) {
+  const Lesson *lesson = object->lesson;
+  return lesson->views_overlap || lesson->holds_addresses ||
+         (writes && (object->is_constant || lesson->vague ||
+                     (machine->paths.count && object->space != SPACE_PRIVATE)));
 }
 
 // NULL unless the loops can do the access. Their indices are then in machine->indices.
@@ -29,8 +48,7 @@ static Object *locate_all(Machine *machine, bool writes, Location *location) {
     }
   uint64_t pointer = lanes_get(pointers, first).low;
   Object *object = &machine->objects[pointer_object(pointer)];
-  if (width > object->size || object->watched || object->lesson->holds_addresses ||
-      (writes && object->is_constant))
+  if (width > object->size || needs_single_accesses(machine, object, writes))
     return NULL;
   if (!object->ready)
     object_prepare(machine, object);
@@ -56,6 +74,8 @@ static Object *locate_all(Machine *machine, bool writes, Location *location) {
   if (access_notes_types(machine, object, access.tag, writes))
     return NULL;
   object_note_access(machine, object, location->least, location->greatest + width, writes);
+  if (object->watched)
+    restrict_access_all(machine, object, location, writes);
   return object;
 }
 
@@ -105,21 +125,46 @@ static Value load_component(const Machine *machine, size_t lane, Region region, 
 static bool load_uniform(Machine *machine) {
   const Lanes *pointers = operand_of(machine, 0);
   size_t first = machine->active.first, last = machine->active.last;
+  if (pointers->states)
+    return false;
   if (first != last) {
-    if (!pointers->uniform || pointers->states)
+    if (!pointers->uniform)
       return false;
     const Object *object = &machine->objects[pointer_object(pointers->value.low)];
     if (object->space == SPACE_PRIVATE || object->watched || object->owners ||
         (object->space == SPACE_LOCAL && machine->slots[first] != machine->slots[last]))
       return false;
   }
-  Region region = access_lane(machine, first, false);
+  Region region = access_at(machine, first, lanes_get(pointers, first).low,
+                            whole_access(machine->instruction), false);
   races_access(machine, first, region, SHADOW_READ, false);
   if (last != first)
     races_access(machine, last, region, SHADOW_READ, false);
   for (size_t i = 0; i < machine->instruction->result_count; i++)
     lanes_set_uniform(result_of(machine, i), load_component(machine, first, region, i));
   return true;
+}
+
+static void load_lane(Machine *machine, size_t lane) {
+  const Instruction *instruction = machine->instruction;
+  Access access = whole_access(instruction);
+  Places places = places_of(machine, lane, 0, access, false);
+  for (size_t place = 0; place < places.count; place++) {
+    Region region = access_at(machine, lane, places.first + place * places.stride, access, false);
+    races_access(machine, lane, region, SHADOW_READ, false);
+    for (size_t i = 0; i < instruction->result_count; i++) {
+      Value value = load_component(machine, lane, region, i);
+      if (place) {
+        Value others = lanes_get(result_of(machine, i), lane);
+        if ((value.state ^ others.state) & VALUE_UNINITIALISED)
+          faults_doubt_initialisation(machine);
+        value = value_join(others, value, 8 * instruction->access.size, is_float(access));
+      }
+      lanes_set(machine, result_of(machine, i), lane, value);
+    }
+  }
+  for (size_t i = 0; !places.are_all && i < instruction->result_count; i++)
+    lanes_set(machine, result_of(machine, i), lane, value_unknown());
 }
 
 void run_load(Machine *machine) {
@@ -136,14 +181,11 @@ void run_load(Machine *machine) {
   for (size_t i = 0; i < count; i++)
     lanes_open(machine, result_of(machine, i));
   EACH_ACTIVE(machine, lane) {
-    Region region = access_lane(machine, lane, false);
-    races_access(machine, lane, region, SHADOW_READ, false);
-    for (size_t i = 0; i < count; i++)
-      lanes_set(machine, result_of(machine, i), lane, load_component(machine, lane, region, i));
+    load_lane(machine, lane);
   }
 }
 
-// False, with nothing stored, if lanes race in a way that may be benign.
+// False, with nothing stored, if lanes race in a way that may be benign or borne.
 static bool store_all(Machine *machine, Object *object, const Location *location) {
   if (object->tracked && !races_access_all(machine, object, location, true))
     return false;
@@ -174,35 +216,56 @@ static bool stores_same_bits(const Machine *machine, size_t lane, Region region)
   return true;
 }
 
+static void store_lane(Machine *machine, size_t lane) {
+  Access access = whole_access(machine->instruction);
+  size_t size = machine->instruction->access.size;
+  Places places = places_of(machine, lane, 0, access, true);
+  for (size_t place = 0; place < places.count; place++) {
+    Region region = access_at(machine, lane, places.first + place * places.stride, access, true);
+    races_access(machine, lane, region, SHADOW_WRITE,
+                 machine->options->benign_races && stores_same_bits(machine, lane, region));
+    for (size_t i = 0; i < component_count(machine->instruction); i++) {
+      Value value = lanes_get(operand_of(machine, i + 1), lane);
+      if (places.is_sure)
+        object_put(machine, region.object, region.index + i * size, size, value);
+      else
+        places_merge(machine, (Region){region.object, region.index + i * size, size}, value,
+                     is_float(access));
+    }
+    addresses_note_owner(machine, lane, region);
+  }
+}
+
 void run_store(Machine *machine) {
   Location location;
   Object *object = locate_all(machine, true, &location);
   if (object && store_all(machine, object, &location))
     return;
-  size_t size = machine->instruction->access.size;
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
   EACH_ACTIVE(machine, lane) {
-    Region region = access_lane(machine, lane, true);
-    races_access(machine, lane, region, SHADOW_WRITE,
-                 machine->options->benign_races && stores_same_bits(machine, lane, region));
-    for (size_t i = 0; i < component_count(machine->instruction); i++)
-      object_put(machine, region.object, region.index + i * size, size,
-                 lanes_get(operand_of(machine, i + 1), lane));
-    addresses_note_owner(machine, lane, region);
+    store_lane(machine, lane);
   }
 }
 
-// Untyped bytes at operand `index`, as many as the third operand says.
-static Region access_bytes(Machine *machine, size_t lane, size_t index, bool writes) {
-  size_t size = lanes_need(machine, operand_of(machine, 2), lane, "a size");
-  uint64_t pointer = access_pointer(machine, operand_of(machine, index), lane);
-  if (!size)
-    return (Region){0};
-  Region region =
-      access_region(machine, lane, pointer, size, machine->instruction->alignments[index], writes);
-  access_type(machine, lane, region, TAG_ANY, writes);
-  machine_charge(machine, COST_ACCESS + size / 4);
-  return region;
+// Untyped bytes at operand `index`, as many as the third operand says. No object has 2^31.
+static Access untyped_access(Machine *machine, size_t lane, size_t index) {
+  uint64_t size = lanes_need(machine, operand_of(machine, 2), lane, "a size");
+  Access access = {(unsigned)size_min(size, 1U << 31), machine->instruction->alignments[index],
+                   TAG_ANY};
+  machine_charge(machine, COST_ACCESS + size_min(size, 1 << 20) / 4);
+  return access;
+}
+
+// Checks a copy's or a fill's access to each place. What may be written becomes unknown.
+static void touch(Machine *machine, size_t lane, Places places, Access access, bool writes) {
+  for (size_t place = 0; place < places.count; place++) {
+    Region region = access_at(machine, lane, places.first + place * places.stride, access, writes);
+    races_access(machine, lane, region, writes ? SHADOW_WRITE : SHADOW_READ, false);
+    if (writes && places.is_sure)
+      object_fill(machine, region, value_unknown());
+    else if (writes)
+      places_forget(machine, region);
+  }
 }
 
 static bool is_exact_region(Region region) {
@@ -212,34 +275,52 @@ static bool is_exact_region(Region region) {
   return true;
 }
 
+static void copy_region(Machine *machine, size_t lane, Region to, Region from) {
+  // C99 6.5.16.1, paragraph 3, for an assignment, and 7.21.2.1 for memcpy.
+  if (machine->instruction->flags & FLAG_DISJOINT && to.object == from.object &&
+      to.index != from.index && to.index < from.index + from.size &&
+      from.index < to.index + to.size) {
+    faults_blame(machine, to.object);
+    machine_fault(machine, FAULT_RESTRICT, lane, "copies between overlapping parts of `%s`",
+                  to.object->name);
+  }
+  races_access(machine, lane, from, SHADOW_READ, false);
+  races_access(machine, lane, to, SHADOW_WRITE,
+               machine->options->benign_races && is_exact_region(from) && is_exact_region(to) &&
+                   !memcmp(to.object->low + to.index, from.object->low + from.index, to.size));
+  object_copy(machine, to, from);
+  addresses_copied(machine, lane, to, from);
+  addresses_note_owner(machine, lane, to);
+}
+
 void run_copy(Machine *machine) {
   EACH_ACTIVE(machine, lane) {
-    Region from = access_bytes(machine, lane, 1, false), to = access_bytes(machine, lane, 0, true);
-    if (!to.object || !from.object)
+    Access read = untyped_access(machine, lane, 1), write = untyped_access(machine, lane, 0);
+    if (!read.size)
       continue;
-    // C99 6.5.16.1, paragraph 3, for an assignment, and 7.21.2.1 for memcpy.
-    if (machine->instruction->flags & FLAG_DISJOINT && to.object == from.object &&
-        to.index != from.index && to.index < from.index + from.size &&
-        from.index < to.index + to.size)
-      machine_fault(machine, FAULT_RESTRICT, lane, "copies between overlapping parts of `%s`",
-                    to.object->name);
-    races_access(machine, lane, from, SHADOW_READ, false);
-    races_access(machine, lane, to, SHADOW_WRITE,
-                 machine->options->benign_races && is_exact_region(from) && is_exact_region(to) &&
-                     !memcmp(to.object->low + to.index, from.object->low + from.index, to.size));
-    object_copy(machine, to, from);
-    addresses_copied(machine, lane, to, from);
-    addresses_note_owner(machine, lane, to);
+    Places from = places_of(machine, lane, 1, read, false),
+           to = places_of(machine, lane, 0, write, true);
+    if (from.count == 1 && from.are_all && to.is_sure) {
+      Region source = access_at(machine, lane, from.first, read, false);
+      copy_region(machine, lane, access_at(machine, lane, to.first, write, true), source);
+    } else {
+      touch(machine, lane, from, read, false);
+      touch(machine, lane, to, write, true);
+    }
   }
 }
 
 void run_fill(Machine *machine) {
   EACH_ACTIVE(machine, lane) {
-    Region to = access_bytes(machine, lane, 0, true);
-    if (!to.object)
+    Access access = untyped_access(machine, lane, 0);
+    Places to = access.size ? places_of(machine, lane, 0, access, true) : (Places){0};
+    if (!to.is_sure) {
+      touch(machine, lane, to, access, true);
       continue;
-    races_access(machine, lane, to, SHADOW_WRITE, false);
-    object_fill(machine, to, lanes_get(operand_of(machine, 1), lane));
+    }
+    Region region = access_at(machine, lane, to.first, access, true);
+    races_access(machine, lane, region, SHADOW_WRITE, false);
+    object_fill(machine, region, lanes_get(operand_of(machine, 1), lane));
   }
 }
 

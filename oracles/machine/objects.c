@@ -15,7 +15,9 @@ static size_t original_of(const Machine *machine, size_t argument) {
 
 uint64_t objects_argument_pointer(const Machine *machine, size_t argument) {
   size_t original = original_of(machine, argument);
-  return machine->input->arguments[original].size ? pointer_to(original + 1) : 0;
+  return machine->input->arguments[original].size
+             ? pointer_to(original + 1) + machine->input->arguments[argument].offset
+             : 0;
 }
 
 static void describe_argument(Machine *machine, size_t index) {
@@ -42,7 +44,7 @@ void objects_create(Machine *machine) {
       (Object){.name = "another work-item's variable", .space = SPACE_PRIVATE, .argument = -1};
   for (size_t i = 0; i < code->objects.count; i++) {
     const ObjectInfo *info = &code->objects.items[i];
-    Lesson *lesson = &machine->object_lessons[i];
+    Lesson *lesson = &machine->study->objects[i];
     machine->objects[i] =
         (Object){.name = info->name,
                  .space = info->space,
@@ -61,11 +63,23 @@ void objects_create(Machine *machine) {
     describe_argument(machine, i);
 }
 
-// What the caller will read is made in its arena.
-static uint8_t *new_plane(Machine *machine, const Object *object, const uint8_t *contents) {
-  bool is_output = object->argument >= 0 && object->space == SPACE_GLOBAL;
-  uint8_t *plane =
-      machine_reserve(machine, is_output ? machine->results : machine->scratch, object->total);
+// What the caller will read is made in its arena, which cannot free it, so later attempts reuse it.
+// They need the same planes in another order, but those for tracing stores always come second.
+static void *output_plane(Machine *machine, Object *object, size_t size) {
+  Lesson *lesson = object->lesson;
+  machine_count_bytes(machine, size);
+  if (object->planes_taken == lesson->planes.count)
+    LIST_PUSH(machine->lessons, lesson->planes, arena_reserve(machine->results, size));
+  return lesson->planes.items[object->planes_taken++];
+}
+
+static bool is_output(const Object *object) {
+  return object->argument >= 0 && object->space == SPACE_GLOBAL && object->tracked;
+}
+
+static uint8_t *new_plane(Machine *machine, Object *object, const uint8_t *contents) {
+  uint8_t *plane = is_output(object) ? output_plane(machine, object, object->total)
+                                     : machine_reserve(machine, machine->scratch, object->total);
   return contents ? memcpy(plane, contents, object->total) : plane;
 }
 
@@ -98,25 +112,22 @@ static void make_planes(Machine *machine, Object *object) {
              machine->input->arguments[object->argument].kind == ARGUMENT_VALUE) {
     forget_padding(machine, object);
   }
-  if (object->space == SPACE_PRIVATE)
+  if (object->space == SPACE_PRIVATE) {
     object->alive = machine_plane(machine);
+    LIST_PUSH(machine->scratch, machine->privates, object);
+  }
   if (object->lesson->mixes_types)
     object->tags = machine_allocate(machine, object->total);
   if (object->lesson->holds_addresses)
     object->owners = machine_allocate(machine, object->total * sizeof(uint32_t));
-  if (machine->options->trace_stores && is_shared && object->tracked) {
-    object->stores = machine_allocate_in(machine, machine->results, object->total * sizeof(void *));
-    object->writers =
-        machine_allocate_in(machine, machine->results, object->total * sizeof(uint32_t));
+  if (machine->options->trace_stores && is_output(object)) {
+    size_t stores = object->total * sizeof(void *), writers = object->total * sizeof(uint32_t);
+    object->stores = memset(output_plane(machine, object, stores), 0, stores);
+    object->writers = memset(output_plane(machine, object, writers), 0, writers);
   }
 }
 
-void object_prepare(Machine *machine, Object *object) {
-  if (!object->total)
-    make_planes(machine, object);
-  object->ready = true;
-  if (object->space != SPACE_LOCAL)
-    return;
+static void clear_local(Machine *machine, Object *object) {
   memset(object->states, UNINITIALISED, object->total);
   if (object->tags)
     memset(object->tags, TAG_ANY, object->total);
@@ -126,11 +137,22 @@ void object_prepare(Machine *machine, Object *object) {
   machine_charge(machine, object->total / 16);
 }
 
+void object_prepare(Machine *machine, Object *object) {
+  if (!object->total)
+    make_planes(machine, object);
+  object->ready = true;
+  if (object->space == SPACE_LOCAL)
+    clear_local(machine, object);
+  if (object->lesson->vague)
+    places_blur_copies(machine, object, 0, object->size);
+}
+
 void object_note_access(Machine *machine, Object *object, size_t first, size_t end, bool writes) {
   if (writes && !object->tracked && object->space != SPACE_PRIVATE) {
     object->lesson->written = true;
     machine_restart(machine);
   }
+  object->guessed |= machine->paths.count != 0;
   Extent *extent = &object->extent;
   extent->first = !extent->end || first < extent->first ? first : extent->first;
   extent->end = end > extent->end ? end : extent->end;
@@ -195,6 +217,8 @@ void object_put(Machine *machine, Object *object, size_t index, size_t size, Val
     memcpy(object->high + index, &value.high, size);
   if (object->states)
     memset(object->states + index, state_in_memory(value.state, size), size);
+  if (object->lesson->vague)
+    places_blur(machine, (Region){object, index, size});
 }
 
 void object_fill(Machine *machine, Region region, Value byte) {
@@ -204,6 +228,8 @@ void object_fill(Machine *machine, Region region, Value byte) {
   memset(object->low + region.index, (int)byte.low, region.size);
   if (object->states)
     memset(object->states + region.index, state, region.size);
+  if (object->lesson->vague)
+    places_blur(machine, region);
 }
 
 static void forget_broken_scalars(uint8_t *states, Region to, Region from) {
@@ -231,4 +257,6 @@ void object_copy(Machine *machine, Region to, Region from) {
     memset(target->states + to.index, 0, to.size);
   if (states & NEEDS_ALL_BYTES)
     forget_broken_scalars(target->states + to.index, to, from);
+  if (target->lesson->vague)
+    places_blur(machine, to);
 }

@@ -1,10 +1,12 @@
-// The entry to the machine: attempts at a case, and the faults and budgets that end them.
+// The entry to the machine: which attempts a case needs, and the verdict that they add up to.
+//
+// The first attempt stands for every execution at once, and nearly always settles the case. If it
+// ends in a doubt (faults.c), a few real executions are tried (witness.c): a fault in one makes the
+// case undefined. If they have none, a tolerant attempt finds the outputs that hold in every
+// execution that has none, and a caveat says that only some were shown to be defined.
 #include "oracles/machine/machine.h"
 
-#include "oracles/support/base/text.h"
-
 #include <assert.h>
-#include <stdarg.h>
 
 struct Oracle {
   const Kernel *kernel;
@@ -49,115 +51,193 @@ void oracle_free(Oracle *oracle) {
   arena_free(&own);
 }
 
-void machine_fault(Machine *machine, FaultKind kind, size_t lane, const char *format, ...) {
-  Fault *fault = &machine->expectation->fault;
-  Text text;
-  FILE *message = text_begin(&text);
-  fprintf(message, "%s: ", fault_name(kind));
-  if (machine->block) {
-    const Instruction *instruction = machine->instruction;
-    const Position *position = instruction ? instruction->position : machine->block->position;
-    fault->position = position ? *position : fault->position;
-    fault->inputs =
-        instruction && kind != FAULT_STEP_BUDGET ? instruction->inputs[0] : machine->block->inputs;
-    if (kind == FAULT_DIVERGENT_BARRIER || kind == FAULT_RACE)
-      fault->inputs |= machine->block->inputs | ARGUMENT_SET_RANGE;
-    work_item_global_id(machine, lane, fault->work_item);
-    fprintf(message, "%s ", work_item_name(machine, lane));
+typedef struct {
+  Oracle *oracle;
+  const Case *input;
+  OracleOptions options;
+  Arena *arena;
+  Trace *trace;
+  Expectation *expectation;
+  Study study;
+  uint64_t spent;
+} Inquiry;
+
+// Attempts the case until there is no more to learn. Returns the outcome.
+static Outcome run(Inquiry *inquiry, Plan plan, const OracleOptions *options) {
+  Oracle *oracle = inquiry->oracle;
+  const Kernel *kernel = oracle->kernel;
+  Machine *machine = &oracle->machine;
+  do {
+    arena_reset(&oracle->scratch);
+    inquiry->study.attempts++;
+    *inquiry->expectation =
+        (Expectation){.fault = {.message = "", .position = kernel->position, .argument = -1}};
+    *machine = (Machine){.kernel = kernel,
+                         .code = kernel->code,
+                         .input = inquiry->input,
+                         .options = options,
+                         .plan = plan,
+                         .study = &inquiry->study,
+                         .simd = choose_loops(options->simd),
+                         .scratch = &oracle->scratch,
+                         .lessons = &oracle->lessons,
+                         .results = inquiry->arena,
+                         .budget = options->step_budget,
+                         .expectation = inquiry->expectation,
+                         .trace = inquiry->trace};
+    if (plan.lean) {
+      // What unsafe maths allows is known only roughly, but the precise results are among it.
+      Code *precise = arena_copy(&oracle->scratch, kernel->code, sizeof *precise);
+      precise->mode.unsafe = precise->mode.unbounded = false;
+      machine->code = precise;
+    }
+    machine_attempt(machine);
+  } while (machine->must_restart);
+  inquiry->spent += machine->spent;
+  return fault_outcome(inquiry->expectation->fault.kind);
+}
+
+// Bisects for the fewest instructions that must lean for a fault. The last of them is needed.
+static size_t fewest_leaning(Inquiry *inquiry, Plan plan) {
+  OracleOptions brief = inquiry->options;
+  brief.samples_groups = false;
+  brief.step_budget = 2 * inquiry->oracle->machine.spent;
+  Expectation faulty = *inquiry->expectation;
+  size_t too_few = 0, enough = inquiry->study.inexact.count;
+  while (enough - too_few > 1) {
+    plan.leaning_count = (too_few + enough) / 2;
+    if (run(inquiry, plan, &brief) == OUTCOME_UNDEFINED) {
+      enough = plan.leaning_count;
+      faulty = *inquiry->expectation;
+    } else {
+      too_few = plan.leaning_count;
+    }
   }
-  va_list arguments;
-  va_start(arguments, format);
-  vfprintf(message, format, arguments);
-  va_end(arguments);
-  fault->kind = kind;
-  fault->message = text_end(&text, machine->results);
-  longjmp(machine->escape, 1);
+  *inquiry->expectation = faulty;
+  return enough;
 }
 
-void machine_restart(Machine *machine) {
-  machine->must_restart = true;
-  longjmp(machine->escape, 1);
+// How a message must end if its fault is that of a witness.
+static const char *circumstances(const Inquiry *inquiry, Plan plan) {
+  const Study *study = &inquiry->study;
+  if (plan.lean > LEAN_MIDDLE)
+    return arena_printf(inquiry->arena, ", if the result of %s is as %s as OpenCL allows",
+                        witness_name(study->inexact.items[plan.leaning_count - 1], inquiry->arena),
+                        plan.lean == LEAN_LOW ? "low" : "high");
+  if (plan.lean && study->contends)
+    return ", in one legal order of the atomics";
+  return plan.lean && study->inexact.count ? ", with one legal choice of the inexact results" : "";
 }
 
-static _Noreturn void refuse(Machine *machine, FaultKind kind, Limit limit, const char *what) {
-  Limits limits = machine->kernel->signature.limits;
-  limits.chosen[LIMIT_STEPS] = machine->budget;
-  Error error;
-  limit_refuse(&error, &limits, limit, "%s", what);
-  machine_fault(machine, kind, machine->active.first, "%s", error.message);
+// Returns the plan that gave the verdict.
+static Plan look_into_doubt(Inquiry *inquiry) {
+  const Machine *machine = &inquiry->oracle->machine;
+  Fault *fault = &inquiry->expectation->fault;
+  for (Lean lean = LEAN_MIDDLE; lean <= LEAN_HIGH; lean++) {
+    Plan plan = {lean, .leaning_count = SIZE_MAX};
+    Outcome outcome = run(inquiry, plan, &inquiry->options);
+    if (outcome == OUTCOME_UNDEFINED && lean > LEAN_MIDDLE)
+      plan.leaning_count = fewest_leaning(inquiry, plan);
+    else if (machine->has_doubt && machine->first_unknown)
+      fault->message =
+          arena_printf(inquiry->arena, "%s; the result of %s is left to the driver", fault->message,
+                       witness_name(machine->first_unknown, inquiry->arena));
+    if (outcome != OUTCOME_DEFINED)
+      return plan;
+    if (!inquiry->study.inexact.count)
+      break;
+  }
+  run(inquiry, (Plan){.is_tolerant = true}, &inquiry->options);
+  return (Plan){0};
 }
 
-void machine_out_of_steps(Machine *machine) {
-  // A caller's smaller budget, or that for a wait, is none of the user's limits.
-  if (machine->budget >= limit_of(&machine->kernel->signature.limits, LIMIT_STEPS))
-    refuse(machine, FAULT_STEP_BUDGET, LIMIT_STEPS, "is still running: it may never end");
-  machine_fault(machine, FAULT_STEP_BUDGET, machine->active.first,
-                "is still running after %llu steps of the launch: it may never end",
-                (unsigned long long)machine->budget);
+// Adds the races of the last attempt that are new. A repair needs only one for each buffer.
+static void add_races(Inquiry *inquiry, FaultList *list, Repair repair) {
+  const FaultList *found = &inquiry->oracle->machine.faults;
+  for (size_t i = 0; i < found->count; i++) {
+    Fault race = found->items[i];
+    bool is_new = race.kind == FAULT_RACE;
+    for (size_t j = 0; j < list->count; j++)
+      is_new &= !faults_are_alike(&list->items[j], &race) &&
+                !(list->items[j].repair == repair && repair == REPAIR_FENCES &&
+                  list->items[j].object == race.object);
+    race.repair = repair;
+    if (is_new)
+      LIST_PUSH(inquiry->arena, *list, race);
+  }
 }
 
-void *machine_reserve(Machine *machine, Arena *arena, size_t size) {
-  if (size > machine->bytes_left)
-    refuse(machine, FAULT_MEMORY_BUDGET, LIMIT_MEMORY, "needs too much memory to be checked");
-  machine->bytes_left -= size;
-  return arena_reserve(arena, size);
+// The case is run with both repairs for races, and then without each that it used. So a race is
+// given a repair only if it was seen to go away with it.
+static FaultList list_faults(Inquiry *inquiry, Plan plan) {
+  const Machine *machine = &inquiry->oracle->machine;
+  OracleOptions benign = inquiry->options;
+  benign.benign_races = true;
+  plan.lists = plan.is_tolerant = plan.has_all_fences = plan.blurs_races = true;
+  run(inquiry, plan, &benign);
+  FaultList list = machine->faults;
+  bool lacks_fence = machine->lacks_fence;
+  plan.blurs_races = false;
+  if (inquiry->expectation->caveats & CAVEAT_BENIGN_RACE && !inquiry->options.benign_races) {
+    run(inquiry, plan, &inquiry->options);
+    add_races(inquiry, &list, REPAIR_SAME_BITS);
+  }
+  plan.has_all_fences = false;
+  if (lacks_fence) {
+    run(inquiry, plan, &inquiry->options);
+    add_races(inquiry, &list, REPAIR_FENCES);
+  }
+  return list;
 }
 
-void *machine_allocate_in(Machine *machine, Arena *arena, size_t size) {
-  return memset(machine_reserve(machine, arena, size), 0, size);
-}
-
-void *machine_allocate(Machine *machine, size_t size) {
-  return machine_allocate_in(machine, machine->scratch, size);
-}
-
-uint32_t *machine_plane(Machine *machine) {
-  return machine_allocate(machine, machine->capacity * sizeof(uint32_t));
-}
-
-static void attempt(Machine *machine) {
-  if (setjmp(machine->escape))
-    return;
-  trace_begin(machine);
-  if (machine->kernel->unsupported)
-    machine_fault(machine, FAULT_UNSUPPORTED, 0, "%s", machine->kernel->unsupported);
-  launch_run(machine);
-  machine->block = NULL;
-  if (!machine->must_restart)
-    outputs_collect(machine);
+// The first fault stays the first, unless it proves to be an echo of a race that showed later.
+static FaultList all_faults(Inquiry *inquiry, Plan plan) {
+  Expectation first = *inquiry->expectation;
+  FaultList found = list_faults(inquiry, plan), list = {0};
+  *inquiry->expectation = first;
+  bool has_race = false;
+  for (size_t i = 0; i < found.count; i++) {
+    has_race |= found.items[i].kind == FAULT_RACE;
+    if (faults_are_alike(&first.fault, &found.items[i]) && first.fault.kind == found.items[i].kind)
+      LIST_PUSH(inquiry->arena, list, found.items[i]);
+  }
+  if (!list.count && (!has_race || first.fault.kind == FAULT_RACE))
+    LIST_PUSH(inquiry->arena, list, first.fault);
+  for (size_t i = 0; i < found.count; i++)
+    if (!list.count || !faults_are_alike(&list.items[0], &found.items[i]))
+      LIST_PUSH(inquiry->arena, list, found.items[i]);
+  return list;
 }
 
 Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *options,
                         Arena *arena, Trace *trace) {
   const Code *code = oracle->kernel->code;
-  const Limits *limits = &oracle->kernel->signature.limits;
-  Machine *machine = &oracle->machine;
   Expectation *expectation = ARENA_NEW(arena, Expectation);
+  Inquiry inquiry = {oracle, input, *options, arena, trace, .expectation = expectation};
+  if (!options->step_budget)
+    inquiry.options.step_budget = limit_of(&oracle->kernel->signature.limits, LIMIT_STEPS);
   arena_reset(&oracle->lessons);
-  Lesson *lessons = ARENA_ARRAY(&oracle->lessons, Lesson, code ? code->objects.count : 1);
-  do {
-    arena_reset(&oracle->scratch);
-    *expectation = (Expectation){
-        .fault = {.message = "", .position = oracle->kernel->position, .argument = -1}};
-    *machine = (Machine){.kernel = oracle->kernel,
-                         .code = code,
-                         .input = input,
-                         .options = options,
-                         .simd = choose_loops(options->simd),
-                         .scratch = &oracle->scratch,
-                         .lessons = &oracle->lessons,
-                         .results = arena,
-                         .bytes_left = limit_of(limits, LIMIT_MEMORY),
-                         .budget = options->step_budget ? options->step_budget
-                                                        : limit_of(limits, LIMIT_STEPS),
-                         .expectation = expectation,
-                         .object_lessons = lessons,
-                         .trace = trace};
-    attempt(machine);
-  } while (machine->must_restart);
-  trace_finish(machine);
-  expectation->outcome = fault_outcome(expectation->fault.kind);
-  expectation->faults = &expectation->fault;
-  expectation->fault_count = expectation->outcome != OUTCOME_DEFINED;
+  inquiry.study.objects = ARENA_ARRAY(&oracle->lessons, Lesson, code ? code->objects.count : 1);
+  Plan plan = {0};
+  run(&inquiry, plan, &inquiry.options);
+  if (oracle->machine.has_doubt)
+    plan = look_into_doubt(&inquiry);
+  trace_finish(&oracle->machine);
+  if (trace)
+    trace->spent = inquiry.spent;
+
+  Outcome outcome = fault_outcome(expectation->fault.kind);
+  FaultList faults = {&expectation->fault, outcome != OUTCOME_DEFINED, 1};
+  if (outcome == OUTCOME_UNDEFINED && options->lists_faults)
+    faults = all_faults(&inquiry, plan);
+  for (size_t i = 0; outcome == OUTCOME_UNDEFINED && plan.lean && i < faults.count; i++)
+    faults.items[i].message =
+        arena_printf(arena, "%s%s", faults.items[i].message, circumstances(&inquiry, plan));
+  expectation->outcome = outcome;
+  expectation->fault = faults.items[0];
+  expectation->faults = faults.items;
+  expectation->fault_count = faults.count;
+  expectation->groups_run =
+      inquiry.study.sample_size ? inquiry.study.sample_size : expectation->groups_total;
   return expectation;
 }

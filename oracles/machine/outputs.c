@@ -1,7 +1,10 @@
 // Turns the buffers of a finished launch into outputs, and counts how sharply they are known.
 #include "oracles/machine/machine.h"
 
-static bool is_written(const Object *object, size_t index, size_t size) {
+// Whether it was, or may have been.
+static bool is_written(const Machine *machine, const Object *object, size_t index, size_t size) {
+  if (machine->study->sample_size || places_is_vague(object, index))
+    return true;
   const uint32_t *plain = object->shadows[SHADOW_WRITE],
                  *atomic = object->shadows[SHADOW_ATOMIC_WRITE];
   for (size_t i = index >> object->granule; i <= (index + size - 1) >> object->granule; i++)
@@ -21,7 +24,7 @@ static bool has_padding(const Type *type) {
 static void forget_padding(Machine *machine, Object *object, const Type *type) {
   object_admit(machine, object, VALUE_UNKNOWN);
   for (size_t start = 0; start + type->size <= object->size; start += type->size) {
-    if (!is_written(object, start, type->size))
+    if (!is_written(machine, object, start, type->size))
       continue;
     size_t end = 0;
     for (size_t i = 0; i <= type->field_count; i++) {
@@ -64,7 +67,7 @@ static void count_field(Machine *machine, const Object *object, const Output *ou
   for (size_t index = start; index < end; index += scalar_size(scalar)) {
     Value value = output_value(output, index, &scalar);
     size_t size = scalar_size(scalar);
-    if (!is_written(object, index, size))
+    if (!is_written(machine, object, index, size))
       continue;
     Sharpness sharpness = value_sharpness(value, scalar);
     uint64_t before = scalar_load(scalar, first_contents + index);
@@ -96,7 +99,8 @@ static bool tally(Machine *machine, Object *object, const Output *output) {
   const Type *type = output->type;
   size_t size = scalar_size(type->fields[0].scalar);
   const uint8_t *first_contents = machine->input->arguments[output->argument].bytes;
-  if (type->field_count != 1 || has_padding(type) || object->shadows[SHADOW_ATOMIC_WRITE] ||
+  if (object->lesson->vague || machine->study->sample_size || type->field_count != 1 ||
+      has_padding(type) || object->shadows[SHADOW_ATOMIC_WRITE] ||
       object->granule < (unsigned)__builtin_ctzl(size) || object->size % size ||
       (uintptr_t)first_contents % size || (object->states && output->is_image))
     return false;
@@ -113,6 +117,24 @@ static bool tally(Machine *machine, Object *object, const Output *output) {
     machine->expectation->elements[sharpness] += counts.elements[sharpness];
   machine->expectation->changed += counts.changed;
   return true;
+}
+
+// A group that was not run may have written anything, unless that would race with the sample. It
+// need not, if the word is atomic, or if the order of atomics picks the one who writes.
+static void forget_outside_sample(Machine *machine, Object *object) {
+  if (!object->ready)
+    object_prepare(machine, object);
+  object_admit(machine, object, VALUE_UNKNOWN);
+  object_note_access(machine, object, 0, object->size, true);
+  const uint32_t *plain = object->shadows[SHADOW_WRITE],
+                 *atomic = object->shadows[SHADOW_ATOMIC_WRITE];
+  if (!plain || (object->merged && machine->study->contends)) {
+    memset(object->states, VALUE_UNKNOWN, object->size);
+    return;
+  }
+  for (size_t i = 0; i < object->size; i++)
+    if (!plain[i >> object->granule] || (atomic && atomic[i >> object->granule]))
+      object->states[i] = VALUE_UNKNOWN;
 }
 
 static void complete(Machine *machine, Object *object, Output *output) {
@@ -151,6 +173,8 @@ void outputs_collect(Machine *machine) {
                  .is_image = is_image,
                  .low = argument->bytes,
                  .high = argument->bytes};
+    if (machine->study->sample_size && machine->objects[i + 1].tracked)
+      forget_outside_sample(machine, &machine->objects[i + 1]);
     if (machine->objects[i + 1].extent.written)
       complete(machine, &machine->objects[i + 1], &outputs[count]);
     count++;

@@ -25,9 +25,11 @@ static const char *const verbs[] = {[SHADOW_WRITE] = "writes",
 // The highest epoch is kept for async copies that are under way.
 void races_next_epoch(Machine *machine) {
   machine->epoch += machine->lane_mask + 1;
-  if (machine->epoch == ~machine->lane_mask)
-    machine_fault(machine, FAULT_STEP_BUDGET, machine->active.first,
-                  "is in a launch with more barriers and groups than can be told apart");
+  if (machine->epoch != ~machine->lane_mask)
+    return;
+  sample_instead(machine, true);
+  machine_fault(machine, FAULT_STEP_BUDGET, machine->active.first,
+                "is in a launch with more barriers and groups than can be told apart");
 }
 
 void races_synchronise(Machine *machine, size_t first, size_t count, EpochSpace space,
@@ -118,8 +120,8 @@ uint32_t races_relation(const Machine *machine, const Object *object, size_t lan
   return relate(machine, object, lane, token);
 }
 
-void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
-                 uint32_t token) {
+static void report(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
+                   uint32_t token) {
   const Object *object = region.object;
   size_t partner = lane_of(machine, token);
   const char *who = work_item_name(machine, partner);
@@ -129,13 +131,28 @@ void races_fault(Machine *machine, size_t lane, Region region, const char *verb,
     who = "a work-item of another group";
   else if (partner == lane && token & (SHARED_BY_ITEMS | SHARED_BY_SUB_GROUPS))
     who = "another work-item of its group";
-  machine->expectation->fault.argument = object->argument;
-  machine_fault(machine, FAULT_RACE, lane, "%s byte %zu of `%s`, which %s %s, with %s", verb,
-                object->stride ? region.index % object->stride : region.index, object->name, who,
-                verbs[other],
-                relate(machine, object, lane, token) == SHARED_BY_GROUPS
-                    ? "nothing to order two groups"
-                    : "no barrier for that memory between them");
+  machine_flag(machine, FAULT_RACE, lane, "%s byte %zu of `%s`, which %s %s, with %s", verb,
+               region_offset(region), object->name, who, verbs[other],
+               relate(machine, object, lane, token) == SHARED_BY_GROUPS
+                   ? "nothing to order two groups"
+                   : "no barrier for that memory between them");
+}
+
+// A race between groups shows again at its other access when the next group runs, which is no news.
+void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
+                 uint32_t token) {
+  Object *object = region.object;
+  bool of_groups = relate(machine, object, lane, token) == SHARED_BY_GROUPS;
+  if (!of_groups || !object->has_race_of_groups) {
+    size_t listed = machine->faults.count;
+    faults_blame(machine, object);
+    if (!faults_pass_over(machine, FAULT_RACE, lane))
+      report(machine, lane, region, verb, other, token);
+    object->has_race_of_groups |= of_groups && machine->faults.count > listed;
+  }
+  if (machine->plan.blurs_races || !machine->plan.lists)
+    places_make_vague(machine, object, region_offset(region),
+                      region_offset(region) + ((size_t)1 << object->granule));
 }
 
 void races_access(Machine *machine, size_t lane, Region region, Shadow kind, bool same_bits) {
@@ -153,7 +170,8 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
       if (!same_bits || other != SHADOW_WRITE || token >= ~machine->lane_mask)
         races_fault(machine, lane, (Region){object, i << object->granule, 1}, verbs[kind], other,
                     token);
-      machine->expectation->caveats |= CAVEAT_BENIGN_RACE;
+      else
+        machine->expectation->caveats |= CAVEAT_BENIGN_RACE;
     }
     own[i] = machine->tokens[object->epoch_space][lane] | relate(machine, object, lane, own[i]);
   }
@@ -208,7 +226,8 @@ bool races_access_all(Machine *machine, Object *object, const Location *location
       return true;
     lane = sweep_scattered(machine, object, location->width, writes);
   }
-  if (lane <= machine->active.last && writes && machine->options->benign_races)
+  if (lane <= machine->active.last && writes &&
+      (machine->options->benign_races || machine->plan.is_tolerant))
     return false;
   for (; lane <= machine->active.last; lane++)
     if (machine->mask[lane])

@@ -41,6 +41,15 @@ static void plane_set(void *plane, bool wide, size_t lane, uint64_t bits) {
     ((uint32_t *)plane)[lane] = (uint32_t)bits;
 }
 
+static void put(Lanes *lanes, size_t lane, Value value) {
+  plane_set(lanes->planes.low, lanes->wide, lane, value.low);
+  if (lanes->states)
+    lanes->planes.state[lane] = value.state;
+  if (lanes->states & LANE_HAS_HIGH)
+    plane_set(lanes->planes.high, lanes->wide, lane,
+              value.state & LANE_HAS_HIGH ? value.high : value.low);
+}
+
 void lanes_set(Machine *machine, Lanes *lanes, size_t lane, Value value) {
   if (machine->active.count == 1) {
     lanes_set_uniform(lanes, value);
@@ -48,12 +57,7 @@ void lanes_set(Machine *machine, Lanes *lanes, size_t lane, Value value) {
   }
   if (value.state & ~lanes->states)
     admit(lanes, value.state, machine->begin, machine->end);
-  plane_set(lanes->planes.low, lanes->wide, lane, value.low);
-  if (lanes->states)
-    lanes->planes.state[lane] = value.state;
-  if (lanes->states & LANE_HAS_HIGH)
-    plane_set(lanes->planes.high, lanes->wide, lane,
-              value.state & LANE_HAS_HIGH ? value.high : value.low);
+  put(lanes, lane, value);
 }
 
 Planes lanes_output(const Lanes *lanes, size_t lane) {
@@ -122,14 +126,14 @@ void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
     machine->simd->blend[0](target.state, source.state, mask, count);
 }
 
-void lanes_forget(Machine *machine, Lanes *variable) {
+void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value) {
+  if (variable->uniform && !value.state && !variable->states && value.low == variable->value.low)
+    return;
   if (variable->uniform && !variable->filled)
     fill(machine, variable);
   variable->uniform = false;
-  admit(variable, VALUE_UNKNOWN, 0, machine->capacity);
-  EACH_ACTIVE(machine, lane) {
-    variable->planes.state[lane] = VALUE_UNKNOWN;
-  }
+  admit(variable, value.state, 0, machine->capacity);
+  put(variable, lane, value);
 }
 
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use) {
@@ -137,7 +141,7 @@ uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const cha
   if (value.state & VALUE_UNINITIALISED)
     machine_fault(machine, FAULT_UNINITIALISED, lane, "uses it as %s", use);
   if (!value_is_exact(value))
-    machine_fault(machine, machine->instruction ? FAULT_UNKNOWN_ADDRESS : FAULT_UNKNOWN_BRANCH,
-                  lane, "has %s on which correct drivers may differ", use);
+    machine_fault(machine, FAULT_UNKNOWN_ADDRESS, lane,
+                  "has %s on which correct drivers may differ", use);
   return value.low;
 }

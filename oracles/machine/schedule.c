@@ -2,7 +2,7 @@
 // order of the blocks, that brings work-items together again as early as their paths allow.
 #include "oracles/machine/machine.h"
 
-enum { FINISHED = UINT32_MAX, DISPATCH_COST = 32 };
+enum { DISPATCH_COST = 32 };
 
 static void run_move(Machine *machine) {
   lanes_copy(machine, result_of(machine, 0), operand_of(machine, 0));
@@ -34,15 +34,19 @@ static void run_assign(Machine *machine) {
   *value = spare;
 }
 
+// A variable is then taken to be unknown, so that a list of faults has only its first use.
 static void run_check_initialised(Machine *machine) {
   for (size_t i = 0; i < machine->instruction->operand_count; i++) {
-    const Lanes *operand = operand_of(machine, i);
-    if (operand->states & VALUE_UNINITIALISED)
-      EACH_ACTIVE(machine, lane) {
-        if (lanes_get(operand, lane).state & VALUE_UNINITIALISED)
-          machine_fault(machine, FAULT_UNINITIALISED, lane,
-                        "uses it as an argument or a condition");
-      }
+    Lanes *operand = operand_of(machine, i);
+    if (!(operand->states & VALUE_UNINITIALISED))
+      continue;
+    EACH_ACTIVE(machine, lane) {
+      if (!(lanes_get(operand, lane).state & VALUE_UNINITIALISED))
+        continue;
+      machine_flag(machine, FAULT_UNINITIALISED, lane, "uses it as an argument or a condition");
+      if (machine->instruction->operands[i] < machine->code->variable_count)
+        lanes_assign(machine, operand, lane, value_unknown());
+    }
   }
 }
 
@@ -113,7 +117,7 @@ void schedule_activate(Machine *machine) {
   set_active(machine, census, 0);
 }
 
-static void add_pending(Machine *machine, uint32_t block) {
+void schedule_await(Machine *machine, uint32_t block) {
   size_t place = machine->pending.count;
   while (place && machine->pending.items[place - 1] < block)
     place--;
@@ -125,47 +129,12 @@ static void add_pending(Machine *machine, uint32_t block) {
   items[place] = block;
 }
 
-// Lanes that do not know whether to try again finish their loop, and wait at its exit. The others
-// stay active, with a copy of the condition. False if there are no others: then none waits.
-static bool finish_unsure_lanes(Machine *machine, Lanes **condition) {
-  const Block *block = machine->block;
-  size_t size = machine->capacity * sizeof(uint32_t), sure_count = 0;
-  if (!machine->sure_lanes)
-    machine->sure_lanes = machine_plane(machine);
-  lanes_copy(machine, &machine->sure_condition, *condition);
-  *condition = &machine->sure_condition;
-  memset(machine->sure_lanes, 0, size);
-  EACH_ACTIVE(machine, lane) {
-    if (lanes_get(*condition, lane).state != VALUE_UNKNOWN) {
-      machine->sure_lanes[lane] = UINT32_MAX;
-      machine->mask[lane] = 0;
-      sure_count++;
-    } else {
-      machine->parked[lane] = block->retry_loop->exit;
-    }
-  }
-  if (sure_count < machine->active.count) {
-    retry_finish_loop(machine, block->retry_loop);
-    if (!sure_count)
-      return false;
-    add_pending(machine, block->retry_loop->exit);
-  }
-  memcpy(machine->mask, machine->sure_lanes, size);
-  schedule_activate(machine);
-  machine->block = block;
-  return true;
-}
-
 // Where the lanes part, those bound for the higher block wait there. Returns the others' block.
 static uint32_t take_branch(Machine *machine) {
   const Block *block = machine->block;
-  Lanes *condition = &machine->registers[block->condition];
-  if (condition->states && block->retry_loop && !finish_unsure_lanes(machine, &condition))
-    return block->retry_loop->exit;
+  const Lanes *condition = &machine->registers[block->condition];
   if (condition->states)
-    EACH_ACTIVE(machine, lane) {
-      lanes_need(machine, condition, lane, "a condition");
-    }
+    condition = paths_fork(machine, condition);
   size_t begin = machine->begin, count = machine->end - begin;
   const uint32_t *bits = condition->uniform ? NULL : lanes_output(condition, begin).low;
   size_t taken = bits ? machine->simd->count_set(machine->mask + begin, bits, count)
@@ -179,11 +148,11 @@ static uint32_t take_branch(Machine *machine) {
              machine->simd->split(machine->mask + begin, machine->parked + begin, bits, stay, other,
                                   count),
              begin);
-  add_pending(machine, other);
+  schedule_await(machine, other);
   return block->targets[stay];
 }
 
-void schedule_enter_block(Machine *machine, uint32_t number) {
+static void enter_block(Machine *machine, uint32_t number) {
   const Block *block = machine->block = &machine->code->blocks.items[number];
   size_t count = block->instructions.count, active = machine->active.count;
   size_t overhead = DISPATCH_COST + (machine->end - machine->begin) / 8;
@@ -193,17 +162,22 @@ void schedule_enter_block(Machine *machine, uint32_t number) {
     machine->blocks_reached[number] = true;
 }
 
-void schedule_run_instruction(Machine *machine, const Instruction *instruction) {
+static void run_instruction(Machine *machine, const Instruction *instruction) {
   machine->instruction = instruction;
-  Handler *handler = handlers[instruction->op];
-  (handler ? handler : run_computation)(machine);
+  Handler *handler = handlers[instruction->op] ? handlers[instruction->op] : run_computation;
+  if (machine->plan.is_tolerant && !opcode_needs_team(instruction->op))
+    faults_run_tolerantly(machine, handler);
+  else
+    handler(machine);
+  if (machine->plan.lean)
+    witness_choose(machine);
 }
 
 static uint32_t run_block(Machine *machine, uint32_t number) {
-  schedule_enter_block(machine, number);
+  enter_block(machine, number);
   const Block *block = machine->block;
   for (size_t i = 0; i < block->instructions.count; i++)
-    schedule_run_instruction(machine, &block->instructions.items[i]);
+    run_instruction(machine, &block->instructions.items[i]);
   machine->instruction = NULL;
   if (block->exit == EXIT_BRANCH)
     return take_branch(machine);
@@ -217,16 +191,24 @@ void schedule_run_batch(Machine *machine) {
   memset(machine->parked + lanes, 0xff, (machine->capacity - lanes) * sizeof(uint32_t));
   set_active(machine, (Census){lanes, 0, lanes - 1}, 0);
   for (uint32_t next = 0; next != FINISHED;) {
-    next = run_block(machine, next);
+    uint32_t number = next;
+    next = run_block(machine, number);
+    if (machine->paths.count && next <= number) {
+      paths_go_round(machine, number, next);
+      next = machine->active.count ? next : FINISHED;
+    }
     if (!machine->pending.count || next < machine->pending.items[machine->pending.count - 1])
       continue;
     if (next != FINISHED)
-      add_pending(machine, next);
+      schedule_await(machine, next);
     uint32_t lowest = machine->pending.items[--machine->pending.count];
     set_active(
         machine,
         machine->simd->switch_to(machine->mask, machine->parked, next, lowest, machine->capacity),
         0);
     next = lowest;
+    if (machine->paths.count)
+      paths_arrive(machine, next);
   }
+  paths_end_batch(machine);
 }

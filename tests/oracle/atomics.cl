@@ -81,7 +81,8 @@ kernel_name: lock
 global_size: 2
 local_size: 2
 arg_in: 0 buffer int[1] repeat 0
-# fault: branch on an inexact value
+# fault: depends on the order of atomics
+# message: waits for another work-item
 !*/
 
 kernel void count(global int *out) { atomic_inc(out); }

@@ -61,7 +61,7 @@ name: and one that it does not
 kernel_name: compare
 arg_in: 0 buffer int[1] repeat 0
 arg_in: 1 float 1.5
-# fault: branch on an inexact value
+# known: 0 unknown
 
 [test]
 name: the bits of a NaN are unknown

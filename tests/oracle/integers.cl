@@ -71,18 +71,20 @@ arg_in: 1 int -1
 # caveats: division
 
 [test]
-name: a branch on it is undecided
+name: a branch on it goes both ways
 kernel_name: branch
 arg_in: 0 buffer int[1] repeat 0
 arg_in: 1 int 0
-# fault: branch on an inexact value
+# known: 0 unknown
+# caveats: division
 
 [test]
-name: and so is an address
+name: as an index it may be anything
 kernel_name: address
 arg_in: 0 buffer int[1] repeat 0
 arg_in: 1 int 0
-# fault: address from an inexact value
+# fault: out-of-bounds access
+# message: if the result of the division
 
 [test]
 name: shift counts wrap

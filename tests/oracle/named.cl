@@ -27,7 +27,7 @@ name: but not with a number
 kernel_name: with_number
 arg_in: 0 buffer int[1] 0
 arg_in: 1 image float4 1 2 3 4 image_type 2d image_width 1 image_height 1 image_channel_order RGBA image_channel_data_type FLOAT
-# fault: branch on an inexact value
+# known: 0 unknown
 
 [test]
 name: flags may be kept in memory and joined later

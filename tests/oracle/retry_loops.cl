@@ -144,7 +144,7 @@ kernel_name: test_then_set
 global_size: 2
 local_size: 2
 arg_in: 0 buffer uint[4] repeat 0
-# fault: branch on an inexact value
+# fault: depends on the order of atomics
 
 [test]
 name: nor one that expects a clear bit
@@ -152,7 +152,7 @@ kernel_name: bit_lock
 global_size: 2
 local_size: 2
 arg_in: 0 buffer uint[4] repeat 0
-# fault: branch on an inexact value
+# fault: depends on the order of atomics
 
 [test]
 name: nor a loop that never learns the value
@@ -160,23 +160,23 @@ kernel_name: stale
 global_size: 2
 local_size: 2
 arg_in: 0 buffer uint[4] repeat 0
-# fault: branch on an inexact value
+# fault: depends on the order of atomics
 
 [test]
-name: nor one that compares floats, which may be NaN
+name: one that compares floats, which may be NaN, is seen to end in one order
 kernel_name: float_test
 global_size: 2
 local_size: 2
 arg_in: 0 buffer uint[4] repeat 0
-# fault: branch on an inexact value
+# caveats: some-executions
 
 [test]
-name: a loop with another effect is not followed
+name: and so is one with another effect
 kernel_name: side_effect
 global_size: 2
 local_size: 2
 arg_in: 0 buffer uint[4] repeat 0
-# fault: branch on an inexact value
+# caveats: some-executions
 !*/
 
 void add_to(volatile global float *p, float x) {

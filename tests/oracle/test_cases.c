@@ -103,14 +103,37 @@ static bool check_allowed(Check *check, char *cursor, bool should_allow) {
          error_set(&check->error, "it is %s", number_describe(scalar, value, check->arena));
 }
 
+// As "KIND: TEXT OF ITS LINE: REPAIR; ...", with the faults in their order.
+static bool check_list(Check *check, char *cursor) {
+  static const char *const repairs[] = {"none", "fences", "restrict", "same-bits"};
+  const Expectation *expectation = check->expectation;
+  const char *found = "";
+  bool holds = true;
+  for (size_t i = 0; i < expectation->fault_count; i++) {
+    const Fault *fault = &expectation->faults[i];
+    const char *line = source_line(&check->given->source, fault->position, check->arena);
+    char kind[64], text[64], repair[16];
+    const char *wanted = strsep(&cursor, ";");
+    holds &= wanted && sscanf(wanted, " %63[^:]: %63[^:]: %15s", kind, text, repair) == 3 &&
+             !strcmp(kind, fault_name(fault->kind)) && line && strstr(line, text) &&
+             !strcmp(repair, repairs[fault->repair]);
+    found = arena_printf(check->arena, "%s\nline %u: %s: %s", found, fault->position.line,
+                         fault->message, repairs[fault->repair]);
+  }
+  return (holds && !cursor) || error_set(&check->error, "the faults are%s", found);
+}
+
 static bool check_remark(Check *check, const Remark *demand) {
-  static const char settings[] = " fault caveats distrusted benign_races sub_group_size "
-                                 "step_budget alias opencl_version device_lacks ";
+  static const char settings[] =
+      " fault caveats distrusted benign_races sub_group_size "
+      "step_budget alias offset samples_groups opencl_version device_lacks ";
   const Fault *fault = &check->expectation->fault;
   const char *key = demand->key;
   char *value = arena_printf(check->arena, "%s", demand->value);
   if (!strcmp(key, "known"))
     return check_known(check, value);
+  if (!strcmp(key, "faults"))
+    return check_list(check, value);
   if (!strcmp(key, "allows") || !strcmp(key, "forbids"))
     return check_allowed(check, value, *key == 'a');
   if (strstr(settings, arena_printf(check->arena, " %s ", key)))
@@ -206,7 +229,7 @@ static bool same_results(const Expectation *one, const Expectation *other) {
   return !memcmp(one->elements, other->elements, sizeof one->elements);
 }
 
-static bool make_aliases(Check *check) {
+static bool make_views(Check *check) {
   for (size_t i = 0; i < check->test->remark_count; i++) {
     if (strcmp(check->test->remarks[i].key, "alias"))
       continue;
@@ -219,6 +242,10 @@ static bool make_aliases(Check *check) {
         (Argument){argument->kind, argument->scalar,    NULL, check->input.arguments[original].size,
                    true,           .alias_of = original};
   }
+  char *cursor = arena_printf(check->arena, "%s",
+                              remark(check->test, "offset") ? remark(check->test, "offset") : "");
+  for (size_t i = 0; *cursor && i < check->input.argument_count; i++)
+    check->input.arguments[i].offset = next_number(&cursor);
   return true;
 }
 
@@ -230,9 +257,11 @@ static bool check_test(Check *check, const Program *program) {
   if (!kernel)
     return error_set(&check->error, "there is no kernel %s", test->partial.kernel);
   if (!given_case(test, &kernel->signature, check->arena, &check->input, &check->error) ||
-      !make_aliases(check))
+      !make_views(check))
     return false;
   OracleOptions options = {.benign_races = remark(test, "benign_races"),
+                           .lists_faults = remark(test, "faults"),
+                           .samples_groups = remark(test, "samples_groups"),
                            .distrusted = remark_caveats(test, "distrusted", check->arena),
                            .step_budget = remark_number(test, "step_budget"),
                            .sub_group_size = (unsigned)remark_number(test, "sub_group_size")};

@@ -131,6 +131,17 @@ static const OpcodeTraits opcode_traits[] = {
 #undef X
 };
 
+// Through its first operand.
+static inline bool opcode_writes_memory(Opcode op) {
+  return op == OP_STORE || op == OP_COPY || op == OP_FILL || op == OP_ATOMIC ||
+         op == OP_ASYNC_COPY || op == OP_IMAGE_WRITE;
+}
+// Whether all work-items of a group or a sub-group must run it together.
+static inline bool opcode_needs_team(Opcode op) {
+  return op == OP_BARRIER || op == OP_COLLECTIVE || op == OP_BALLOT || op == OP_ASYNC_COPY ||
+         op == OP_ASYNC_FENCE || op == OP_ASYNC_WAIT;
+}
+
 typedef enum {
   QUERY_DIMENSIONS,
   QUERY_GLOBAL_ID,
@@ -228,11 +239,11 @@ typedef enum {
   TAG_POINTER
 } Tag;
 
-// A pointer is its object's number, a flag for each restrict scope that it is based on, and an
+// A pointer is its object's number, marks for the restrict pointers that it is based on, and an
 // offset that is biased so that it may be negative. Null is 0: object 0 does not exist.
 enum { POINTER_OFFSET_BITS = 40, RESTRICT_SCOPES = 10, POINTER_OBJECT_SHIFT = 50 };
 enum { MAX_OBJECTS = (1 << 14) - 1 }; // The machine adds one of its own.
-// The first scopes are for the kernel's own arguments, the rest for those of called functions.
+// The first bits number a restrict argument of the kernel. Each other is a called function's scope.
 enum { KERNEL_SCOPES = 3 };
 #define POINTER_BIAS ((uint64_t)1 << (POINTER_OFFSET_BITS - 1))
 #define POINTER_SCOPE(scope) ((uint64_t)1 << (POINTER_OFFSET_BITS + (scope)))
@@ -264,6 +275,12 @@ enum { VALUE_NAMED = VALUE_UNKNOWN | VALUE_RANGE };
 static inline Value value_named(uint64_t number) {
   return (Value){number, number, VALUE_NAMED};
 }
+
+// An integer from `low` to `high`, and one of several pointers: see machine/intervals.h.
+enum {
+  VALUE_INTERVAL = VALUE_UNKNOWN | VALUE_RANGE | VALUE_NAN,
+  VALUE_POINTERS = VALUE_UNKNOWN | VALUE_RANGE | VALUE_POINTER
+};
 
 // The state of each byte of a scalar in memory.
 static inline uint8_t state_in_memory(unsigned state, size_t size) {
@@ -303,7 +320,7 @@ enum {
   FLAG_TRACED = 64,        // A comparison of the source.
   FLAG_STORAGE_HALF = 128, // A conversion of vload_half or vstore_half.
   FLAG_DISJOINT = 256,     // OP_COPY is from the same place, or from one that does not overlap.
-  FLAG_WEAK = 512, // OP_AND's b is whether a weak compare-and-exchange does not fail for no reason.
+  FLAG_WEAK = 512,      // A weak compare-and-exchange; OP_AND's b is whether it does not fail idly.
   FLAG_SIGNED_A = 1024, // Of the operands of OP_EXCEEDS.
   FLAG_SIGNED_B = 2048,
   FLAG_NON_UNIFORM = 4096, // A collective that need not be met by all of the sub-group.
@@ -353,14 +370,6 @@ typedef enum { EXIT_JUMP, EXIT_BRANCH, EXIT_RETURN } BlockExit;
 
 enum { NO_BRANCH = UINT32_MAX };
 
-// A loop that repeats a compare-and-exchange until it succeeds; see retry.c. Blocks from `first` up
-// to `end` hold the loop and its ways out, and all of them lead to block `exit`.
-typedef struct {
-  uint32_t first, end, exit;
-  LIST(Register) varying; // The variables whose value may depend on the trip or on the path.
-  LIST(const Instruction *) stores; // Each to a constant address in private memory.
-} RetryLoop;
-
 // Blocks are in the order of execution: every edge goes forward, except one from each loop's last
 // block to its first.
 typedef struct {
@@ -370,10 +379,10 @@ typedef struct {
   uint32_t targets[2]; // False and true; a jump uses the first.
   uint32_t branch;     // In Kernel.branches; NO_BRANCH for one that clang made up.
   const Position *position;
-  ArgumentSet inputs;          // What the condition and the enclosing loops depend on.
-  LIST(uint32_t) lines;        // In Kernel.lines.
-  const uint64_t *live_in;     // A bit for each variable that is read before it is assigned.
-  const RetryLoop *retry_loop; // The one that it is in, or NULL.
+  ArgumentSet inputs;       // What the condition and the enclosing loops depend on.
+  LIST(uint32_t) lines;     // In Kernel.lines.
+  const uint64_t *live_in;  // A bit for each variable that is read before it is assigned.
+  bool ends_lock_free_loop; // Its loop retries a compare-and-exchange, and always ends.
 } Block;
 
 // A variable in memory. Object i + 1 stands for argument i, whose size the case gives.
@@ -390,6 +399,7 @@ typedef struct {
 struct Code {
   LIST(Block) blocks;
   LIST(RegisterInfo) registers; // In finished code the variables come first.
+  size_t variable_count;
   LIST(ObjectInfo) objects;
   FloatMode mode;
   unsigned pointer_size;

@@ -1,5 +1,5 @@
 // Which arguments can reach which instruction, ignoring the order of statements. The search uses
-// this to pick the argument to repair; no verdict depends on it.
+// this to pick the argument to repair, and a sample of work-groups to know what others may write.
 #include "oracles/compiler/code/passes.h"
 
 enum { PLACES = 64 };
@@ -70,10 +70,7 @@ static int read_operand(Opcode op) {
 }
 
 static int written_operand(Opcode op) {
-  return op == OP_STORE || op == OP_COPY || op == OP_FILL || op == OP_ATOMIC ||
-                 op == OP_ASYNC_COPY || op == OP_IMAGE_WRITE
-             ? 0
-             : -1;
+  return opcode_writes_memory(op) ? 0 : -1;
 }
 
 static void propagate(Analysis *analysis, const Block *block, const Instruction *instruction) {

@@ -16,5 +16,5 @@ void code_allocate_registers(Code *code, Arena *arena);
 // NULL, or the first invariant of code.h that finished `code` breaks.
 const char *code_validate(const Code *code, Arena *arena);
 
-// On finished code: fills in Block.retry_loop.
-void code_find_retry_loops(Code *code, Arena *arena);
+// On finished code: sets Block.ends_lock_free_loop.
+void code_find_retry_loops(Code *code);

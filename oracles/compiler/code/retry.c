@@ -2,9 +2,9 @@
 //
 //   do { want = seen; seen = atomic_cmpxchg(p, want, f(want)); } while (seen != want);
 //
-// How often a work-item goes round depends on the others, so the machine cannot follow it, and runs
-// the loop in another way (machine/retry.c). That is right only if the loop ends on every driver,
-// which a spin lock need not. So this file proves that the loop is lock-free: from any state, a
+// How often a work-item goes round depends on the others, so the machine cannot see it end, and a
+// spin lock, which looks much the same, need not. So this file proves that the loop is lock-free:
+// from any state, a
 // work-item that nobody disturbs leaves within a few trips, having changed shared memory at most
 // once. The proof follows every path with symbols for values. Equal symbols are equal values.
 #include "oracles/compiler/code/passes.h"
@@ -210,66 +210,33 @@ static bool may_repeat(const Code *code, const Instruction *instruction) {
   }
 }
 
-// Takes in the blocks after the loop until all its ways out meet. False if they do not soon, or if
-// it has an inner loop.
-static bool find_exit(const Code *code, uint32_t last, RetryLoop *loop) {
-  for (loop->end = last + 1; loop->end - loop->first <= MOST_BLOCKS; loop->end++) {
-    uint32_t nearest = UINT32_MAX, farthest = 0;
-    for (uint32_t i = loop->first; i < loop->end; i++) {
-      const Block *block = &code->blocks.items[i];
-      if (block->exit == EXIT_RETURN)
-        return false;
-      for (size_t way = 0; way < block_target_count(block); way++) {
-        uint32_t target = block->targets[way];
-        if (target <= i && i != last)
-          return false;
-        nearest = target >= loop->end && target < nearest ? target : nearest;
-        farthest = target > farthest ? target : farthest;
-      }
-    }
-    loop->exit = farthest;
-    if (nearest >= farthest)
-      return nearest == farthest;
-  }
-  return false;
-}
-
-// A variable that only one instruction assigns, and that no trip passes on to the next, is right
-// wherever it is read. False if the loop has no swap, or does more than a retry may.
-static bool survey(const Code *code, RetryLoop *loop, Arena *arena, Arena *scratch) {
-  Map assignments = {0};
+// Whether the loop has a swap, no inner loop, and nothing that a retry may not do.
+static bool is_retry(const Code *code, uint32_t first, uint32_t last) {
   bool has_swap = false;
-  for (uint32_t i = loop->first; i < loop->end; i++)
-    for (size_t j = 0; j < code->blocks.items[i].instructions.count; j++) {
-      const Instruction *instruction = &code->blocks.items[i].instructions.items[j];
-      if (!may_repeat(code, instruction))
+  for (uint32_t i = first; i <= last; i++) {
+    const Block *block = &code->blocks.items[i];
+    for (size_t way = 0; i < last && way < block_target_count(block); way++)
+      if (block->targets[way] <= i)
         return false;
-      has_swap |= is_swap(code, instruction);
-      if (instruction->op == OP_STORE)
-        LIST_PUSH(arena, loop->stores, instruction);
-      if (instruction->op != OP_ASSIGN)
-        continue;
-      Register variable = instruction->results[0];
-      size_t earlier = map_at(&assignments, variable + (uint64_t)1, scratch)->number++;
-      if (earlier == !block_needs(&code->blocks.items[loop->first], variable))
-        LIST_PUSH(arena, loop->varying, variable);
+    for (size_t j = 0; j < block->instructions.count; j++) {
+      if (!may_repeat(code, &block->instructions.items[j]))
+        return false;
+      has_swap |= is_swap(code, &block->instructions.items[j]);
     }
+  }
   return has_swap;
 }
 
-void code_find_retry_loops(Code *code, Arena *arena) {
+void code_find_retry_loops(Code *code) {
   Arena scratch = {0};
   for (uint32_t last = 0; code->uses_atomic_results && last < code->blocks.count; last++) {
-    const Block *latch = &code->blocks.items[last];
-    RetryLoop loop = {.first = latch->targets[0]};
+    Block *latch = &code->blocks.items[last];
+    uint32_t first = latch->targets[0];
     arena_reset(&scratch);
-    Proof proof = {code, &scratch, loop.first, last, 0};
-    if (latch->exit != EXIT_JUMP || loop.first > last || !find_exit(code, last, &loop) ||
-        !survey(code, &loop, arena, &scratch) || !always_leaves(&proof, (Path){0}, loop.first, 0))
-      continue;
-    const RetryLoop *found = arena_copy(arena, &loop, sizeof loop);
-    for (uint32_t i = loop.first; i <= last; i++)
-      code->blocks.items[i].retry_loop = found;
+    Proof proof = {code, &scratch, first, last, 0};
+    latch->ends_lock_free_loop = latch->exit == EXIT_JUMP && first <= last &&
+                                 last - first < MOST_BLOCKS && is_retry(code, first, last) &&
+                                 always_leaves(&proof, (Path){0}, first, 0);
   }
   arena_free(&scratch);
 }

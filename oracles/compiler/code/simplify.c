@@ -145,7 +145,7 @@ static void unmark_lone_product(Code *code) {
 void code_simplify(Code *code, Arena *arena) {
   enum { ROUNDS = 3 }; // Each round finds less; what is left only costs time.
   promote_temporaries(code, arena);
-  size_t variable_count = put_variables_first(code, arena);
+  size_t variable_count = code->variable_count = put_variables_first(code, arena);
   forward_copies(code, arena);
   Arena scratch = {0};
   bool changed = true;

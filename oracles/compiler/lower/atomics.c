@@ -37,7 +37,7 @@ static bool is_legacy(const Call *call) {
 
 // The scope is the argument at `scope_index`, if the call has so many.
 static Register emit_atomic(Lowering *lowering, const Call *call, Combine combine, Register operand,
-                            Register comparand, size_t scope_index) {
+                            Register comparand, size_t scope_index, uint16_t flags) {
   Builder *builder = &lowering->builder;
   Scalar scalar = call_parameter(lowering, call, 0).scalar;
   unsigned bits = 8 * scalar_size(scalar);
@@ -63,6 +63,7 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
     operand = lower_float_copy(lowering, one_part(operand)).at[0];
   comparand = builder_resize(builder, comparand, bits);
   Instruction *atomic = EMIT(builder, OP_ATOMIC, call_argument(call, 0), operand, comparand, scope);
+  atomic->flags |= flags;
   atomic->combine = combine;
   atomic->scalar = scalar;
   atomic->immediate = tag_of_scalar(scalar);
@@ -75,9 +76,8 @@ static Register lower_compare_exchange(Lowering *lowering, const Call *call, boo
   check_atomic_arguments(lowering, call, COMBINE_COMPARE_EXCHANGE, false, 3);
   Access access = access_of(call_parameter(lowering, call, 0).scalar);
   Register expected = emit_load(lowering, call_argument(call, 1), 1, access).at[0];
-  Register desired =
-      is_weak ? builder_value(builder, 8 * access.size, value_unknown()) : call_argument(call, 2);
-  Parts old = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, desired, expected, 5));
+  Parts old = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
+                                   expected, 5, is_weak ? FLAG_WEAK : 0));
   emit_store(lowering, call_argument(call, 1), &old, access);
   Register matches = builder_compare(builder, OP_EQUAL, old.at[0], expected, false);
   if (!is_weak)
@@ -98,7 +98,8 @@ static bool lower_listed(Lowering *lowering, const Call *call, const char *name,
     size_t order = kind == OPERAND_GIVEN ? 2 : 1;
     check_atomic_arguments(lowering, call, operations[i].combine,
                            !strcmp(name, "store") || !strcmp(name, "flag_clear"), order);
-    Register old = emit_atomic(lowering, call, operations[i].combine, operand, operand, order + 1);
+    Register old =
+        emit_atomic(lowering, call, operations[i].combine, operand, operand, order + 1, 0);
     if (after_prefix(name, "flag_test"))
       old = builder_compare(builder, OP_EQUAL, old, builder_constant(builder, 32, 0), true);
     *result = one_part(old);
@@ -120,7 +121,7 @@ bool lower_atomic(Lowering *lowering, const Call *call, Parts *result) {
     *result = one_part(lower_compare_exchange(lowering, call, !strcmp(strength, "weak")));
   else if (!strcmp(name, "cmpxchg"))
     *result = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
-                                   call_argument(call, 1), call->count));
+                                   call_argument(call, 1), call->count, 0));
   else if (!strcmp(name, "init"))
     emit_store(lowering, call_argument(call, 0), &call->arguments[1],
                access_of(call_parameter(lowering, call, 0).scalar));

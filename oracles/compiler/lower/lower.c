@@ -180,7 +180,7 @@ static void lower_body(Lowering *lowering, LLVMValueRef function, Parameter *par
   const char *flaw = code_validate(lowering->code, lowering->scratch);
   if (flaw)
     lower_unsupported(lowering, arena_printf(lowering->scratch, "a fault in clverdict: %s", flaw));
-  code_find_retry_loops(lowering->code, lowering->arena);
+  code_find_retry_loops(lowering->code);
 }
 
 static bool try_lowering(Lowering *lowering, LLVMValueRef function, Parameter *parameters) {

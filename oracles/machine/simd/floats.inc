@@ -275,15 +275,18 @@ static uint32_t NAME(to_integer)(const Sweep *sweep) {
   const uint32_t *mask = sweep->mask, used = (uint32_t)scalar_mask(to);
   const Float end = (Float)(scalar_is_signed(to) || to == SCALAR_UINT ? used / 2 + 1 : used + 1);
   const Float start = scalar_is_signed(to) ? -end : 0;
-  uint32_t *out = sweep->out.low, *out_states = sweep->out.state, found = 0;
+  uint32_t *out = sweep->out.low, *out_highs = sweep->out.high, *out_states = sweep->out.state,
+           found = 0;
   const size_t count = sweep->count;
   EACH_LANE_WITH(count, reduction(| : found)) {
     Float low = NAME(number)(lows0[i]), high = NAME(number)(highs0[i]);
     uint32_t fits =
         (low >= start) & (high < end) & ((states0[i] & (VALUE_NAN | VALUE_UNKNOWN)) == 0);
     int32_t least = (int32_t)(fits ? low : 0), greatest = (int32_t)(fits ? high : 0);
-    uint32_t state = least == greatest ? 0 : VALUE_UNKNOWN;
+    uint32_t state = least == greatest ? 0 : VALUE_INTERVAL;
+    state = (uint32_t)greatest - (uint32_t)least == used ? VALUE_UNKNOWN : state;
     out[i] = (uint32_t)least & used;
+    out_highs[i] = (uint32_t)greatest & used;
     out_states[i] = state = (fits ? state : LANE_IRREGULAR) & mask[i];
     found |= state;
   }

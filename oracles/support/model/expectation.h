@@ -43,7 +43,8 @@ typedef enum {
   X(DRIVER_CHOICE, UNDECIDED, "depends on the driver's choice")                                    \
   X(STEP_BUDGET, UNDECIDED, "step budget spent")                                                   \
   X(MEMORY_BUDGET, UNDECIDED, "memory budget spent")                                               \
-  X(UNSUPPORTED, UNSUPPORTED, "unsupported")
+  X(UNSUPPORTED, UNSUPPORTED, "unsupported")                                                       \
+  X(ATOMIC_ORDER, UNDECIDED, "depends on the order of atomics")
 
 typedef enum {
 #define X(constant, ...) FAULT_##constant,
@@ -71,6 +72,7 @@ typedef struct {
   int64_t first_byte, end_byte;
   ArgumentSet inputs; // What the faulting address, operand, branch or loop depends on.
   Repair repair;
+  const char *object; // The name of the buffer, image or variable that was accessed, or NULL.
 } Fault;
 
 // How firmly the specification supports a rule, from the firmest down.
@@ -123,7 +125,13 @@ typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
     "define it.")                                                                                  \
   X(CLANG_MATHS, "clang-maths", UNCLEAR, VALUES,                                                   \
     "A maths function such as __builtin_sinf is taken to be as accurate as OpenCL C's function "   \
-    "of that name: no specification covers it.")
+    "of that name: no specification covers it.")                                                   \
+  X(SOME_EXECUTIONS, "some-executions", UNCLEAR, CASE,                                             \
+    "Paths or addresses depend on inexact values or on the order of atomics. The checked outputs " \
+    "do not, but only some of the legal executions were shown to be defined and to end.")          \
+  X(SOME_GROUPS, "some-groups", UNCLEAR, CASE,                                                     \
+    "The launch is too long to check whole, so only a sample of its work-groups was: the others "  \
+    "may be undefined.")
 
 enum {
 #define X(constant, ...) CAVEAT_BIT_##constant,
