@@ -70,6 +70,7 @@ static void resumes_in_full_after(Fixture *fixture, CommandResult disturbed, con
 
 static void a_file_size_limit_that_stops_clang_is_not_remembered(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "kernels/a.cl", kernel);
   fixture_write(fixture, "kernels/large.cl",
                 arena_printf(&fixture->arena, "/*%300000s*/\n%s", "", kernel));
@@ -88,6 +89,7 @@ static void replace_worker(Fixture *fixture, const char *line) {
 
 static void a_worker_that_is_killed_is_not_remembered(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "kernels/a.cl", kernel);
   fixture_write(fixture, "kernels/b.cl", kernel);
   replace_worker(fixture, "[ ! -e out/.lock ] || kill -9 $$");
@@ -99,6 +101,7 @@ static void a_worker_that_is_killed_is_not_remembered(void **state) {
 // The system kills each worker once it has had a second, which the planted loop uses up.
 static void a_launch_that_is_killed_twice_is_not_remembered(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "k.cl",
                 "kernel void k(global uint *io) {\n  *io = 1;\n#ifdef PLANT\n"
                 "  for (;;) *(volatile global uint *)io += 1;\n#endif\n}\n");
@@ -113,6 +116,7 @@ static void a_launch_that_is_killed_twice_is_not_remembered(void **state) {
 // Only the campaign's first worker lives.
 static void a_failure_whose_confirming_is_killed_is_found_by_the_next_run(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "k.cl", kernel);
   replace_worker(fixture, "[ ! -e out/.lock ] || mkdir first || kill -9 $$");
   assert_exit(INSIDE(fixture, PLANT, "./clverdict", FUZZ("k.cl", "out"), "--icd", OCLGRIND_LIBRARY),
@@ -141,6 +145,7 @@ static void a_saved_search_of_another_format_gets_a_word(void **state) {
 
 static void a_finding_is_never_written_over(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "k.cl", kernel);
   const char *folder = finding_in(fixture, INSIDE(fixture, PLANTED(PLANT)));
   mark_reduced(fixture, folder);
@@ -188,6 +193,7 @@ static void a_reader_leaves_format_1_as_it_is(void **state) {
 
 static void a_damaged_finding_is_set_aside_and_found_again(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   fixture_write(fixture, "k.cl", kernel);
   const char *folder = finding_in(fixture, INSIDE(fixture, PLANTED(PLANT)));
   const char *record = path_join(&fixture->arena, folder, "finding.json");
@@ -201,6 +207,7 @@ static void a_damaged_finding_is_set_aside_and_found_again(void **state) {
 
 static void every_command_goes_on_past_a_damaged_finding(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   const char *test = "out/corpus/barrier_branches/mark_followers-b59f115b/06b21e4389012f8d.json";
   const struct {
     const char *words[7];

@@ -34,11 +34,12 @@ static void a_word_does_not_excuse_a_rejection(void **state) {
 }
 
 static void sub_groups_do_not_excuse_a_device_that_has_them(void **state) {
-  CommandResult result =
-      RUN(*state, "env", PLANT, CLVERDICT, "run", "--target", "pocl-7*", FAULT("excuse_sub_group"));
-  if (!strstr(result.output, "[pocl-7"))
-    skip_with("it needs PoCL 7, which has sub-groups");
-  assert_says(result, 1, "build-rejects-valid");
+  if (!strstr(RUN(*state, CLVERDICT, "devices", "--json", "--target", "pocl*").output,
+              "__opencl_c_subgroups"))
+    skip_with("it needs a PoCL that has sub-groups");
+  assert_says(
+      RUN(*state, "env", PLANT, CLVERDICT, "run", "--target", "pocl*", FAULT("excuse_sub_group")),
+      1, "build-rejects-valid");
 }
 
 static void a_rejection_that_is_explained_is_skipped(void **state) {

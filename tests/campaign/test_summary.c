@@ -77,6 +77,7 @@ static void run_counts_the_elements_that_it_checks(void **state) {
 // rusticl has no double, and Oclgrind has.
 static void skips_are_counted_by_reason_through_resume_and_merge(void **state) {
   Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
   const char *path = fixture_write(
       fixture, "k.cl", "kernel void k(global double *x) { x[get_global_id(0)] = 1; }\n");
   FUZZ(fixture, path, "--icd", OCLGRIND_LIBRARY, "--cases", "3");
