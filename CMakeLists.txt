@@ -58,10 +58,10 @@ add_subdirectory(fuzz)
 add_subdirectory(harness)
 add_subdirectory(tests)
 
-# The program finds its worker and its mutator in its own folder, so bin/ gets only a link.
+# The program finds its worker, layer and mutator in its own folder, so bin/ gets only a link.
 include(GNUInstallDirs)
 set(home ${CMAKE_INSTALL_LIBEXECDIR}/clverdict)
-install(TARGETS clverdict clverdict-worker clverdict-afl DESTINATION ${home})
+install(TARGETS clverdict clverdict-worker clverdict-layer clverdict-afl DESTINATION ${home})
 file(RELATIVE_PATH link /${CMAKE_INSTALL_BINDIR} /${home}/clverdict)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
 file(CREATE_LINK ${link} ${PROJECT_BINARY_DIR}/link/clverdict SYMBOLIC)

@@ -82,6 +82,7 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
   Finding finding = {.id = id_of(examination),
                      .cause = examination->cause,
                      .file = test->compilation.source->path,
+                     .repairs = examination->suspect.repairs,
                      .store = examination->blame.store,
                      .hits = 1,
                      .attempts = confirmation->attempts,
@@ -109,6 +110,12 @@ static bool confirm(Examination *examination, Error *error) {
     return error_set(error, "%s", confirmation->observation.summary);
   if (confirmation->observation.is_transient && intake->disturbance)
     *intake->disturbance = confirmation->observation;
+  if (!confirmation->reproductions && suspect->is_proven && !is_set(intake->cancel)) {
+    confirmation->observation = *suspect->observation;
+    examination->cause = examination->symptom;
+    examination->trials.count = 0; // It passes without them too.
+    return write_up(examination, confirmation, error);
+  }
   if (!confirmation->reproductions || is_set(intake->cancel)) {
     examination->cause = NULL;
     return true;

@@ -59,9 +59,12 @@ bool bug_list_write_junit(const char *path, const BugTest *tests, size_t count, 
   return ok;
 }
 
-json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bugs *bugs) {
+json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bugs *bugs,
+                         const BugTest *more, size_t more_count) {
   Arena *arena = &options->arena;
-  BugTest *tests = ARENA_ARRAY(arena, BugTest, bugs->count);
+  BugTest *tests = ARENA_ARRAY(arena, BugTest, bugs->count + more_count);
+  for (size_t i = 0; i < more_count; i++)
+    tests[bugs->count + i] = more[i];
   for (size_t i = 0; i < bugs->count; i++) {
     BugState state = bugs->items[i].state;
     tests[i] = (BugTest){&bugs->items[i],
@@ -73,7 +76,8 @@ json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bug
   json_t *list = bugs_to_json(bugs, arena);
   Error error;
   if ((!store_is_campaign(docket->out) || docket_save_bugs(docket->out, list, &error)) &&
-      (!options->junit || bug_list_write_junit(options->junit, tests, bugs->count, &error)))
+      (!options->junit ||
+       bug_list_write_junit(options->junit, tests, bugs->count + more_count, &error)))
     return list;
   cli_refuse(&error);
   json_decref(list);

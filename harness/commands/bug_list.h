@@ -9,9 +9,18 @@
 // Reads each path of --known. Gives 0, or the exit status after a message.
 int bug_list_read_known(SharedOptions *options, Baseline *baseline);
 
-// Saves the list in the docket's folder if that is a campaign, and writes --junit. Gives the list
-// as JSON, which the caller releases; or NULL after a message.
-json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bugs *bugs);
+// One test of a JUnit file.
+typedef struct {
+  const Bug *bug;
+  enum { JUNIT_PASSES, JUNIT_FAILS, JUNIT_SKIPPED } result;
+  const char *message;
+} BugTest;
+
+// Saves the list in the docket's folder if that is a campaign, and writes --junit with `more` tests
+// after those of the bugs. Gives the list as JSON, which the caller releases; or NULL after a
+// message.
+json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bugs *bugs,
+                         const BugTest *more, size_t more_count);
 // Adds to each of a summary's `findings` its title, bug, ground and deviation, and whether it is
 // known.
 void bug_list_annotate(const Bugs *bugs, json_t *findings);
@@ -21,10 +30,4 @@ size_t bug_list_count(const Bugs *bugs, BugState state);
 // triage.
 void bug_list_print(const Bugs *bugs, const json_t *findings, const char *out);
 
-// One test of a JUnit file.
-typedef struct {
-  const Bug *bug;
-  enum { JUNIT_PASSES, JUNIT_FAILS, JUNIT_SKIPPED } result;
-  const char *message;
-} BugTest;
 bool bug_list_write_junit(const char *path, const BugTest *tests, size_t count, Error *error);

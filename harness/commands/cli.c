@@ -2,6 +2,7 @@
 #include "harness/commands/cli.h"
 
 #include "harness/finding/trust.h"
+#include "oracles/support/model/value.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -98,7 +99,7 @@ int cli_run(const CommandLine *line, int argc, char **argv, void *options) {
 }
 
 SourceOptions cli_source_options(SharedOptions *options, const char *prelude) {
-  SourceOptions source = {prelude, "", options->limits};
+  SourceOptions source = {prelude, "", .limits = options->limits};
   const Strings *sets = &options->targets.build_options;
   for (size_t i = 0; i < sets->count; i++)
     source.build_options =
@@ -151,6 +152,12 @@ int cli_find_targets(SharedOptions *options, Targets *targets) {
   if (targets_answer_requests(targets, NULL, &error))
     return 0;
   return cli_fail(targets->count ? 0 : EXIT_NOTHING_CHECKED, "%s", error.message);
+}
+
+json_t *cli_elements_json(const size_t *elements) {
+  return json_pack("{sI sI sI}", "exact", (json_int_t)elements[SHARPNESS_EXACT], "bounded",
+                   (json_int_t)elements[SHARPNESS_BOUNDED], "unchecked",
+                   (json_int_t)elements[SHARPNESS_UNCHECKED]);
 }
 
 void cli_print_json(json_t *object) {

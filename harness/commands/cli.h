@@ -13,6 +13,8 @@
   X(devices, "list the targets, and the drivers that have none, with why")                         \
   X(fuzz, "invent cases for kernels, and run them on every target")                                \
   X(run, "run given cases: case.json, piglit .cl, Oclgrind .sim")                                  \
+  X(check, "run an application, and judge the launches that it makes")                             \
+  X(capture, "run an application, and only save its launches")                                     \
   X(conform, "test every built-in function against the specification")                             \
   X(gen, "print one generated program")                                                            \
   X(triage, "group a campaign's findings into bugs, and reduce one example of each")               \
@@ -71,6 +73,8 @@ int cli_refuse(const Error *error); // The same, for bad input.
 // Finds the targets, and warns of those that were asked for and cannot be used. Gives 0, or the
 // exit status after a message if there is none to use.
 int cli_find_targets(SharedOptions *options, Targets *targets);
+// {"exact", "bounded", "unchecked"}, from counts as in an Expectation.
+json_t *cli_elements_json(const size_t *elements);
 // Prints the object to standard output, and releases it.
 void cli_print_json(json_t *object);
 // From this call on, Ctrl-C, SIGTERM, SIGHUP and a closed pipe set the flag instead of ending the

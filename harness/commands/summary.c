@@ -261,7 +261,7 @@ int summary_print(const char *out, json_t *summary, SummaryOptions *options) {
   find_fixed_bugs(options, arena);
   bool is_read = docket_read(out, NULL, arena, &docket, &why) || cli_fail(false, "%s", why.message);
   Bugs bugs = bugs_group(&docket.exhibits, &options->baseline, &docket.decisions, arena);
-  json_t *list = is_read ? bug_list_publish(options->shared, &docket, &bugs) : NULL;
+  json_t *list = is_read ? bug_list_publish(options->shared, &docket, &bugs, NULL, 0) : NULL;
   if (!list) {
     json_decref(summary);
     return EXIT_BAD_INPUT;

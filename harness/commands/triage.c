@@ -152,7 +152,7 @@ static int triage(void *context) {
                                         : gather_evidence(options, &baseline, &docket, &result)))
     return status;
   Bugs bugs = bugs_group(&docket.exhibits, &baseline, &docket.decisions, &shared->arena);
-  json_t *list = bug_list_publish(shared, &docket, &bugs);
+  json_t *list = bug_list_publish(shared, &docket, &bugs, NULL, 0);
   if (!list)
     return EXIT_BAD_INPUT;
   if (shared->json)

@@ -76,13 +76,12 @@ static bool check_table(json_t *table, Error *error) {
 // `*table` stays NULL if the user has none.
 static bool read_own_table(json_t **table, Error *error) {
   Arena arena = {0};
-  const char *named = getenv("CLVERDICT_DRIVERS"), *config = getenv("XDG_CONFIG_HOME"),
-             *home = getenv("HOME");
+  const char *named = getenv("CLVERDICT_DRIVERS");
   named = named && *named ? named : NULL;
-  config = config && *config ? config : path_join(&arena, home ? home : "/", ".config");
-  const char *path = named ? named : path_join(&arena, config, "clverdict/drivers.json");
+  const char *path =
+      named ? named : path_of_user("XDG_CONFIG_HOME", ".config", "clverdict/drivers.json", &arena);
   bool ok = true;
-  if (named || file_exists(path)) {
+  if (named || (path && file_exists(path))) {
     const char *text = text_read(path, LARGEST_TABLE, &arena, error);
     json_t *read = text ? text_parse_json(path, text, error) : NULL;
     ok = read && (check_table(read, error) || error_set(error, "%s: %s", path, error->message));

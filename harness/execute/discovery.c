@@ -82,7 +82,7 @@ static TargetList describe_all(const TargetList *blanks, Arena *arena) {
   return targets;
 }
 
-static const char *base_id(const Target *target, Arena *arena) {
+const char *target_base_id(const Target *target, Arena *arena) {
   if (*target->about.id)
     return target->about.id;
   const char *name = target->driver->name, *file = path_name(target->about.icd);
@@ -123,7 +123,7 @@ static TargetList name_targets(const TargetList *devices, const Strings *build_o
                                Arena *arena) {
   TargetList named = {0}, targets = {0};
   for (size_t i = 0; i < devices->count; i++)
-    add_with_unique_id(&named, devices->items[i], base_id(&devices->items[i], arena), arena);
+    add_with_unique_id(&named, devices->items[i], target_base_id(&devices->items[i], arena), arena);
   for (size_t i = 0; i < named.count; i++) {
     Target target = named.items[i];
     size_t sets = target.error ? 0 : build_options->count;

@@ -42,6 +42,8 @@ extern const TargetKind opencl_kind, ocloc_kind;
 // A target of which only its kind, its family and the family's variables are known so far.
 Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena);
 void target_set_driver(Target *target, const Driver *driver, Arena *arena);
+// Such as "pocl-3.1": its id, unless another target has that.
+const char *target_base_id(const Target *target, Arena *arena);
 // Bit i: --target's pattern i matches.
 uint64_t target_matches(const Target *target, const Strings *patterns, Arena *arena);
 

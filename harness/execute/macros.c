@@ -4,6 +4,7 @@
 
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
+#include <ctype.h>
 
 enum { MOST_NAMES = 200 };
 
@@ -71,4 +72,17 @@ const char **macros_ask(Runner *runner, const Strings *names, const char *option
       values[i] = arena_string(arena, value + strlen(mark), strcspn(value + strlen(mark), ">\n"));
   }
   return values;
+}
+
+static bool is_plain(const char *text) {
+  while (isalnum((unsigned char)*text) || (*text && strchr("_.+-", *text)))
+    text++;
+  return !*text;
+}
+
+const char *macros_as_options(const char *name, const char *value, Arena *arena) {
+  if (!*name || !is_plain(name))
+    return "";
+  return value ? arena_printf(arena, " -U%1$s -D%1$s=%2$s", name, is_plain(value) ? value : "1")
+               : arena_printf(arena, " -U%s", name);
 }

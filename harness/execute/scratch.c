@@ -111,14 +111,10 @@ static bool write_icd(const char *path, const char *library, Error *error) {
 
 // NULL if the driver has no use for one, or there is no home.
 static const char *startup_cache(const Target *target, Arena *arena) {
-  const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-  caches = caches && *caches == '/' ? caches
-           : home && *home == '/'   ? path_join(arena, home, ".cache")
-                                    : NULL;
-  return caches && target->driver->caches_at_startup
-             ? arena_printf(arena, "%s/clverdict/%s-%016" PRIx64, caches, target->driver->name,
-                            XXH3_64bits(target->library, strlen(target->library)))
-             : NULL;
+  const char *name = arena_printf(arena, "clverdict/%s-%016" PRIx64, target->driver->name,
+                                  XXH3_64bits(target->library, strlen(target->library)));
+  return target->driver->caches_at_startup ? path_of_user("XDG_CACHE_HOME", ".cache", name, arena)
+                                           : NULL;
 }
 
 void scratch_keep_startup_cache(const Scratch *scratch, const Target *target, Arena *arena) {

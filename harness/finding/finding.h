@@ -15,6 +15,7 @@ typedef struct {
   TargetIdentity target;
 
   const char *file;        // Where the source came from.
+  const char *repairs;     // What `check` changed in an application's launch, to make it defined.
   TestCase test;           // Its options are all of them: the target's and the test's own.
   unsigned sub_group_size; // As OracleOptions.
 

@@ -12,6 +12,7 @@
   X("id", id)                                                                                      \
   X("cause", cause)                                                                                \
   X("summary", summary)                                                                            \
+  X("repairs", repairs)                                                                            \
   X("file", file) X("guilty_pass", guilty_pass) X("build_options", test.options)
 #define TARGET_STRINGS(X)                                                                          \
   X("id", id)                                                                                      \

@@ -253,7 +253,12 @@ static const char *attachments(const Finding *finding, Arena *arena) {
 }
 
 static const char *caveats(const Finding *finding, Arena *arena) {
-  const char *list = "";
+  const char *list = finding->repairs && *finding->repairs
+                         ? arena_printf(arena,
+                                        "- The application's own launch is undefined. This is that "
+                                        "launch with a repair: %s.",
+                                        text_printable(finding->repairs, arena))
+                         : "";
   for (unsigned i = 0; i < CAVEAT_COUNT; i++)
     if (finding->caveats >> i & 1)
       list = arena_printf(arena, "%s%s- %s", list, *list ? "\n" : "", caveat_text(1U << i));

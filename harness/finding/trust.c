@@ -11,12 +11,9 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-// NULL without a home. The XDG specification has a relative path ignored.
+// NULL without a home.
 static const char *state_folder(Arena *arena) {
-  const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-  if (state && *state == '/')
-    return path_join(arena, state, "clverdict/icds");
-  return home && *home == '/' ? path_join(arena, home, ".local/state/clverdict/icds") : NULL;
+  return path_of_user("XDG_STATE_HOME", ".local/state", "clverdict/icds", arena);
 }
 
 void trust_remember(Strings icds) {

@@ -59,8 +59,10 @@ bool attempt_prepare(Attempt *attempt, Runner *runner, const TestCase *test) {
   PreparedTest *prepared = &attempt->test;
   arena_reset(&attempt->arena);
   prepared->kernel = NULL;
-  if (!prepared->oracle.step_budget)
+  if (!prepared->oracle.step_budget) {
     prepared->oracle.step_budget = oracle_patient_budget(&test->source.limits);
+    prepared->oracle.samples_groups |= !test->source.limits.chosen[LIMIT_STEPS];
+  }
   prepared->oracle.benign_races = test->benign_races;
   attempt->observation = observation_of(OBSERVED_NOTHING, 0, "");
   if (!compile(attempt, runner, test))

@@ -4,25 +4,14 @@
 #include "harness/execute/macros.h"
 #include "oracles/support/base/tokenizer.h"
 
-#include <ctype.h>
-
-static bool is_plain_value(const char *value) {
-  while (isalnum((unsigned char)*value) || (*value && strchr("_.+-", *value)))
-    value++;
-  return !*value;
-}
-
 static Program *compile_as(Runner *runner, const Source *source, const char *options, Arena *arena,
                            Error *error) {
   Profile profile = runner_target(runner)->profile;
   Strings names = macros_reserved_in(source, arena);
   const char **values = names.count ? macros_ask(runner, &names, options, arena) : NULL;
-  for (size_t i = 0; values && i < names.count; i++) {
-    profile.macros = arena_printf(arena, "%s -U%s", profile.macros, names.items[i]);
-    if (values[i])
-      profile.macros = arena_printf(arena, "%s -D%s=%s", profile.macros, names.items[i],
-                                    is_plain_value(values[i]) ? values[i] : "1");
-  }
+  for (size_t i = 0; values && i < names.count; i++)
+    profile.macros = arena_printf(arena, "%s%s", profile.macros,
+                                  macros_as_options(names.items[i], values[i], arena));
   return program_compile(source, &profile, options, error);
 }
 

@@ -79,3 +79,6 @@ Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *laun
 // As runner_launch(), and holds each launch's outputs and guard zones to its expectation.
 void judge_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
                   RunMode mode, Arena *arena, Observation *observations);
+// The same for outputs that are at hand already: one Actual, with its bytes, for each argument.
+Observation judge_outputs(const Signature *signature, const Launch *launch, const Actual *actuals,
+                          Arena *arena);

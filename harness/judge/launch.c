@@ -83,3 +83,11 @@ void judge_launch(Runner *runner, const Workload *workload, const Launch *launch
   runner_launch(runner, workload, launches, count, mode, arena, observations);
   excuse_launches(runner, workload, launches, count, arena, observations);
 }
+
+Observation judge_outputs(const Signature *signature, const Launch *launch, const Actual *actuals,
+                          Arena *arena) {
+  Observation seen = observation_of(OBSERVED_PASS, 0, "");
+  seen.actuals = actuals;
+  check(signature, launch, &seen, arena);
+  return seen;
+}

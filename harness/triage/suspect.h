@@ -13,4 +13,7 @@ typedef struct {
   bool is_throwaway;
   bool is_surplus;     // So many such have failed that this one is only counted.
   bool needs_division; // As division_is_needed() has shown.
+  // An application saw it, beyond doubt, so it is a finding even if it does not show again.
+  bool is_proven;
+  const char *repairs; // As in Finding. May be NULL.
 } Suspect;

@@ -5,6 +5,7 @@
 #include "harness/store/store.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/map.h"
+#include "oracles/support/formats/recording.h"
 
 #include <fts.h>
 #include <sys/stat.h>
@@ -18,6 +19,11 @@ static int by_name(const FTSENT **left, const FTSENT **right) {
 static bool is_passed_over(const FTSENT *entry) {
   return entry->fts_level > 0 && (entry->fts_name[0] == '.' ||
                                   (entry->fts_info == FTS_D && store_is_campaign(entry->fts_path)));
+}
+
+static bool is_capture(const char *folder, Arena *arena) {
+  return file_exists(path_join(arena, folder, RECORDING_NAME)) &&
+         file_exists(path_join(arena, folder, "case.json"));
 }
 
 // One that cannot be read is an error, and is still listed among the kernels.
@@ -38,6 +44,9 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
       fts_set(walk, entry, FTS_SKIP);
     else if (entry->fts_info == FTS_DNR)
       ok = error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
+    else if (entry->fts_info == FTS_D && is_capture(entry->fts_path, arena) &&
+             !fts_set(walk, entry, FTS_SKIP))
+      ok &= add_file(files, path_join(arena, entry->fts_path, "case.json"), arena, error);
     else if (is_file && path_has_extension(entry->fts_name, ".cl"))
       ok &= add_file(files, arena_printf(arena, "%s", entry->fts_path), arena, error);
   }

@@ -13,8 +13,8 @@ typedef struct {
   Seeds seeds; // For every file.
 } SourceFiles;
 
-// Adds a file, or every .cl file under a folder, in order. Hidden names and campaigns are passed
-// over. A folder without any is an error.
+// Adds a file, or every .cl file and captured launch under a folder, in order. Hidden names and
+// campaigns are passed over. A folder without any is an error.
 bool source_files_add(SourceFiles *files, const char *path, Arena *arena, Error *error);
 void source_files_add_bundled(SourceFiles *files, Arena *arena);
 // Drops each path that leads to the same file as an earlier one.

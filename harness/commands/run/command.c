@@ -86,7 +86,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     oracle->sub_group_size = (unsigned)cli_parse_number(state, "--sub-group-size", value, 1, 1024);
     break;
   case ARGP_KEY_END:
-    oracle->step_budget = oracle_patient_budget(&options->shared.limits);
+
     options->files.options = cli_source_options(&options->shared, options->prelude);
     if (options->oracle_only &&
         (options->run.force || options->out || targets->icds.count || targets->patterns.count))
@@ -112,19 +112,13 @@ static json_t *fault_json(const Verdict *verdict, Arena *arena) {
                    "argument", text_to_json(verdict->object));
 }
 
-static json_t *elements_json(const size_t *elements) {
-  return json_pack("{sI sI sI}", "exact", (json_int_t)elements[SHARPNESS_EXACT], "bounded",
-                   (json_int_t)elements[SHARPNESS_BOUNDED], "unchecked",
-                   (json_int_t)elements[SHARPNESS_UNCHECKED]);
-}
-
 static json_t *verdict_json(Column *column, const Verdict *verdict) {
   json_t *test = json_pack("{so so so ss so sf ss so}", "file", text_to_json(column->given->path),
                            "name", text_to_json(verdict->name), "target", text_to_json(column->id),
                            "result", result_name(verdict->result), "reason",
                            text_to_json(verdict->reason), "oracle_seconds", verdict->oracle_seconds,
                            "failure", verdict->failure, "finding", text_to_json(verdict->finding));
-  json_object_set_new(test, "elements", elements_json(verdict->elements));
+  json_object_set_new(test, "elements", cli_elements_json(verdict->elements));
   if (*verdict->failure)
     json_object_set_new(test, "ground", json_string(ground_name(verdict->ground)));
   if (verdict->fault.kind)
@@ -196,12 +190,24 @@ static void *judge_column(void *context) {
   return NULL;
 }
 
+// A captured launch has one more column: the driver of the application, as it was recorded.
+static void report_recording(Options *options, const Given *given, Totals *totals) {
+  Column column = {.given = given};
+  bool ran = false;
+  LIST_PUSH(&column.arena, column.verdicts,
+            verdict_of_recording(&options->run, given, &column.id, &column.arena));
+  report_column(&column, &ran, totals);
+  arena_free(&column.arena);
+}
+
 static void run_file(Options *options, const char *path, Column *columns, size_t count,
                      Totals *totals) {
   Arena arena = {0};
   Given given;
   Error error;
   if (given_read(path, &options->files.options, &arena, &given, &error)) {
+    if (given.test_count && given.tests->recording)
+      report_recording(options, &given, totals);
     for (size_t i = 0; i < count; i++)
       columns[i].given = &given;
     parallel_for_each(columns, count, sizeof *columns, judge_column);
@@ -217,7 +223,7 @@ static void run_file(Options *options, const char *path, Column *columns, size_t
                                       "name", "", "target", "", "result", result_name(RESULT_SKIP),
                                       "reason", text_to_json(error.message), "oracle_seconds", 0.0,
                                       "failure", "", "finding", "", "elements",
-                                      elements_json((size_t[SHARPNESS_COUNT]){0})));
+                                      cli_elements_json((size_t[SHARPNESS_COUNT]){0})));
   }
   arena_free(&arena);
 }

@@ -2,6 +2,8 @@
 // valid, and its case is defined.
 #include "harness/commands/run/verdict.h"
 
+#include "harness/commands/check/launch.h"
+#include "harness/commands/keep.h"
 #include "harness/judge/describe.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/text.h"
@@ -62,32 +64,16 @@ static void note_failure(FileRun *run, const Observation *failure, Verdict *verd
 
 static void keep_finding(FileRun *run, const Observation *failure, Verdict *verdict) {
   const Intake *intake = run->options->intake;
-  const PreparedTest *test = &run->attempt.test;
-  if (!intake)
-    return;
   const char *id = NULL;
   Error error;
-  RunnerPool pool = {.cancel = intake->cancel};
-  if (!intake_failure(intake, &pool, (Suspect){*test, .observation = failure}, run->arena, &id,
-                      &error)) {
+  if (intake &&
+      !keep_failure(intake, run->given->path, (Suspect){run->attempt.test, .observation = failure},
+                    run->arena, &id, &error)) {
     add_reason(run, verdict, error.message);
     verdict->is_bad_input = true;
   }
-  runner_pool_free(&pool);
-  if (!id)
-    return;
-  const Source *source = &run->given->source;
-  KernelRecord record = {run->given->path, test->kernel ? test->kernel->signature.name : "",
-                         output_hash((const uint8_t *)source->text, source->size),
-                         .tallies = &(Tally){.target = run->target}, .tally_count = 1};
-  store_load(intake->store, &record, run->arena);
-  if (test->kernel) {
-    record_add_case(&record, prepared_expectation(test));
-    record.tallies->compared++;
-  }
-  record_add_hit(&record, id, run->arena);
-  store_save(intake->store, &record);
-  verdict->finding = finding_folder(store_folder(intake->store), id, run->arena);
+  if (id)
+    verdict->finding = finding_folder(store_folder(intake->store), id, run->arena);
 }
 
 // Whether the driver's compiler agrees with the oracle's.
@@ -283,6 +269,11 @@ static Verdict judge_test(FileRun *run) {
   const Expectation *expectation = is_defined ? prepared_expectation(&attempt->test) : NULL;
   if (expectation)
     memcpy(verdict.elements, expectation->elements, sizeof verdict.elements);
+  if (expectation && expectation->groups_run < expectation->groups_total)
+    add_reason(run, &verdict,
+               arena_printf(&run->scratch,
+                            "only a sample of %zu of its %zu work-groups was checked",
+                            expectation->groups_run, expectation->groups_total));
   add_reason(run, &verdict, given_warning(&run->input, &kernel->signature, &run->scratch));
   const Actual *actuals = NULL;
   if (options->runner && (is_defined || options->force)) {
@@ -367,4 +358,26 @@ Verdicts verdicts_of_file(const RunOptions *options, const Given *given, Arena *
   }
   attempt_free(&run.attempt);
   return verdicts;
+}
+
+Verdict verdict_of_recording(const RunOptions *options, const Given *given, const char **target,
+                             Arena *arena) {
+  static const Result results[] = {
+      [LAUNCH_FAIL] = RESULT_FAIL,           [LAUNCH_UNDEFINED] = RESULT_UNDEFINED,
+      [LAUNCH_PASS] = RESULT_PASS,           [LAUNCH_VACUOUS] = RESULT_PASS,
+      [LAUNCH_UNDECIDED] = RESULT_UNDECIDED, [LAUNCH_UNSUPPORTED] = RESULT_UNSUPPORTED};
+  LaunchVerdict launch =
+      launch_check(&(Checker){.benign_races = options->oracle.benign_races}, given, arena);
+  Verdict verdict =
+      verdict_of(&(FileRun){.arena = arena}, launch.trouble ? RESULT_SKIP : results[launch.result],
+                 launch.reason);
+  verdict.name = given->tests->name;
+  verdict.failure = launch.failure;
+  verdict.is_bad_input = launch.trouble;
+  verdict.is_defined = launch.result == LAUNCH_PASS || launch.result == LAUNCH_VACUOUS;
+  memcpy(verdict.elements, launch.elements, sizeof verdict.elements);
+  for (size_t i = 0; i < launch.problems.count; i++)
+    verdict.detail = arena_printf(arena, "%s%s", verdict.detail, launch.problems.items[i].shown);
+  *target = launch.target;
+  return verdict;
 }

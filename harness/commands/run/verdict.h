@@ -52,3 +52,6 @@ typedef LIST(Verdict) Verdicts;
 const char *result_name(Result result);
 // One verdict for each test, or one for the build of a file that has none.
 Verdicts verdicts_of_file(const RunOptions *options, const Given *given, Arena *arena);
+// The verdict on the outputs that a captured launch had in its application, and that driver's id.
+Verdict verdict_of_recording(const RunOptions *options, const Given *given, const char **target,
+                             Arena *arena);

@@ -114,7 +114,7 @@ static Profile read_profile(const json_t *device, Arena *arena) {
   return profile;
 }
 
-static void read_device(const json_t *device, Target *target, Arena *arena) {
+void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
   target->about.platform = json_copy_text(device, "platform", arena);
   target->about.platform_version = json_copy_text(device, "platform_version", arena);
   target->about.device = json_copy_text(device, "device", arena);
@@ -168,7 +168,7 @@ TargetList opencl_describe(const Target *blank, Arena *arena) {
   json_array_foreach(json_object_get(answer, "devices"), i, device) {
     LIST_PUSH(arena, targets, *blank);
     targets.items[i].device_index = (unsigned)i;
-    read_device(device, &targets.items[i], arena);
+    opencl_read_device(device, &targets.items[i], arena);
   }
   if (!targets.count) {
     const char *hint = blank->driver->no_device;

@@ -23,10 +23,10 @@ static const char *variable_or(const char *name, const char *otherwise) {
 
 // Where `./bootstrap drivers` puts them: one conda environment each.
 static void add_own_drivers(Strings *icds, Arena *arena) {
-  const char *data =
-      variable_or("XDG_DATA_HOME", path_join(arena, variable_or("HOME", "/"), ".local/share"));
+  const char *pattern = path_of_user("XDG_DATA_HOME", ".local/share",
+                                     "clverdict/drivers/*/etc/OpenCL/vendors/*.icd", arena);
   glob_t found;
-  if (glob(path_join(arena, data, "clverdict/drivers/*/etc/OpenCL/vendors/*.icd"), 0, NULL, &found))
+  if (!pattern || glob(pattern, 0, NULL, &found))
     return;
   for (size_t i = 0; i < found.gl_pathc; i++)
     LIST_PUSH(arena, *icds, arena_printf(arena, "%s", found.gl_pathv[i]));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/execute/kind.h"
+#include <jansson.h>
 
 bool opencl_list(const TargetOptions *options, TargetList *blanks, Arena *arena, Error *error);
 TargetList opencl_describe(const Target *blank, Arena *arena);
@@ -11,3 +12,5 @@ KernelLimits opencl_limits(Runner *runner, const Workload *workload, const NDRan
 
 // What to load for `icd`, which is an .icd file or a library. NULL if it cannot be read.
 const char *icd_library(const char *icd, Arena *arena, Error *error);
+// Fills in the names and the profile, or the error, from what query_description() gave.
+void opencl_read_device(const json_t *device, Target *target, Arena *arena);

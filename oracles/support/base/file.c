@@ -222,3 +222,11 @@ bool path_has_extension(const char *path, const char *extension) {
   const char *dot = strrchr(path_name(path), '.');
   return dot && !strcasecmp(dot, extension);
 }
+
+// The XDG specification has a relative path ignored.
+char *path_of_user(const char *variable, const char *usual, const char *name, Arena *arena) {
+  const char *base = getenv(variable), *home = getenv("HOME");
+  if (base && *base == '/')
+    return path_join(arena, base, name);
+  return home && *home == '/' ? path_join(arena, path_join(arena, home, usual), name) : NULL;
+}

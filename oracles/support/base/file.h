@@ -34,3 +34,6 @@ char *path_join(Arena *arena, const char *folder, const char *name);
 char *path_folder(Arena *arena, const char *path);                // "." for a bare name.
 const char *path_name(const char *path);                          // What follows the last slash.
 bool path_has_extension(const char *path, const char *extension); // As ".cl", in either case.
+// `name` in one of the user's XDG base folders: the one that `variable` names, or else `usual` in
+// the home folder. NULL without a home.
+char *path_of_user(const char *variable, const char *usual, const char *name, Arena *arena);

@@ -28,19 +28,23 @@ uint64_t limit_of(const Limits *limits, Limit limit) {
   return limits && limits->chosen[limit] ? limits->chosen[limit] : table[limit].usual;
 }
 
-bool limit_choose(Limits *limits, Limit limit, const char *text, Error *error) {
+bool limit_parse_size(const char *text, uint64_t most, uint64_t *size) {
   char *end = NULL;
   uint64_t number = strtoull(text, &end, 10);
   const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
   unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-  if (!isdigit((unsigned char)*text) || end[unit != NULL] || !number ||
-      number > table[limit].most >> shift)
-    return error_set(error,
-                     "--max-%s needs a whole number from 1 to %" PRIu64
-                     ", in which K, M and G are powers of 1024, not '%s'",
-                     table[limit].name, table[limit].most, text);
-  limits->chosen[limit] = number << shift;
+  if (!isdigit((unsigned char)*text) || end[unit != NULL] || !number || number > most >> shift)
+    return false;
+  *size = number << shift;
   return true;
+}
+
+bool limit_choose(Limits *limits, Limit limit, const char *text, Error *error) {
+  return limit_parse_size(text, table[limit].most, &limits->chosen[limit]) ||
+         error_set(error,
+                   "--max-%s needs a whole number from 1 to %" PRIu64
+                   ", in which K, M and G are powers of 1024, not '%s'",
+                   table[limit].name, table[limit].most, text);
 }
 
 void limit_explain(Error *error, const Limits *limits, Limit limit) {

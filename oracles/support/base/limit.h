@@ -32,7 +32,8 @@ typedef struct {
 
 const char *limit_name(Limit limit); // The flag is --max-NAME.
 uint64_t limit_of(const Limits *limits, Limit limit);
-// Takes a whole number, with K, M or G for powers of 1024.
+// Both take a whole number above 0, with K, M or G for powers of 1024.
+bool limit_parse_size(const char *text, uint64_t most, uint64_t *size);
 bool limit_choose(Limits *limits, Limit limit, const char *text, Error *error);
 
 // As error_set, and then adds the limit's value and the flag that raises it.

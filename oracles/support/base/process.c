@@ -174,6 +174,63 @@ void process_finish(Process *process, CommandResult *result) {
   result->cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
 }
 
+// Waits with `signals` blocked. The terminal's signals reach the child by themselves.
+static void wait_in_foreground(pid_t id, const sigset_t *signals, double seconds,
+                               CommandResult *result) {
+  enum { SECONDS_TO_CLEAN_UP = 5 };
+  double deadline = seconds > 0 ? process_clock() + seconds : INFINITY;
+  int status = 0;
+  while (!waitpid(id, &status, WNOHANG)) {
+    siginfo_t sent;
+    int number = sigtimedwait(signals, &sent, &(struct timespec){0, TICK_MILLISECONDS * 1000000L});
+    if (number > 0 && number != SIGCHLD && sent.si_code != SI_KERNEL)
+      kill(id, number);
+    if (process_clock() > deadline) {
+      kill(id, result->timed_out ? SIGKILL : SIGTERM);
+      result->timed_out = true;
+      deadline += SECONDS_TO_CLEAN_UP;
+    }
+  }
+  result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
+
+bool process_run_in_foreground(const Command *command, int output, CommandResult *result,
+                               Error *error) {
+  static const int caught[] = {SIGINT, SIGQUIT, SIGTERM, SIGCHLD};
+  sigset_t signals, own, restored;
+  sigemptyset(&signals);
+  for (size_t i = 0; i < COUNT_OF(caught); i++)
+    sigaddset(&signals, caught[i]);
+  sigprocmask(SIG_BLOCK, &signals, &own);
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGXFSZ);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &own);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  Arena arena = {0};
+  pid_t id;
+  int failure = posix_spawnp(&id, command->arguments[0], &actions, &attributes,
+                             (char *const *)command->arguments,
+                             changed_environment(command->environment, &arena));
+  arena_free(&arena);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  *result = (CommandResult){0};
+  if (!failure)
+    wait_in_foreground(id, &signals, command->timeout_seconds, result);
+  while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
+    continue;
+  sigprocmask(SIG_SETMASK, &own, NULL);
+  return !failure ||
+         error_set(error, "cannot start %s: %s", command->arguments[0], strerror(failure));
+}
+
 // Field `number` of a stat file, counted from 1 as in proc(5). Field 3, the state, is a letter.
 static long stat_field(const char *path, int number) {
   char text[1024] = "";

@@ -35,6 +35,12 @@ typedef struct {
 // Runs `command` to its end, from any thread. False only if it could not be started.
 bool process_run(const Command *command, Arena *arena, CommandResult *result, Error *error);
 
+// Runs a user's own command as a shell would: on our terminal, in our process group, with our
+// descriptors, and with `output` as its standard output. Ctrl-C and SIGTERM end it and not us, as
+// does its timeout. No other thread may be running. Fills `exit_status`, `signal` and `timed_out`.
+bool process_run_in_foreground(const Command *command, int output, CommandResult *result,
+                               Error *error);
+
 // A child that runs beside us. `id` is 0 when there is none.
 typedef struct {
   pid_t id;

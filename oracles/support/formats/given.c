@@ -58,7 +58,11 @@ static bool read_case(const char *text, const SourceOptions *options, Arena *are
   *test = (GivenTest){.name = file.input.kernel,
                       .partial = file.input,
                       .expected = file.expected,
-                      .expected_count = file.expected_count};
+                      .expected_count = file.expected_count,
+                      .recording =
+                          file.recording
+                              ? path_join(arena, path_folder(arena, given->path), file.recording)
+                              : NULL};
   given->tests = test;
   given->test_count = 1;
   given->options = file.options;
@@ -161,6 +165,22 @@ static void settle_kind(const Parameter *parameter, Argument *argument) {
     argument->size = 0;
 }
 
+static bool is_all_zero(const Argument *argument) {
+  return !argument->bytes[0] && !memcmp(argument->bytes, argument->bytes + 1, argument->size - 1);
+}
+
+// The capture layer sees only bytes. It cannot tell their type, nor a null buffer from a zero or
+// from local memory of a pointer's size.
+static void settle_captured(const Parameter *parameter, Argument *argument) {
+  bool has_pointers_size = argument->size == sizeof(uint32_t) || argument->size == sizeof(uint64_t);
+  if (argument_kind_is_buffer(parameter->kind) && has_pointers_size &&
+      (argument->kind == ARGUMENT_LOCAL ||
+       (argument->kind == ARGUMENT_VALUE && is_all_zero(argument))))
+    *argument = (Argument){.kind = parameter->kind};
+  if (parameter->type && !parameter->type->is_aggregate)
+    argument->scalar = parameter->type->fields[0].scalar;
+}
+
 bool given_case(const GivenTest *test, const Signature *signature, Arena *arena, Case *input,
                 Error *error) {
   *input = test->partial;
@@ -172,16 +192,14 @@ bool given_case(const GivenTest *test, const Signature *signature, Arena *arena,
     const Parameter *parameter = &signature->parameters[i];
     if (!test->sim_arguments) {
       input->arguments[i] = test->partial.arguments[i];
+      if (test->recording)
+        settle_captured(parameter, &input->arguments[i]);
       settle_kind(parameter, &input->arguments[i]);
     } else if (!sim_argument(test, i, parameter, &total, arena, &input->arguments[i], error)) {
       return false;
     }
   }
   return case_fits_signature(input, signature, error);
-}
-
-static bool is_all_zero(const Argument *argument) {
-  return !argument->bytes[0] && !memcmp(argument->bytes, argument->bytes + 1, argument->size - 1);
 }
 
 // Whether the kernel reads the argument as another type than the test wrote. Plain bytes, zeros and

@@ -31,6 +31,7 @@ typedef struct {
   bool expects_mismatch; // piglit's expect_test_fail.
   const Remark *remarks; // Those of [config], then its own.
   size_t remark_count;
+  const char *recording; // The path of a captured launch's recording.json; or NULL.
 } GivenTest;
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/formats/include_macros.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -29,7 +30,9 @@ typedef struct {
   const char *path; // Of the source itself.
   Strings folders;  // Searched after the including file's own.
   Map texts;        // By identity: each file is read once.
+  const SourceOptions *options;
   const Limits *limits;
+  IncludeMacros macros;
   size_t bytes_read; // A file counts each time that it is included.
   FILE *out;
   bool has_marks;
@@ -63,19 +66,30 @@ static unsigned count_lines(const char *from, const char *to) {
   return lines;
 }
 
-// The name in #include "name" or <name>, or NULL.
-static char *included_name(PpToken first, Arena *arena) {
-  const char *operand = operand_of(first, "include").start;
-  if (*operand != '"' && *operand != '<')
+// The name in #include "name" or <name>, which a macro may give; or NULL.
+static char *included_name(Loader *loader, PpToken first) {
+  PpToken token = operand_of(first, "include");
+  const char *operand =
+      token.kind == PP_IDENTIFIER ? include_macros_expand(&loader->macros, token) : token.start;
+  if (!operand || (*operand != '"' && *operand != '<'))
     return NULL;
   size_t length = strcspn(operand + 1, *operand == '"' ? "\"\n" : ">\n");
-  char *name = arena_string(arena, operand + 1, length);
+  char *name = arena_string(loader->arena, operand + 1, length);
   for (char *c = name; (c = strchr(c, '\\'));)
     *c = '/';
   return name;
 }
 
+static const char *find_header(const Loader *loader, const char *name) {
+  for (size_t i = 0; i < loader->options->header_count; i++)
+    if (!strcmp(loader->options->headers[i].name, name))
+      return loader->options->headers[i].text;
+  return NULL;
+}
+
 static const char *find_include(Loader *loader, const File *file, const char *name) {
+  if (find_header(loader, name))
+    return name;
   const char *path = path_join(loader->arena, path_folder(loader->arena, file->path), name);
   for (size_t i = 0; !file_exists(path); i++) {
     if (i == loader->folders.count)
@@ -108,7 +122,12 @@ static bool expand(Loader *loader, File *file);
 // template, and gets one inner copy. One that comes back through others must have a guard, which
 // leaves nothing of it.
 static bool include(Loader *loader, const File *parent, const char *path, const char *name) {
-  File file = {parent, path, .name = mark_name(name, loader->arena), .identity = identity_of(path),
+  const char *header = find_header(loader, path);
+  File file = {parent,
+               path,
+               header,
+               mark_name(name, loader->arena),
+               header ? map_key(header) : identity_of(path),
                .depth = parent ? parent->depth + 1 : 0};
   bool names_itself = parent && parent->identity == file.identity;
   if (names_itself && parent->parent && parent->parent->identity == file.identity) {
@@ -121,7 +140,7 @@ static bool include(Loader *loader, const File *parent, const char *path, const 
   if (file.depth > limit_of(loader->limits, LIMIT_NESTING))
     return limit_refuse(loader->error, loader->limits, LIMIT_NESTING,
                         "%s: includes nest too deeply", path);
-  if (!(file.text = read_once(loader, &file)))
+  if (!header && !(file.text = read_once(loader, &file)))
     return false;
   mark(loader, &file, 1);
   return expand(loader, &file);
@@ -146,7 +165,8 @@ static bool expand(Loader *loader, File *file) {
     PpToken first = pp_first(line);
     end = pp_next_line(line);
     number += count_lines(line, end - 1) + 1;
-    const char *name = included_name(first, loader->arena);
+    include_macros_note(&loader->macros, first);
+    const char *name = included_name(loader, first);
     const char *path = name ? find_include(loader, file, name) : NULL;
     if (path) {
       if (!include(loader, file, path, name))
@@ -194,7 +214,12 @@ bool source_from_text(const char *path, const char *text, const SourceOptions *o
   Arena scratch = {0};
   Text body;
   SourceOptions given = options ? *options : (SourceOptions){0};
-  Loader loader = {&scratch, path, .limits = &given.limits, .out = text_begin(&body),
+  Loader loader = {&scratch,
+                   path,
+                   .options = &given,
+                   .limits = &given.limits,
+                   .macros.arena = &scratch,
+                   .out = text_begin(&body),
                    .error = error};
   File file = {.path = path,
                .text = text,
@@ -202,6 +227,7 @@ bool source_from_text(const char *path, const char *text, const SourceOptions *o
                .identity = identity_of(path)};
   const char *prelude = given.prelude;
   add_folders(&loader, path, given.build_options);
+  include_macros_add_options(&loader.macros, given.build_options ? given.build_options : "");
   bool ok = !prelude || include(&loader, NULL, prelude, path_name(prelude));
   if (prelude)
     mark(&loader, &file, 1);

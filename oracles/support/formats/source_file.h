@@ -5,11 +5,18 @@
 #include "oracles/support/base/error.h"
 #include "oracles/support/model/source.h"
 
+// A file that a host program holds in memory, for clCompileProgram.
+typedef struct {
+  const char *name, *text;
+} Header;
+
 // Zeroes are the defaults.
 typedef struct {
   const char *prelude;       // The path of a file to put first.
   const char *build_options; // Its -I folders are searched after the including file's own.
   Limits limits;
+  const Header *headers; // These are searched before any folder.
+  size_t header_count;
 } SourceOptions;
 
 // Reads `path`, and puts the prelude and the included files in place, between #line marks. A file
