@@ -28,7 +28,7 @@ foreach(source IN LISTS test_sources)
 endforeach()
 # These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
-set_tests_properties(campaign/excuses campaign/guided campaign/planted campaign/resume
+set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted campaign/resume
                      conform/command finding/folder PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
 set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
@@ -39,13 +39,17 @@ set_target_properties(faulty_layer PROPERTIES C_VISIBILITY_PRESET default)
 target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 add_dependencies(test_campaign_excuses faulty_layer)
 
+find_package(OpenCL REQUIRED)
+add_executable(application application/host/application.c)
+target_link_libraries(application PRIVATE OpenCL::OpenCL Threads::Threads)
+add_dependencies(test_application_check application clverdict clverdict-afl)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 foreach(source IN LISTS bench_sources)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE support)
 endforeach()
-find_package(OpenCL REQUIRED)
 target_sources(bench_campaign PRIVATE bench/bare/loop.c)
 target_link_libraries(bench_campaign PRIVATE OpenCL::OpenCL)
 

@@ -5,6 +5,7 @@
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/case_file.h"
+#include "oracles/support/formats/recording.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -32,11 +33,14 @@ static bool read_folder(Seeds *seeds, const char *folder, const SourceOptions *o
   // The sources in a campaign and in a finding have their prelude already.
   SourceOptions plain = options ? *options : (SourceOptions){0};
   plain.prelude = NULL;
-  const char *corpus = path_join(arena, folder, "corpus");
+  const char *corpus = path_join(arena, folder, "corpus"),
+             *captures = path_join(arena, folder, "captures");
   if (file_exists(path_join(arena, folder, "campaign.sqlite")) ||
       (folder_exists(corpus) && file_exists(path_join(arena, folder, ".lock"))))
-    return !folder_exists(corpus) || read_folder(seeds, corpus, &plain, arena, error);
-  if (file_exists(path_join(arena, folder, "finding.json"))) {
+    return (!folder_exists(corpus) || read_folder(seeds, corpus, &plain, arena, error)) &&
+           (!folder_exists(captures) || read_folder(seeds, captures, &plain, arena, error));
+  if (file_exists(path_join(arena, folder, "finding.json")) ||
+      file_exists(path_join(arena, folder, RECORDING_NAME))) {
     const char *path = path_join(arena, folder, "case.json");
     return !file_exists(path) || read_file(seeds, path, &plain, arena, error);
   }
@@ -77,6 +81,33 @@ static bool is_same_text(const Source *left, const Source *right) {
   return right && left->size == right->size && memcmp(left->text, right->text, left->size) == 0;
 }
 
+static bool has_offsets(const Case *input) {
+  for (size_t i = 0; i < input->argument_count; i++)
+    if (input->arguments[i].offset)
+      return true;
+  return false;
+}
+
+// A captured launch can have two things that the search does not make. A pointer into a buffer
+// becomes a buffer of the bytes from there on, and a local size that the kernel can see is chosen.
+static void simplify(Case *input, const Signature *signature) {
+  enum { USUAL_GROUP = 64 };
+  for (size_t i = input->argument_count; i--;) {
+    Argument *argument = &input->arguments[i];
+    const Argument *owner = argument->is_alias ? &input->arguments[argument->alias_of] : argument;
+    if (argument->is_alias && argument->offset == owner->offset)
+      argument->offset = 0;
+    else if (argument->offset || owner->offset)
+      *argument = (Argument){argument->kind, argument->scalar, owner->bytes + argument->offset,
+                             .size = owner->size - argument->offset};
+  }
+  NDRange *range = &input->range;
+  if (range->local[0] || !signature->observes_groups)
+    return;
+  for (range->local[0] = USUAL_GROUP; range->global[0] % range->local[0];)
+    range->local[0]--;
+}
+
 void seeds_select(const Seeds *seeds, SearchOptions *options, Arena *arena) {
   const Signature *signature = &options->kernel->signature;
   LIST(const Case *) lists[2] = {0}; // For other sources, and for this one.
@@ -88,6 +119,8 @@ void seeds_select(const Seeds *seeds, SearchOptions *options, Arena *arena) {
       Error why;
       if (test->partial.kernel && strcmp(test->partial.kernel, signature->name) == 0 &&
           given_case(test, signature, arena, &input, &why)) {
+        if (test->recording || has_offsets(&input))
+          simplify(&input, signature);
         bool is_own = given->source.size && is_same_text(&given->source, options->source);
         LIST_PUSH(arena, lists[is_own], arena_copy(arena, &input, sizeof input));
       }

@@ -119,7 +119,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 static bool list_files(FuzzOptions *options) {
   Arena *arena = &options->shared.arena;
   SourceFiles *files = &options->files;
-  files->options = cli_source_options(&options->shared, files->options.prelude);
   bool ok = true;
   Error error;
   for (size_t i = 0; i < options->paths.count; i++)
@@ -127,6 +126,8 @@ static bool list_files(FuzzOptions *options) {
       ok = cli_fail(false, "%s", error.message);
   source_files_drop_repeats(files, arena);
   if (!options->paths.count)
+    source_files_add_captured(files, arena);
+  if (!options->paths.count && !files->paths.count)
     source_files_add_bundled(files, arena);
   options->campaign.provider = source_files_provider(files);
   return ok;
@@ -145,6 +146,7 @@ static void choose_programs(FuzzOptions *options) {
 static bool read_seeds(FuzzOptions *options, Error *error) {
   Arena *arena = &options->shared.arena;
   SourceFiles *files = &options->files;
+  files->options = cli_source_options(&options->shared, files->options.prelude);
   Source prelude;
   bool ok = source_from_text("prelude", "", &files->options, arena, &prelude, error);
   for (size_t i = 0; ok && i < options->seed_paths.count; i++)
@@ -196,6 +198,9 @@ int fuzz_run(void *context) {
   CampaignOptions *campaign = &options->campaign;
   campaign->limits = options->shared.limits;
   campaign->interrupt = cli_catch_interrupts();
+  Error error;
+  if (!read_seeds(options, &error))
+    return cli_refuse(&error);
   bool are_paths_good = list_files(options);
   choose_programs(options);
   if (!campaign->provider.count)
@@ -203,8 +208,7 @@ int fuzz_run(void *context) {
   Targets targets;
   SummaryOptions summary = {&options->shared, .targets = &targets,
                             .interrupt = campaign->interrupt};
-  Error error;
-  if (!read_seeds(options, &error) || !program_self_test(&error))
+  if (!program_self_test(&error))
     return cli_refuse(&error);
   int status = bug_list_read_known(&options->shared, &summary.baseline);
   status = status ? status : cli_find_targets(&options->shared, &targets);

@@ -104,8 +104,34 @@ static void mistakes_are_named(void **state) {
   assert_contains(fixture->error.message, "use a newer one");
 }
 
+static void only_a_large_buffer_or_an_offset_needs_format_2(void **state) {
+  enum { SIZE = 1 << 20 };
+  Fixture *fixture = *state;
+  uint8_t *bytes = arena_alloc(&fixture->arena, SIZE);
+  Argument arguments[] = {{ARGUMENT_GLOBAL, SCALAR_FLOAT, bytes, .size = SIZE},
+                          {ARGUMENT_GLOBAL, .is_alias = true}};
+  CaseFile file = {.input = {"k", {1, {1, 1, 1}, {1, 1, 1}, {0}}, arguments, 2}}, read;
+  const char *path = fixture_path(fixture, "my.json");
+  assert_ok(fixture, case_file_write(path, &file, NULL, &fixture->error));
+  assert_contains(fixture_read(fixture, "my.json"), "\"format\": 1");
+  bytes[SIZE / 2] = 7;
+  arguments[1].offset = 12;
+  assert_ok(fixture, case_file_write(path, &file, NULL, &fixture->error));
+  assert_contains(fixture_read(fixture, "my.json"), "\"format\": 2");
+  assert_in_range(strlen(fixture_read(fixture, "my.json")), 1, 1000);
+  assert_ok(fixture, case_file_read(path, NULL, &fixture->arena, &read, &fixture->error));
+  assert_int_equal(case_hash(&read.input), case_hash(&file.input));
+
+  fixture_write(fixture, "my.data/0.bin", "short");
+  assert_false(case_file_read(path, NULL, &fixture->arena, &read, &fixture->error));
+  assert_contains(fixture->error.message, "0.bin has fewer than the 1048576 bytes");
+  assert_null(side_file_read(path, "my.data/../../x", 1, &fixture->arena, &fixture->error));
+  assert_contains(fixture->error.message, "outside");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(only_a_large_buffer_or_an_offset_needs_format_2),
       FIXTURE_TEST(every_bit_survives_a_round_trip),
       FIXTURE_TEST(numbers_may_be_written_in_any_exact_way),
       FIXTURE_TEST(mistakes_are_named),

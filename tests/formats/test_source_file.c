@@ -3,6 +3,7 @@
 #include "oracles/support/base/file.h"
 #include "oracles/support/formats/advice.h"
 #include "oracles/support/formats/source_file.h"
+#include "oracles/support/formats/units.h"
 #include "tests/support/fixture.h"
 
 #include <string.h>
@@ -98,8 +99,60 @@ static void a_rejection_gets_advice(void **state) {
       advice_add(&(Source){.text = "kernel void k( {"}, "expected", &fixture->arena), "expected");
 }
 
+static void a_macro_may_name_an_include(void **state) {
+  static const struct {
+    const char *text;
+    bool is_found;
+  } sources[] = {
+      {"#define F \"dir/a-1.h\"\n#include F\n", true},
+      {"#define S(x) #x\n#define Q(x) S(x)\n#include Q(FOLDER/a-1.h)\n", true},
+      {"#define S(x) #x\n#define Q(x) S(x)\n#define P(a, b) a##b\n#include Q(P(d, ir)/a-1.h)\n",
+       true},
+      {"#define F \"b.h\"\n#undef F\n#if X\n#define F <dir/a-1.h>\n#include F\n#endif\n", true},
+      {"#if X\n#define F \"b.h\"\n#else\n#define F \"dir/a-1.h\"\n#endif\n#include F\n", false},
+      {"#define S(x) #x\n#include S(FOLDER/a-1.h)\n", false},
+      {"#define F G G\n#define G F F\n#include F\n", false},
+  };
+  fixture_write(*state, "dir/a-1.h", "int found;\n");
+  for (size_t i = 0; i < COUNT_OF(sources); i++) {
+    Source source =
+        load(*state, "k.cl", sources[i].text, (SourceOptions){.build_options = "-D FOLDER=dir"});
+    if (!strstr(source.text, "int found;") == sources[i].is_found)
+      fail_with("source %zu became:\n%s", i, source.text);
+  }
+}
+
+static void joined_units_keep_their_own_names(void **state) {
+  Fixture *fixture = *state;
+#define HEADER                                                                                     \
+  "#ifndef H\n#define H\nenum { ONE = 1 };\nstruct Both { int a; };\nint f(struct Both "           \
+  "b);\n#endif\n"
+  Unit units[] = {
+      {HEADER
+       "typedef char Own;\ntypedef struct { Own o; } Outer;\nstatic constant int n[] = {1};\n"
+       "int f(struct Both b) { char ok[sizeof(Outer) == SIZE ? 1 : -1]; return n[0]; }",
+       "-DSIZE=1 -w"},
+      {HEADER
+       "typedef long Own;\ntypedef struct { Own o; } Outer;\nstatic constant int n[] = {2};\n"
+       "kernel void k(global int *x) { char ok[sizeof(Outer) == SIZE ? 1 : -1]; *x = f((struct "
+       "Both){n[0]}); }",
+       "-w -D SIZE=8"}};
+  Unit joined;
+  assert_ok(fixture, units_join(units, 2, &fixture->arena, &joined, &fixture->error));
+  assert_string_equal(joined.options, "-w");
+  Source source = source_of("k.cl", joined.text);
+  Program *program = program_compile(&source, profile_reference(), joined.options, &fixture->error);
+  assert_ok(fixture, program);
+  assert_string_equal(program->rejection ? program->rejection : "", "");
+  program_free(program);
+  units[1].options = "-cl-fast-relaxed-math";
+  assert_false(units_join(units, 2, &fixture->arena, &joined, &fixture->error));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_macro_may_name_an_include),
+      FIXTURE_TEST(joined_units_keep_their_own_names),
       FIXTURE_TEST(a_rejection_gets_advice),
       FIXTURE_TEST(encodings_give_the_clean_text),
       FIXTURE_TEST(utf16_is_refused_with_advice),

@@ -17,6 +17,7 @@
 #include "oracles/support/formats/advice.h"
 #include "oracles/support/formats/case_file.h"
 #include "oracles/support/formats/given.h"
+#include "oracles/support/formats/units.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -170,6 +171,8 @@ static bool read_text_of_kernel(Input *input) {
   afl_dictionary(&(AflJob){.kernels = {&kernel, 1, 1}}, arena);
   macros_reserved_in(&source, arena);
   advice_add(&source, "undeclared", arena);
+  Unit joined;
+  units_join((Unit[]){{source.text, "-DA=1"}, {source.text, ""}}, 2, arena, &joined, &input->error);
   return true;
 }
 

@@ -71,6 +71,17 @@ static void a_saved_case_runs(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", path), 0);
 }
 
+// They have side files, offsets and recordings. The driver of the second one was made to be wrong.
+static void captured_launches_keep_their_verdicts(void **state) {
+  CommandResult result = RUN(*state, "env", "-C", SOURCE_FOLDER "/tests/released/2", CLVERDICT,
+                             "run", "--oracle-only", "captures");
+  assert_exit(result, 1);
+  assert_contains(result.output, "pass        captures/in_overlapping_views-1/case.json: "
+                                 "in_overlapping_views [pocl-3.1, as recorded]\n"
+                                 "    elements: 256 exact");
+  assert_contains(result.output, "fail        captures/with_image-1/case.json");
+}
+
 static void a_search_goes_on_where_it_was(void **state) {
   Fixture *fixture = *state;
   Source source;
@@ -108,6 +119,7 @@ int main(void) {
       FIXTURE_TEST(format_2_keeps_its_problems_and_skips),
       FIXTURE_TEST(a_finding_replays),
       FIXTURE_TEST(a_saved_case_runs),
+      FIXTURE_TEST(captured_launches_keep_their_verdicts),
       FIXTURE_TEST(a_search_goes_on_where_it_was),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

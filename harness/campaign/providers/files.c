@@ -21,11 +21,6 @@ static bool is_passed_over(const FTSENT *entry) {
                                   (entry->fts_info == FTS_D && store_is_campaign(entry->fts_path)));
 }
 
-static bool is_capture(const char *folder, Arena *arena) {
-  return file_exists(path_join(arena, folder, RECORDING_NAME)) &&
-         file_exists(path_join(arena, folder, "case.json"));
-}
-
 // One that cannot be read is an error, and is still listed among the kernels.
 static bool add_file(SourceFiles *files, const char *path, Arena *arena, Error *error) {
   LIST_PUSH(arena, files->paths, path);
@@ -44,7 +39,7 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
       fts_set(walk, entry, FTS_SKIP);
     else if (entry->fts_info == FTS_DNR)
       ok = error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
-    else if (entry->fts_info == FTS_D && is_capture(entry->fts_path, arena) &&
+    else if (entry->fts_info == FTS_D && recording_is_in(entry->fts_path, arena) &&
              !fts_set(walk, entry, FTS_SKIP))
       ok &= add_file(files, path_join(arena, entry->fts_path, "case.json"), arena, error);
     else if (is_file && path_has_extension(entry->fts_name, ".cl"))
@@ -69,7 +64,24 @@ void source_files_add_bundled(SourceFiles *files, Arena *arena) {
   files->are_bundled = true;
   for (const EmbeddedFile *kernel = bundled_kernels; kernel->name; kernel++)
     LIST_PUSH(arena, files->paths, kernel->name);
+  Seeds own = files->seeds;
+  files->seeds = (Seeds){0};
   seeds_add_embedded(&files->seeds, bundled_seeds, arena);
+  for (size_t i = 0; i < own.files.count; i++)
+    LIST_PUSH(arena, files->seeds.files, own.files.items[i]);
+}
+
+void source_files_add_captured(SourceFiles *files, Arena *arena) {
+  Map seen = {0};
+  for (size_t i = 0; i < files->seeds.files.count; i++) {
+    const Given *given = &files->seeds.files.items[i];
+    if (!given->test_count || !given->tests->recording)
+      continue;
+    uint64_t key = XXH3_64bits_withSeed(given->source.text, given->source.size,
+                                        XXH3_64bits(given->options, strlen(given->options)));
+    if (!map_at(&seen, key | 1, arena)->number++)
+      LIST_PUSH(arena, files->paths, given->path);
+  }
 }
 
 void source_files_drop_repeats(SourceFiles *files, Arena *arena) {
@@ -108,6 +120,20 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
          source_load(path, &files->options, arena, &provided->source, error);
 }
 
+// An application's program may have many kernels that it never launched.
+static bool wants(void *context, const Provided *provided, const char *kernel) {
+  (void)context;
+  bool is_captured = false, is_seeded = false;
+  for (size_t i = 0; i < provided->seeds.files.count; i++) {
+    const Given *given = &provided->seeds.files.items[i];
+    if (!given->test_count || !given->tests->recording)
+      continue;
+    is_captured |= !strcmp(given->path, provided->file);
+    is_seeded |= !strcmp(given->tests->partial.kernel, kernel);
+  }
+  return !is_captured || is_seeded;
+}
+
 Provider source_files_provider(SourceFiles *files) {
-  return (Provider){.context = files, .count = files->paths.count, .load = load};
+  return (Provider){.context = files, .count = files->paths.count, .load = load, .wants = wants};
 }

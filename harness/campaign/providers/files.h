@@ -17,6 +17,8 @@ typedef struct {
 // campaigns are passed over. A folder without any is an error.
 bool source_files_add(SourceFiles *files, const char *path, Arena *arena, Error *error);
 void source_files_add_bundled(SourceFiles *files, Arena *arena);
+// Adds each distinct program of the captured launches among the seeds.
+void source_files_add_captured(SourceFiles *files, Arena *arena);
 // Drops each path that leads to the same file as an earlier one.
 void source_files_drop_repeats(SourceFiles *files, Arena *arena);
 

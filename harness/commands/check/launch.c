@@ -9,6 +9,7 @@
 #include "harness/execute/macros.h"
 #include "harness/execute/recorded.h"
 #include "harness/judge/describe.h"
+#include "oracles/support/base/file.h"
 
 #include <stdarg.h>
 
@@ -72,7 +73,7 @@ static void add_problem(Inspection *inspection, const char *kind, Position posit
                         const char *message, const char *advice) {
   Arena *arena = inspection->arena;
   LaunchVerdict *verdict = &inspection->verdict;
-  const char *file = !position.file || !strcmp(position.file, inspection->given->source.path)
+  const char *file = !position.file || !strcmp(path_name(position.file), "kernel.cl")
                          ? "kernel.cl"
                          : position.file;
   for (size_t i = 0; i < verdict->problems.count; i++) {
@@ -125,6 +126,14 @@ static void check_flags(Inspection *inspection) {
   }
 }
 
+static Fault fault_copy(const Fault *fault, Arena *arena) {
+  Fault copy = *fault;
+  copy.message = arena_printf(arena, "%s", fault->message);
+  copy.object = arena_printf(arena, "%s", fault->object ? fault->object : "");
+  copy.position.file = arena_printf(arena, "%s", fault->position.file ? fault->position.file : "");
+  return copy;
+}
+
 // Lists the launch's problems, and repairs it for as long as that may help. Whether it is then
 // defined.
 static bool make_defined(Inspection *inspection) {
@@ -135,6 +144,8 @@ static bool make_defined(Inspection *inspection) {
       return false;
     }
     const Expectation *expectation = prepared_expectation(&attempt->test);
+    if (!inspection->verdict.fault.kind)
+      inspection->verdict.fault = fault_copy(&expectation->fault, inspection->arena);
     Repairs wanted = inspection->repairs;
     for (const Fault *fault = expectation->faults;
          fault < expectation->faults + expectation->fault_count; fault++)

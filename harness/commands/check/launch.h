@@ -8,8 +8,8 @@
 // constant, name. A kernel's result is the first of these that any of its launches had.
 #define LAUNCH_RESULTS(X)                                                                          \
   X(FAIL, "fail")                                                                                  \
-  X(UNDEFINED, "undefined") X(PASS, "pass") X(VACUOUS, "vacuous") X(UNDECIDED, "undecided")        \
-      X(UNSUPPORTED, "unsupported")
+  X(UNDEFINED, "undefined")                                                                        \
+  X(PASS, "pass") X(VACUOUS, "vacuous") X(UNDECIDED, "undecided") X(UNSUPPORTED, "unsupported")
 
 typedef enum {
 #define X(constant, name) LAUNCH_##constant,
@@ -33,7 +33,8 @@ typedef struct {
   const char *target;  // The id of the application's driver.
   const char *failure; // The kind of finding, or "".
   LIST(LaunchProblem) problems;
-  Strings findings;                 // Ids.
+  Fault fault;      // The first at which the oracle stopped, without pointers into the program.
+  Strings findings; // Ids.
   size_t elements[SHARPNESS_COUNT]; // Of the outputs that a driver was held to.
   bool was_last;                    // The application crashed or hung in it.
   const char *trouble;              // A fault of the files or of this machine; or NULL.

@@ -191,13 +191,17 @@ static void *judge_column(void *context) {
 }
 
 // A captured launch has one more column: the driver of the application, as it was recorded.
-static void report_recording(Options *options, const Given *given, Totals *totals) {
+// Gives whether that says all that the oracle alone would.
+static bool report_recording(Options *options, const Given *given, Totals *totals) {
   Column column = {.given = given};
   bool ran = false;
   LIST_PUSH(&column.arena, column.verdicts,
             verdict_of_recording(&options->run, given, &column.id, &column.arena));
   report_column(&column, &ran, totals);
+  bool is_judged = column.verdicts.items[0].result != RESULT_UNSUPPORTED;
   arena_free(&column.arena);
+  return is_judged && options->oracle_only && !options->run.dump &&
+         !options->shared.targets.build_options.count;
 }
 
 static void run_file(Options *options, const char *path, Column *columns, size_t count,
@@ -206,8 +210,8 @@ static void run_file(Options *options, const char *path, Column *columns, size_t
   Given given;
   Error error;
   if (given_read(path, &options->files.options, &arena, &given, &error)) {
-    if (given.test_count && given.tests->recording)
-      report_recording(options, &given, totals);
+    if (given.test_count && given.tests->recording && report_recording(options, &given, totals))
+      count = 0;
     for (size_t i = 0; i < count; i++)
       columns[i].given = &given;
     parallel_for_each(columns, count, sizeof *columns, judge_column);

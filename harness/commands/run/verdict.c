@@ -373,6 +373,8 @@ Verdict verdict_of_recording(const RunOptions *options, const Given *given, cons
                  launch.reason);
   verdict.name = given->tests->name;
   verdict.failure = launch.failure;
+  verdict.fault = launch.fault;
+  verdict.object = launch.fault.kind ? launch.fault.object : "";
   verdict.is_bad_input = launch.trouble;
   verdict.is_defined = launch.result == LAUNCH_PASS || launch.result == LAUNCH_VACUOUS;
   memcpy(verdict.elements, launch.elements, sizeof verdict.elements);

@@ -15,6 +15,11 @@ static const char *const ending_names[ENDING_COUNT] = {"unseen", "complete", "re
                                                        "hung"};
 static const char *const access_names[ACCESS_COUNT] = {"read_write", "read_only", "write_only"};
 
+bool recording_is_in(const char *folder, Arena *arena) {
+  return file_exists(path_join(arena, folder, RECORDING_NAME)) &&
+         file_exists(path_join(arena, folder, "case.json"));
+}
+
 // Line ends and encodings change as a file is sent on and read, so only visible ASCII counts.
 uint64_t recording_key(const char *source, const char *options, const Case *input) {
   uint64_t key = XXH3_64bits_withSeed(options, strlen(options), case_hash(input));

@@ -48,6 +48,8 @@ typedef struct {
   RecordedArgument *arguments; // One for each of the case's.
 } Recording;
 
+// Whether the folder is a captured launch: a case.json with a recording.
+bool recording_is_in(const char *folder, Arena *arena);
 // Changes with all that decides a launch's outputs, so that they are not judged by an edited case.
 uint64_t recording_key(const char *source, const char *options, const Case *input);
 

@@ -41,7 +41,7 @@ static const char *spell(PpToken token, Arena *arena) {
 
 // Reads the declaration from `*cursor` on. At the end of the text, its `end` is NULL.
 static Declaration read_declaration(Joiner *joiner, PpToken *cursor) {
-  Declaration found = {0};
+  Declaration found = {.name = pp_first("")};
   PpToken before = pp_first("");
   bool is_named = false, is_function = false, follows_struct = false;
   for (int depth = 0; !found.end && cursor->kind != PP_END; *cursor = pp_next(*cursor)) {
