@@ -406,7 +406,7 @@ typedef enum {
 } FaultClass;
 
 static FaultClass classify_fault(const Fault *fault) {
-  switch (fault->kind) {
+  switch (fault->suspected ? fault->suspected : fault->kind) {
   case FAULT_OUT_OF_BOUNDS:
     return fault->first_byte < 0 ? BEFORE_START : fault->argument < 0 ? PAST_ARRAY : TOO_FAR;
   case FAULT_ARRAY_INDEX: return PAST_ARRAY;

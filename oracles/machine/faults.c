@@ -109,8 +109,10 @@ describe(Machine *machine, FaultKind kind, size_t lane, const char *format, va_l
   Text text;
   FILE *message = text_begin(&text);
   fprintf(message, "%s: ", fault_name(fault->kind));
-  if (machine->has_doubt && fault_outcome(kind) == OUTCOME_UNDEFINED)
+  if (machine->has_doubt && fault_outcome(kind) == OUTCOME_UNDEFINED) {
+    fault->suspected = kind;
     fprintf(message, "this cannot be ruled out: %s: ", fault_name(kind));
+  }
   if (machine->block) {
     const Instruction *instruction = machine->instruction;
     fault->inputs =

@@ -132,10 +132,15 @@ Places places_of(Machine *machine, size_t lane, size_t operand, Access access, b
     return (Places){all.first, 0, 1, true, true}; // The access will fault.
   // A stray read gives an unknown value, but a stray write could change anything. That is borne
   // only for the sake of lists, whose ends the order of atomics blurs.
-  if (inside.count < all.count)
+  if (inside.count < all.count) {
+    Fault *fault = &machine->expectation->fault;
+    faults_blame(machine, object);
+    fault->first_byte = pointer_offset(all.first);
+    fault->end_byte = fault->first_byte + (int64_t)((all.count - 1) * all.stride + access.size);
     machine_doubt(machine, !machine->plan.lean && (!writes || machine->study->contends),
-                  FAULT_UNKNOWN_ADDRESS, lane, "may %s outside `%s`", writes ? "write" : "read",
+                  FAULT_OUT_OF_BOUNDS, lane, "%s outside `%s`", writes ? "writes" : "reads",
                   object->name);
+  }
   if (inside.count > FEW_PLACES && !(writes && object->space == SPACE_PRIVATE)) {
     pass_over(machine, lane, inside, access, writes);
     return (Places){0};

@@ -72,7 +72,8 @@ typedef struct {
   int64_t first_byte, end_byte;
   ArgumentSet inputs; // What the faulting address, operand, branch or loop depends on.
   Repair repair;
-  const char *object; // The name of the buffer, image or variable that was accessed, or NULL.
+  FaultKind suspected; // For an undecided case: the fault that could not be ruled out, if any.
+  const char *object;  // The name of the buffer, image or variable that was accessed, or NULL.
 } Fault;
 
 // How firmly the specification supports a rule, from the firmest down.
