@@ -38,6 +38,7 @@ typedef struct {
   unsigned jobs;               // and so is this: how many programs are fuzzed at once.
   Strings kernels;             // Patterns for the names of the kernels to fuzz; none for all.
   LIST(Pin) pins;
+  RouteRequests routes; // With none, `cases` takes only the plain route, and `seconds` all.
   Limits limits;
   bool benign_races, blind;
   // Takes the place of job_rotate(), for a campaign whose cases another fuzzer chooses. Or NULL.

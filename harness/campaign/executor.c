@@ -2,6 +2,7 @@
 // itself, so that no other target waits for that.
 #include "harness/campaign/executor.h"
 
+#include "harness/campaign/detours.h"
 #include "oracles/support/base/process.h"
 
 #include <math.h>
@@ -26,18 +27,22 @@ struct Executor {
   unsigned deaths; // Programs in a row on which it only crashed or hung.
   size_t last_death;
   double rest, rest_until;
+  Detours *detours;       // Or NULL.
+  RouteBlame route_blame; // For the latest failure.
 };
 
 Executor *executor_create(Campaign *campaign, size_t target, Runner *runner,
                           pthread_cond_t *has_room, Arena *arena) {
   Executor *executor = ARENA_NEW(arena, Executor);
-  *executor = (Executor){campaign,
-                         target,
-                         runner,
-                         {.cancel = &campaign->cancel_intake},
-                         PTHREAD_COND_INITIALIZER,
-                         has_room,
-                         .step_seconds = 2e-9 * campaign->targets[target].driver->slowness};
+  *executor =
+      (Executor){campaign,
+                 target,
+                 runner,
+                 {.cancel = &campaign->cancel_intake},
+                 PTHREAD_COND_INITIALIZER,
+                 has_room,
+                 .step_seconds = 2e-9 * campaign->targets[target].driver->slowness,
+                 .detours = detours_create(campaign->options, &campaign->targets[target], arena)};
   return executor;
 }
 
@@ -116,6 +121,7 @@ static const char *take_in(Executor *executor, Task *task, PreparedTest test,
   Observation disturbance = {0};
   Intake intake = campaign->intake;
   intake.disturbance = &disturbance;
+  intake.route_blame = &executor->route_blame;
   if (!intake_failure(&intake, &executor->switched, suspect, &arena, &id, &error))
     campaign_fail(campaign, error.message);
   task->is_cut_short |= !id && campaign->cancel_intake;
@@ -179,13 +185,70 @@ static Observation *launch(Executor *executor, Task *task, Workload workload, un
   return observations;
 }
 
+static void count_routes(Tally *tally, const Itinerary *itinerary) {
+  for (const Leg *leg = itinerary->legs; leg < itinerary->legs + PART_COUNT; leg++)
+    if (leg->route && route_number(leg->route) < ROUTE_COUNT)
+      tally->routes[route_number(leg->route)]++;
+}
+
+static void take_detour(Executor *executor, Task *task, PreparedTest test, size_t index,
+                        const Itinerary *itinerary, const char *why_not) {
+  Workload workload = compilation_workload(&test.compilation, test.kernel);
+  Launch detour = test.launches[index];
+  detour.itinerary = itinerary;
+  test.launches = &detour;
+  test.launch_count = 1;
+  Arena arena = {0};
+  double before = process_clock();
+  Observation seen = observation_skip(why_not);
+  if (!why_not)
+    judge_launch(executor->runner, &workload, &detour, 1, (RunMode){.is_brisk = true}, &arena,
+                 &seen);
+  bool is_required = detours_are_required(executor->detours);
+  if (seen.result == OBSERVED_PASS || seen.result == OBSERVED_FAILURE) {
+    count_routes(&task->tally, itinerary);
+  } else if (is_required) {
+    task->results[index].result = OBSERVED_SKIP;
+    task->tally.compared--;
+    if (!is_abandoned(executor, task, &seen))
+      tally_skip(&task->tally, arena_printf(&task->arena, "%s", seen.summary), 1, &task->arena);
+  }
+  if (seen.result == OBSERVED_FAILURE) {
+    const RouteBlame *blame = &executor->route_blame;
+    executor->route_blame = (RouteBlame){0};
+    count_failure(executor, task, test, &seen);
+    // The time that went into a new finding was well spent.
+    detours_charge_failure(executor->detours, &blame->needed,
+                           blame->is_new ? 0 : process_clock() - before);
+  } else {
+    detours_charge(executor->detours, process_clock() - before);
+  }
+  arena_free(&arena);
+}
+
+static void take_detours(Executor *executor, Task *task, const PreparedTest *test,
+                         const Observation *seen) {
+  const Campaign *campaign = executor->campaign;
+  const KernelInstance *instance = &task->batch->kernel->instances[executor->target];
+  bool is_required = detours_are_required(executor->detours);
+  Itinerary itinerary;
+  detours_begin(executor->detours, test, seen);
+  for (size_t index = 0; detours_next(executor->detours, &index, &itinerary);) {
+    unsigned loss_limit;
+    const char *why_not = campaign->scheduler->why_skip(campaign, instance, &loss_limit);
+    if (!is_required && !campaign->scheduler->is_repeatable && (why_not || campaign->stop))
+      return;
+    take_detour(executor, task, *test, index, &itinerary, why_not);
+  }
+}
+
 static void run(Executor *executor, Task *task, const TargetBuild *build) {
   const Campaign *campaign = executor->campaign;
   const KernelInstance *instance = &task->batch->kernel->instances[executor->target];
   unsigned loss_limit = 0;
-  const char *why_not = build->obstacle
-                            ? build->obstacle
-                            : campaign->scheduler->why_skip(campaign, instance, &loss_limit);
+  const char *why_not = build->obstacle ? build->obstacle : detours_obstacle(executor->detours);
+  if (!why_not)
+    why_not = campaign->scheduler->why_skip(campaign, instance, &loss_limit);
   if (why_not) {
     tally_skip(&task->tally, why_not, task->count, &task->arena);
     return;
@@ -221,6 +284,8 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
       count_failure(executor, task, test, seen);
   }
   check_health(executor, task, has_passed ? NULL : death, has_passed);
+  if (executor->detours && has_passed)
+    take_detours(executor, task, &test, all);
 }
 
 static void serve(Executor *executor, Task *task) {

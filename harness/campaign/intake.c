@@ -6,6 +6,7 @@
 #include "harness/triage/cause.h"
 #include "harness/triage/confirm.h"
 #include "harness/triage/division.h"
+#include "harness/triage/isolate.h"
 
 #include <xxhash.h>
 
@@ -97,6 +98,8 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
                           &finding, prepared_signature(test), prepared_expectation(test), error)))
     store_add_finding(store, examination->target, &finding, examination->blame.picture);
   store_unlock(store);
+  if (examination->intake->route_blame)
+    examination->intake->route_blame->is_new = true;
   return ok;
 }
 
@@ -143,7 +146,7 @@ static bool confirm(Examination *examination, Error *error) {
   return true;
 }
 
-bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
+static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
                     const char **id, Error *error) {
   const Target *target = suspect.test.compilation.target;
   FailureKind kind = suspect.observation->kind;
@@ -178,5 +181,33 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
     store_add_symptom(intake->store, target, key, *id);
     store_add_symptom(intake->store, target, broad_key, *id);
   }
+  return true;
+}
+
+// A failure that says what it is need not be isolated twice, which for a crash is costly. Or NULL.
+static const char *route_key(const Suspect *suspect, Arena *arena) {
+  const Observation *failure = suspect->observation;
+  if (!observation_loss(failure) && failure->kind != FAILURE_API_ERROR)
+    return NULL;
+  return arena_printf(arena, "%s on %s: %s", failure_kind_name(failure->kind),
+                      itinerary_names(prepared_itinerary(&suspect->test), arena),
+                      cause_of_symptom(suspect, (Position){0}, arena));
+}
+
+bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
+                    const char **id, Error *error) {
+  if (!prepared_itinerary(&suspect.test))
+    return take_in(intake, pool, suspect, arena, id, error);
+  const Target *target = suspect.test.compilation.target;
+  const char *key = route_key(&suspect, arena);
+  *id = key ? store_find_symptom(intake->store, target, key, arena) : NULL;
+  suspect.test = confirm_with_history(&suspect.test, 0);
+  bool is_due = !*id && isolate_route(runner_pool_get(pool, target, NULL), &suspect, arena);
+  if (intake->route_blame && prepared_itinerary(&suspect.test))
+    intake->route_blame->needed = *prepared_itinerary(&suspect.test);
+  if (is_due && !take_in(intake, pool, suspect, arena, id, error))
+    return false;
+  if (is_due && key && *id)
+    store_add_symptom(intake->store, target, key, *id);
   return true;
 }

@@ -6,11 +6,17 @@
 #include "harness/triage/suspect.h"
 
 typedef struct {
+  Itinerary needed; // As far as that was worked out.
+  bool is_new;      // It has become a finding.
+} RouteBlame;
+
+typedef struct {
   Store *store;
   const Targets *targets;    // For second opinions.
   const atomic_bool *cancel; // Once set, it gives up. May be NULL.
   const atomic_bool *hurry;  // Once set, it still confirms but asks no other target. May be NULL.
   Observation *disturbance;  // Gets the transient skip that kept it from confirming. May be NULL.
+  RouteBlame *route_blame;   // Is filled for a failure that came through routes. May be NULL.
 } Intake;
 
 // `*id` becomes the finding's id, for record_add_hit(), or NULL if the failure did not show again.

@@ -91,6 +91,8 @@ static void add_tally(Column *column, const Tally *more, Arena *arena) {
     tally_skip(tally, more->skips[i].reason, more->skips[i].count, arena);
   tally->unconfirmed += more->unconfirmed;
   tally->loss += more->loss;
+  for (size_t i = 0; i < ROUTE_COUNT; i++)
+    tally->routes[i] += more->routes[i];
   if (more->reason) {
     snprintf(column->skip_reason, REASON_SIZE, "%s", more->reason);
     tally->reason = column->skip_reason;

@@ -14,11 +14,14 @@ static uint64_t mix(uint64_t hash, const char *text) {
   return XXH3_64bits_withSeed(text, strlen(text), hash);
 }
 
-// Of all that changes which cases a seed gives.
+// Of all that changes which cases a seed gives, or how they are run.
 static uint64_t search_key(const CampaignOptions *options) {
   uint64_t key = options->benign_races + 2U * options->blind + (options->work ? 4 : 0);
   for (size_t i = 0; i < options->pins.count; i++)
     key = mix(key, options->pins.items[i].text);
+  for (size_t i = 0; i < options->routes.count; i++)
+    if (options->routes.count > 1 || !itinerary_is_plain(&options->routes.items[i].itinerary))
+      key = mix(key, options->routes.items[i].text);
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     key += options->limits.chosen[limit] * mix(0, limit_name(limit));
   return key;

@@ -210,7 +210,8 @@ static void fill_batch(TimeSlice *slice, Batch *batch, const SearchBatch *found)
     slice->kernel->search->has_unsaved_corpus |= one->is_novel;
     LIST_PUSH(&batch->arena, known,
               {slice->options.kernel->fingerprint,
-               {one->input, one->expectation, lead_sub_group_size(slice, &one->input->range)}});
+               {one->input, one->expectation,
+                .sub_group_size = lead_sub_group_size(slice, &one->input->range)}});
     for (size_t t = 0; t < targets; t++) {
       Task *task = &batch->tasks[t];
       const char *why_not = !chosen[t * count + i] ? NULL

@@ -126,6 +126,13 @@ double cli_parse_seconds(const struct argp_state *state, const char *option, con
   return seconds;
 }
 
+void cli_parse_route(const struct argp_state *state, const char *text, RouteRequests *requests,
+                     Arena *arena) {
+  Error error;
+  if (!route_request_add(requests, text, arena, &error))
+    argp_error(state, "--route: %s", error.message);
+}
+
 int cli_fail(int status, const char *format, ...) {
   char message[2048];
   va_list arguments;
@@ -158,6 +165,16 @@ json_t *cli_elements_json(const size_t *elements) {
   return json_pack("{sI sI sI}", "exact", (json_int_t)elements[SHARPNESS_EXACT], "bounded",
                    (json_int_t)elements[SHARPNESS_BOUNDED], "unchecked",
                    (json_int_t)elements[SHARPNESS_UNCHECKED]);
+}
+
+void cli_print_list(const char *label, Strings items) {
+  enum { WIDTH = 100 };
+  int column = printf("%s", label), indent = (int)strspn(label, " ") + 1;
+  for (size_t i = 0; i < items.count; i++) {
+    if (column + (int)strlen(items.items[i]) + 2 > WIDTH)
+      column = printf("\n%*s", indent, "") - 1;
+    column += printf(" %s%s", items.items[i], i + 1 < items.count ? "," : "\n");
+  }
 }
 
 void cli_print_json(json_t *object) {

@@ -66,6 +66,8 @@ SourceOptions cli_source_options(SharedOptions *options, const char *prelude);
 uint64_t cli_parse_number(const struct argp_state *state, const char *option, const char *text,
                           uint64_t least, uint64_t most);
 double cli_parse_seconds(const struct argp_state *state, const char *option, const char *text);
+void cli_parse_route(const struct argp_state *state, const char *text, RouteRequests *requests,
+                     Arena *arena);
 
 // Prints "clverdict: MESSAGE" to standard error, and returns `status`.
 int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -75,6 +77,8 @@ int cli_refuse(const Error *error); // The same, for bad input.
 int cli_find_targets(SharedOptions *options, Targets *targets);
 // {"exact", "bounded", "unchecked"}, from counts as in an Expectation.
 json_t *cli_elements_json(const size_t *elements);
+// Prints `label` and the items, with commas, on as many lines as they need.
+void cli_print_list(const char *label, Strings items);
 // Prints the object to standard output, and releases it.
 void cli_print_json(json_t *object);
 // From this call on, Ctrl-C, SIGTERM, SIGHUP and a closed pipe set the flag instead of ending the

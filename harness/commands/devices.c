@@ -2,17 +2,29 @@
 #include "harness/commands/cli.h"
 #include "oracles/support/base/text.h"
 
-static json_t *target_json(const Target *target) {
+static Strings route_names(const Target *target, Arena *arena) {
+  Strings names = {0};
+  if (target->error || !target->runs_kernels)
+    return names;
+  LIST_PUSH(arena, names, PLAIN_ROUTE);
+  for (size_t i = 0; i < ROUTE_COUNT; i++)
+    if (!route_lacks(routes[i], &target->profile, &target->runtime))
+      LIST_PUSH(arena, names, routes[i]->name);
+  return names;
+}
+
+static json_t *target_json(const Target *target, Arena *arena) {
   const TargetIdentity *about = &target->about;
-  return json_pack("{so so so so so so so sb so}", "id", text_to_json(about->id), "platform",
+  return json_pack("{so so so so so so so sb so so}", "id", text_to_json(about->id), "platform",
                    text_to_json(about->platform), "device", text_to_json(about->device), "driver",
                    text_to_json(about->driver), "icd", text_to_json(about->icd), "build_options",
                    text_to_json(target->options), "extensions",
                    text_to_json(target->profile.extensions), "compile_only", !target->runs_kernels,
-                   "error", text_to_json(target->error));
+                   "error", text_to_json(target->error), "routes",
+                   json_of_texts(route_names(target, arena)));
 }
 
-static void print_target(const Target *target) {
+static void print_target(const Target *target, Arena *arena) {
   const TargetIdentity *about = &target->about;
   const Profile *profile = &target->profile;
   printf("%s\n  %s, driver %s\n  %s\n", about->id, about->platform, about->driver, about->device);
@@ -26,15 +38,17 @@ static void print_target(const Target *target) {
       printf(", %s", features[i].label);
   if (profile->images)
     fputs(", images", stdout);
-  if (!target->runs_kernels)
+  if (!target->runs_kernels) {
     puts("; compiles only");
-  else
-    printf("; groups of up to %zu\n", profile->max_group_size);
+    return;
+  }
+  printf("; groups of up to %zu\n", profile->max_group_size);
+  cli_print_list("  routes:", route_names(target, arena));
 }
 
-static void print_targets(const Targets *targets) {
+static void print_targets(const Targets *targets, Arena *arena) {
   for (size_t i = 0; i < targets->count; i++)
-    print_target(&targets->items[i]);
+    print_target(&targets->items[i], arena);
   if (targets->count_with_errors > targets->count)
     puts(targets->count ? "\nNot usable:" : "Not usable:");
   for (size_t i = targets->count; i < targets->count_with_errors; i++) {
@@ -52,10 +66,10 @@ static int list_devices(void *context) {
   if (options->json) {
     json_t *list = json_array();
     for (size_t i = 0; i < targets.count_with_errors; i++)
-      json_array_append_new(list, target_json(&targets.items[i]));
+      json_array_append_new(list, target_json(&targets.items[i], &options->arena));
     cli_print_json(json_pack("{si so}", "format", 1, "targets", list));
   } else {
-    print_targets(&targets);
+    print_targets(&targets, &options->arena);
   }
   if (!targets_answer_requests(&targets, NULL, &error))
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);

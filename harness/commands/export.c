@@ -44,7 +44,7 @@ static int write_exports(Options *options, const Finding *finding, const Prepare
                    prepared_signature(test),
                    prepared_input(test),
                    prepared_expectation(test),
-                   finding->kind == FAILURE_WRONG_RESULT ? finding->mismatches : NULL,
+                   finding->mismatch_count ? finding->mismatches : NULL,
                    finding->argument};
   const struct {
     bool is_wanted;

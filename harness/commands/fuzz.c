@@ -22,6 +22,7 @@ enum {
   KEY_GENERATE,
   KEY_PROGRAMS,
   KEY_VARIANTS,
+  KEY_ROUTE,
 };
 enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000, USUAL_PROGRAMS = 10 };
 
@@ -47,6 +48,10 @@ static const struct argp_option options_table[] = {
      "start from these cases: a test, a folder of them, or an earlier OUT; repeatable", 0},
     {"pin", KEY_PIN, "TEXT", 0,
      "keep to the kernel's contract: n=64, n=1..64, data[256], local=8,2; repeatable", 0},
+    {"route", KEY_ROUTE, "NAME", 0,
+     "send each case through this route of the host API, or only the `plain` one; repeatable "
+     "(default: with --cases plain, else all)",
+     0},
     {"blind", KEY_BLIND, NULL, OPTION_HIDDEN, "random inputs, as a baseline for the search", 0},
     {0},
 };
@@ -94,6 +99,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_PRELUDE: options->files.options.prelude = value; break;
   case KEY_SEEDS: LIST_PUSH(arena, options->seed_paths, value); break;
   case KEY_PIN: parse_pin(state, value, options); break;
+  case KEY_ROUTE: cli_parse_route(state, value, &campaign->routes, arena); break;
   case KEY_BLIND: campaign->blind = true; break;
   case KEY_GENERATE: options->generates = true; break;
   case KEY_VARIANTS: options->varies = true; break;

@@ -66,6 +66,20 @@ static void print_skips(const json_t *target) {
     printf("    %lld: for other reasons, which --json lists\n", rest);
 }
 
+static void print_routes(const json_t *target) {
+  json_t *counts = json_object_get(target, "routes"), *count;
+  const char *name;
+  Arena arena = {0};
+  Strings items = {0};
+  json_object_foreach(counts, name, count) {
+    if (strcmp(name, PLAIN_ROUTE))
+      LIST_PUSH(&arena, items, arena_printf(&arena, "%s %lld", name, json_integer_value(count)));
+  }
+  if (items.count)
+    cli_print_list("    also by route:", items);
+  arena_free(&arena);
+}
+
 static bool compared_nothing(const json_t *target) {
   return !json_count(target, "compared") && !*json_text(target, "error");
 }
@@ -87,6 +101,7 @@ static void print_targets(const json_t *summary) {
     if (compared_nothing(target))
       printf("    it %s nothing, so it was not tested\n", only_builds ? "compiled" : "compared");
     print_skips(target);
+    print_routes(target);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/execute/observation.h"
 #include "harness/execute/target.h"
+#include "harness/routes/script.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,12 +38,22 @@ typedef struct {
   const Case *input;
   const Expectation *expectation; // Defined; or NULL for a case that is only to be run.
   unsigned sub_group_size;        // That the expectation assumes.
+  bool fits_sub_buffers;          // They can pass its arguments with offsets: see routes/views.h.
+  const Itinerary *itinerary;     // NULL for the plain route.
 } Launch;
+
+static inline Delivery launch_delivery(const Launch *launch, const Target *target,
+                                       const Workload *workload) {
+  return (Delivery){launch->itinerary, &target->profile,    &target->runtime,
+                    workload->source,  workload->options,   workload->signature,
+                    launch->input,     launch->expectation, launch->fits_sub_buffers};
+}
 
 // Zeroes are the defaults: one write and one read for all the cases, with guard zones.
 typedef struct {
   bool plain;      // One case at a time, each buffer on its own, and so no guard zones.
   bool keep_bytes; // Fill Actual.bytes.
+  bool is_brisk;   // A route holds commands back only briefly, and so may miss a missing wait.
   // Skip the remaining cases once observation_loss() adds up to this; 0 for no limit.
   unsigned loss_limit;
   // Turns the pass of a launch that ran to its end into a failure, if its outputs are wrong. It is

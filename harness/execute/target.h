@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/drivers/driver.h"
-#include "oracles/support/model/profile.h"
+#include "harness/routes/route.h"
 
 // Zeroes find every installed driver.
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
   const char *advice;  // What can be done about that.
   const char *options; // Build options.
   Profile profile;
+  Runtime runtime;
   const Driver *driver;
   const char *library;
   unsigned device_index;

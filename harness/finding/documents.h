@@ -14,9 +14,9 @@ json_t *record_to_json(const Finding *finding, Arena *arena);
 // Fills those parts, and `history_count`.
 bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *error);
 
-// repro.c
-char *reproducer_format(const Finding *finding, const Signature *signature,
-                        const Expectation *expectation, Arena *arena);
+// repro.c, and FINDING_DATA if it needs that.
+bool reproducer_write(const char *folder, const Finding *finding, const Signature *signature,
+                      const Expectation *expectation, Error *error);
 // For report.md: a list of the rules of floating point that bear on the wrong values, given `code`,
 // the part of the source that the kernel needs. "" unless floats are wrong.
 const char *float_rules_of(const Finding *finding, const char *code, Arena *arena);

@@ -69,6 +69,27 @@ const char *evidence_family(const TargetIdentity *target, Arena *arena) {
   return family_of(driver_for_platform(target->platform, arena), target->platform, arena);
 }
 
+static void read_route(const Itinerary *itinerary, Evidence *evidence, Arena *arena) {
+  evidence->route = itinerary_is_plain(itinerary) ? "" : itinerary_names(itinerary, arena);
+  evidence->tests_runtime = itinerary_tests_runtime(itinerary);
+  evidence->builds_otherwise = itinerary->legs[PART_PROGRAM].route;
+}
+
+// The kernel is beside the point, unless it is built in another way: then reduction may show that
+// the compiler needs some feature of it.
+static void leave_out_kernel(const Finding *finding, Evidence *evidence) {
+  evidence->calls = finding->route_calls;
+  evidence->is_minimal = !evidence->builds_otherwise || finding->is_coarsely_reduced;
+  evidence->is_presumed_minimal = false;
+  evidence->wrongness = VALUE_IS_NO_FLOAT;
+  if (!evidence->builds_otherwise || !evidence->is_minimal)
+    evidence->features = (Strings){0};
+  if (evidence->message.is_telling || finding->kind == FAILURE_API_ERROR)
+    return;
+  evidence->class = finding->kind == FAILURE_HANG ? "runtime-hang" : "runtime";
+  evidence->message.text = "";
+}
+
 Evidence evidence_of(const Finding *finding, Arena *arena) {
   const char *platform = finding->target.platform ? finding->target.platform : "";
   const Driver *driver = driver_for_platform(platform, arena);
@@ -86,6 +107,9 @@ Evidence evidence_of(const Finding *finding, Arena *arena) {
   if (finding->caveats & CAVEAT_DIVISION)
     LIST_PUSH(arena, evidence.features, "division-by-zero");
   read_switches(finding, driver, &evidence, arena);
+  read_route(&finding->test.itinerary, &evidence, arena);
+  if (evidence.tests_runtime)
+    leave_out_kernel(finding, &evidence);
   return evidence;
 }
 
@@ -98,10 +122,11 @@ static void keep_all(Strings *texts, Arena *arena) {
 
 void evidence_keep(Evidence *evidence, Arena *arena) {
   const char **texts[] = {&evidence->family, &evidence->message.text, &evidence->message.pass,
-                          &evidence->pass};
+                          &evidence->pass, &evidence->route};
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     *texts[i] = arena_printf(arena, "%s", *texts[i]);
-  Strings *lists[] = {&evidence->passing, &evidence->failing, &evidence->late, &evidence->features};
+  Strings *lists[] = {&evidence->passing, &evidence->failing, &evidence->late, &evidence->features,
+                      &evidence->calls};
   for (size_t i = 0; i < COUNT_OF(lists); i++)
     keep_all(lists[i], arena);
 }
@@ -133,8 +158,12 @@ const char *evidence_key(const Evidence *evidence, Arena *arena) {
   const char *key = arena_printf(arena, "%s:%s", evidence->family, evidence->class);
   key = with_part(key, evidence->message.is_telling ? "says" : "ends",
                   message_slug(evidence, arena), arena);
+  key = with_part(key, "route", evidence->route, arena);
   if (evidence->message.is_telling)
     return key;
+  if (evidence->tests_runtime)
+    return with_part(with_part(key, "calls", text_join(evidence->calls, ",", arena), arena),
+                     "needs", text_join(evidence->features, ",", arena), arena);
   key = with_part(key, evidence->is_pinpointed ? "blames" : "passes",
                   text_join(evidence->passing, ",", arena), arena);
   const char *features = text_join(evidence->features, ",", arena);
@@ -149,7 +178,8 @@ bool evidence_from_key(const char *key, Arena *arena, Evidence *evidence) {
   Strings parts = text_split(key, ":", arena);
   if (parts.count < 2)
     return false;
-  *evidence = (Evidence){parts.items[0], parts.items[1], {"", .pass = ""}, .pass = ""};
+  *evidence = (Evidence){parts.items[0], parts.items[1], {"", .pass = ""}, .pass = "", .route = ""};
+  Itinerary itinerary;
   for (size_t i = 2; i < parts.count; i++) {
     Strings pair = text_split(parts.items[i], "=", arena);
     if (pair.count != 2)
@@ -164,6 +194,11 @@ bool evidence_from_key(const char *key, Arena *arena, Evidence *evidence) {
     } else if (!strcmp(name, "needs") || !strcmp(name, "has")) {
       evidence->features = text_split(strcmp(value, "nothing") ? value : "", ",", arena);
       evidence->is_minimal = !strcmp(name, "needs");
+    } else if (!strcmp(name, "route") && itinerary_parse(value, &itinerary, &(Error){0})) {
+      read_route(&itinerary, evidence, arena);
+      evidence->is_minimal = evidence->tests_runtime && !evidence->builds_otherwise;
+    } else if (!strcmp(name, "calls")) {
+      evidence->calls = text_split(value, ",", arena);
     } else if (strcmp(name, "value") && strcmp(name, "n")) {
       return false;
     }
@@ -216,12 +251,33 @@ static bool contradicts(const Evidence *one, const Evidence *other) {
   arena_free(&arena);
   if (differs || one->message.is_telling)
     return differs;
+  if (one->tests_runtime || other->tests_runtime)
+    return one->tests_runtime != other->tests_runtime;
+  if (strcmp(one->route, other->route))
+    return true;
   if (one->is_pinpointed || other->is_pinpointed)
     return one->is_pinpointed != other->is_pinpointed ||
            strcmp(one->passing.items[0], other->passing.items[0]);
   Wrongness left = telling_wrongness(one), right = telling_wrongness(other);
   return (left && right && left != right) || has_other_workaround(one, other) ||
          has_other_workaround(other, one);
+}
+
+static bool has_calls_of(const Evidence *one, const Evidence *other) {
+  for (size_t i = 0; i < other->calls.count; i++)
+    if (!text_is_among(other->calls.items[i], one->calls))
+      return false;
+  return true;
+}
+
+// One route may fail in two of its calls, and two routes in one call that both make.
+static double compare_routes(const Evidence *one, const Evidence *other, bool differ_in_features) {
+  bool has_all = has_calls_of(one, other), has_no_more = has_calls_of(other, one);
+  bool is_same = strcmp(one->route, other->route) ? has_all && has_no_more && one->calls.count
+                                                  : has_all || has_no_more;
+  if (!is_same || (one->is_minimal && other->is_minimal && differ_in_features))
+    return 0;
+  return one->is_minimal && other->is_minimal && has_all && has_no_more ? 1 : LIKENESS_SAME;
 }
 
 // If only one of them is minimal, that is `one`.
@@ -235,6 +291,8 @@ static double compare(const Evidence *one, const Evidence *other) {
   bool lacks_specific = false, has_more_specific = false;
   weigh(one, other, &own, &shared, &lacks_specific);
   weigh(other, one, &theirs, &shared, &has_more_specific);
+  if (one->tests_runtime)
+    return compare_routes(one, other, lacks_specific || has_more_specific);
   double overlap = own + theirs > 0 ? shared / (own + theirs - shared) : 1;
   bool has_passes = *one->pass && *other->pass,
        is_same_pass = has_passes && !strcmp(one->pass, other->pass);

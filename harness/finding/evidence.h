@@ -8,6 +8,8 @@ typedef struct {
   const char *family; // Of the driver.
   // "wrong-code" for all that a miscompiled kernel may do: a wrong result, a stray write, a crash
   // of its own or a hang. "crash" for one of the driver. Otherwise the kind of failure.
+  // "runtime" for wrong bytes, wherever they show, and for a crash that names no cause, if these
+  // come only through a route that tests the runtime.
   const char *class;
   Message message;
   Strings passing, failing; // The names of the switches that were tried, by result.
@@ -22,6 +24,9 @@ typedef struct {
   // Where one wrong value stands again and again for one right value: a hash of the two. Else 0.
   uint64_t substitution;
 
+  const char *route; // As itinerary_names(), or "" for the plain route.
+  Strings calls;     // Finding.route_calls
+  bool tests_runtime, builds_otherwise;
 } Evidence;
 
 Evidence evidence_of(const Finding *finding, Arena *arena);

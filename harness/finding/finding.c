@@ -18,7 +18,7 @@
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
 static const char *const own_names[] = {"kernel.cl",    "case.json", "case.data", "before",
                                         "finding.json", "repro.c",   "report.md", FINDING_IR,
-                                        FINDING_PIGLIT, FINDING_SIM};
+                                        FINDING_PIGLIT, FINDING_SIM, FINDING_DATA};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {
@@ -33,7 +33,11 @@ void finding_describe(Finding *finding, const PreparedTest *test, const Observat
                              test->oracle.benign_races,
                              prepared_input(test),
                              history,
-                             history_count};
+                             .history_count = history_count};
+  if (prepared_itinerary(test))
+    finding->test.itinerary = *prepared_itinerary(test);
+  finding->route_calls = prepared_route_calls(test, arena);
+  finding->prepared = test;
   finding->sub_group_size = test->kernel ? test->launches[history_count].sub_group_size : 0;
   finding->caveats = test->kernel ? prepared_expectation(test)->caveats : 0;
   finding->kind = failure->kind;
@@ -42,8 +46,9 @@ void finding_describe(Finding *finding, const PreparedTest *test, const Observat
   finding->summary = describe_failure(test, failure, arena);
   finding->log = arena_printf(arena, "%s%s", failure->log, failure->frames);
   finding->argument = failure->argument;
-  finding->stray_offset =
-      failure->kind == FAILURE_STRAY_WRITE ? failure->actuals[failure->argument].stray_offset : 0;
+  finding->stray_offset = failure->kind == FAILURE_STRAY_WRITE && failure->actuals
+                              ? failure->actuals[failure->argument].stray_offset
+                              : 0;
   finding->mismatch_count = failure->mismatch_count;
   for (size_t i = 0; i < failure->mismatch_count && i < FAILURE_MISMATCHES; i++)
     finding->mismatches[i] = failure->mismatches[i];
@@ -88,8 +93,7 @@ static bool write_files(const char *folder, const Finding *finding, const Signat
                                                               .input = *finding->test.input},
                                                   signature, error)) &&
          write_text(folder, "kernel.cl", finding->test.source.text, arena, error) &&
-         write_text(folder, "repro.c", reproducer_format(finding, signature, expectation, arena),
-                    arena, error) &&
+         reproducer_write(folder, finding, signature, expectation, error) &&
          write_text(folder, "report.md", report_format(finding, signature, arena), arena, error) &&
          write_record(folder, record_to_json(finding, arena), arena, error);
 }

@@ -18,6 +18,9 @@ typedef struct {
   const char *repairs;     // What `check` changed in an application's launch, to make it defined.
   TestCase test;           // Its options are all of them: the target's and the test's own.
   unsigned sub_group_size; // As OracleOptions.
+  Strings route_calls;     // As prepared_route_calls().
+  // What finding_describe() was given, for the scripts of repro.c. NULL once it has been read.
+  const PreparedTest *prepared;
 
   // For a wrong result or a stray write: the first argument that is wrong.
   size_t argument;
@@ -45,13 +48,14 @@ typedef struct {
   const char *attachments_in; // The folder that has them, until the finding is written.
 } Finding;
 
-// Fills in the target, the test, and what `failure` showed.
+// Fills in the target, the test, and what `failure` showed. `test` must last until it is written.
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena);
 
 // In a finding's folder: the finding as it was before it was reduced, the driver's IR, and what
 // `export` writes.
 #define FINDING_ORIGINAL "original"
+#define FINDING_DATA "repro.data" // The large buffers of repro.c.
 #define FINDING_IR "ir"
 #define FINDING_PIGLIT "piglit.cl"
 #define FINDING_SIM "case.sim"

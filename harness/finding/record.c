@@ -117,6 +117,9 @@ json_t *record_to_json(const Finding *finding, Arena *arena) {
                 finding->is_coarsely_reduced, "fully_reduced", finding->is_fully_reduced,
                 "examined", finding->is_examined, "fails_without_passes",
                 finding->fails_without_passes, "attachments", json_of_texts(finding->attachments)));
+  json_object_set_new(object, "route",
+                      json_string(itinerary_text(&finding->test.itinerary, arena)));
+  json_object_set_new(object, "route_calls", json_of_texts(finding->route_calls));
   json_object_set_new(object, "limits", limits_to_json(finding, arena));
   return object;
 }
@@ -202,6 +205,7 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
       .is_fully_reduced = json_flag(object, "fully_reduced"),
       .is_examined = json_flag(object, "examined"),
       .fails_without_passes = json_flag(object, "fails_without_passes"),
+      .route_calls = json_copy_texts(object, "route_calls", arena),
       .attachments = json_copy_texts(object, "attachments", arena),
       .deviation = {number_at(deviation, "checked"), strtod(json_text(deviation, "ulps"), NULL),
                     strtod(json_text(deviation, "relative"), NULL)},
@@ -211,6 +215,9 @@ bool record_from_json(json_t *object, Arena *arena, Finding *finding, Error *err
 #define X(key, member) finding->member = json_copy_text(object, key, arena);
   FINDING_STRINGS(X)
 #undef X
+  if (json_object_get(object, "route") &&
+      !itinerary_parse(json_text(object, "route"), &finding->test.itinerary, error))
+    return error_set(error, "in \"route\": %s", error->message);
   target_from_json(json_object_get(object, "target"), arena, &finding->target);
   if (!limits_from_json(json_object_get(object, "limits"), arena, &finding->test.source.limits,
                         error) ||

@@ -171,6 +171,8 @@ const char *report_launch(const Finding *finding, const Signature *signature, Ar
       write_contents(out, argument, arena);
     else
       fputs("NULL", out);
+    if (argument->offset)
+      fprintf(out, "; the kernel gets a pointer %zu bytes into it", argument->offset);
   }
   return text_end(&text, arena);
 }
@@ -193,10 +195,12 @@ static const char *outcome(const Finding *finding, const Signature *signature, A
       [FAILURE_BUILD_HANG] = "a build or an error",
       [FAILURE_BUILD_REJECTS_VALID] = "a build",
       [FAILURE_BUILD_ACCEPTS_INVALID] = "an error"};
-  if (finding->kind != FAILURE_WRONG_RESULT)
+  if (!finding->mismatch_count)
     return arena_printf(arena, "- Expected: %s.\n- Actual: %s",
-                        expected[finding->kind] ? expected[finding->kind]
-                                                : "the launch runs to its end",
+                        itinerary_tests_runtime(&finding->test.itinerary)
+                            ? "each call does what the API specification says, and no more"
+                        : expected[finding->kind] ? expected[finding->kind]
+                                                  : "the launch runs to its end",
                         code_span(without_folders(or_empty(finding->summary), arena), arena));
   const Parameter *parameter = &signature->parameters[finding->argument];
   Text text;
@@ -235,11 +239,12 @@ static const char *trials(const Finding *finding, const Evidence *evidence, bool
     if (is_other_version(finding, trial, evidence) != of_versions)
       continue;
     const char *name = or_empty(is_change ? trial->change : trial->target);
-    list = arena_printf(arena, "%s%s- %s %s: %s%s%s", list, *list ? "\n" : "",
-                        is_change ? "With" : "On",
-                        strcmp(name, TRIAL_LOCAL_SIZE) ? code_span(name, arena) : name,
-                        trial_result_text(trial->result), has_detail ? ", " : "",
-                        has_detail ? code_span(without_folders(trial->detail, arena), arena) : "");
+    list = arena_printf(
+        arena, "%s%s- %s %s: %s%s%s", list, *list ? "\n" : "", is_change ? "With" : "On",
+        strcmp(name, TRIAL_LOCAL_SIZE) && strcmp(name, TRIAL_PLAIN_ROUTE) ? code_span(name, arena)
+                                                                          : name,
+        trial_result_text(trial->result), has_detail ? ", " : "",
+        has_detail ? code_span(without_folders(trial->detail, arena), arena) : "");
   }
   return list;
 }
@@ -289,7 +294,8 @@ static const char *commands(const Finding *finding, Arena *arena) {
 
 static const char *tracker(const Finding *finding, Arena *arena) {
   const Driver *driver = driver_for_platform(or_empty(finding->target.platform), arena);
-  bool is_runtime = finding->kind == FAILURE_API_ERROR || finding->kind == FAILURE_CRASH;
+  bool is_runtime = finding->kind == FAILURE_API_ERROR || finding->kind == FAILURE_CRASH ||
+                    itinerary_tests_runtime(&finding->test.itinerary);
   const char *address =
       is_runtime && *driver->runtime_tracker ? driver->runtime_tracker : driver->tracker;
   return *address ? arena_printf(arena, "File it at %s, with `repro.c` and `kernel.cl` attached.",
@@ -339,6 +345,12 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       {"launch", finding->test.input
                      ? code_block("text", report_launch(finding, signature, arena), arena)
                      : ""},
+      {"route", itinerary_is_plain(&finding->test.itinerary)
+                    ? ""
+                    : code_span(itinerary_text(&finding->test.itinerary, arena), arena)},
+      {"route_calls", finding->route_calls.count
+                          ? code_span(text_join(finding->route_calls, ", ", arena), arena)
+                          : ""},
       {"history", finding->test.history_count
                       ? arena_printf(arena, "%zu other launch%s", finding->test.history_count,
                                      finding->test.history_count > 1 ? "es" : "")

@@ -1,5 +1,6 @@
 // repro.c: the template has the helpers, and keeps those that the case needs; here each launch
-// becomes a function of straight-line calls. Users' text goes only into string literals.
+// becomes a function of straight-line calls, which for a route are its script. Users' text goes
+// only into string literals.
 #include "harness/finding/documents.h"
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/file.h"
@@ -10,37 +11,20 @@
 #include <ctype.h>
 #include <math.h>
 
+enum { LARGEST_ARRAY = 256 << 10 }; // In bytes. More goes into a side file.
+
 typedef struct {
   FILE *out;
   Arena *arena;
   const Signature *signature;
   bool wants_guards;
+  const char *folder, *function; // The second is the one that is being written.
+  Error *error;
+  bool has_failed;
   // The helpers that have been called.
   bool arguments, data, buffers, reads_buffers, guards, images, reads_images, samplers, compares,
-      latitude;
+      latitude, planes, files, plain;
 } Writer;
-
-// A C string literal, with one piece for each line if there is an `indent`.
-static char *literal(const char *bytes, const char *indent, Arena *arena) {
-  Text text;
-  FILE *out = text_begin(&text);
-  fprintf(out, "%s\"", indent ? indent : "");
-  for (const char *c = bytes; c && *c; c++) {
-    bool ends_trigraph = *c == '?' && c > bytes && c[-1] == '?';
-    if (*c == '\n' && indent && c[1])
-      fprintf(out, "\\n\"\n%s\"", indent);
-    else if (*c == '\n' || *c == '\t')
-      fputs(*c == '\n' ? "\\n" : "\\t", out);
-    else if (*c == '"' || *c == '\\' || ends_trigraph)
-      fprintf(out, "\\%c", *c);
-    else if (isprint((unsigned char)*c))
-      fputc(*c, out);
-    else
-      fprintf(out, "\\%03o", (unsigned char)*c);
-  }
-  fputc('"', out);
-  return text_end(&text, arena);
-}
 
 static const char *constant(Scalar scalar, uint64_t bits, Arena *arena) {
   const char *text = number_decimal(scalar, bits, arena);
@@ -80,12 +64,27 @@ static void write_array(Writer *writer, const char *name, size_t index, Scalar s
   fputs("};\n", writer->out);
 }
 
+// Gives the expression that reads the bytes.
+static const char *write_side_file(Writer *writer, const char *name, size_t index,
+                                   const uint8_t *bytes, size_t size) {
+  Arena *arena = writer->arena;
+  const char *file = arena_printf(arena, FINDING_DATA "/%s-%s%zu", writer->function, name, index);
+  writer->files = true;
+  writer->has_failed =
+      writer->has_failed ||
+      !folder_make(path_join(arena, writer->folder, FINDING_DATA), writer->error) ||
+      !file_write(path_join(arena, writer->folder, file), bytes, size, writer->error);
+  return arena_printf(arena, "load(\"%s\", %zu)", file, size);
+}
+
 // Declares the shortest pattern, and gives the expression for all of the bytes.
 static const char *write_data(Writer *writer, const char *name, size_t index, Scalar scalar,
                               const uint8_t *bytes, size_t size) {
+  size_t period = contents_period(bytes, size, scalar_size(scalar));
   writer->data = true;
-  write_array(writer, name, index, scalar, bytes,
-              contents_period(bytes, size, scalar_size(scalar)));
+  if (period > LARGEST_ARRAY)
+    return write_side_file(writer, name, index, bytes, size);
+  write_array(writer, name, index, scalar, bytes, period);
   return arena_printf(writer->arena, "REPEAT(%s%zu, %zu)", name, index, size);
 }
 
@@ -198,7 +197,65 @@ static const char *latitude_rows(const Output *output, Arena *arena) {
   return text_end(&text, arena);
 }
 
-static void write_comparison(Writer *writer, const Output *output, const Argument *argument) {
+// The same as three side files, each as large as the output: see allow_planes() in the template.
+static void write_planes(Writer *writer, const Output *output, const char *name) {
+  size_t index = output->argument;
+  uint8_t *rules = arena_alloc(writer->arena, 3 * output->size);
+  uint8_t *low = rules + output->size, *high = low + output->size;
+  Scalar scalar = 0;
+  for (size_t offset = 0; offset < output->size; offset += scalar_size(scalar)) {
+    Value value = output_value(output, offset, &scalar);
+    bool is_range = value.state & VALUE_RANGE;
+    bool is_nan = value.state & VALUE_NAN || scalar_is_nan(scalar, value.low);
+    unsigned kind = value.state & VALUE_UNKNOWN ? 1
+                    : !is_range                 ? (is_nan ? 2 : 0)
+                                : (unsigned)strcspn("  fsu", (char[]){kind_letter(scalar), 0});
+    rules[offset] = (uint8_t)(kind ? kind << 5 | (unsigned)is_nan << 4 | scalar_size(scalar) : 0);
+    // A range between two NaNs has no number in it.
+    scalar_store(scalar, low + offset, is_range ? value.low : UINT64_MAX);
+    scalar_store(scalar, high + offset, is_range ? value.high : UINT64_MAX);
+  }
+  const char *first = write_side_file(writer, "rules", index, rules, output->size);
+  const char *second = write_side_file(writer, "low", index, low, output->size);
+  fprintf(writer->out,
+          "  allow_planes(%s, %zu, expected%zu, actual%zu,\n      %s,\n      %s,\n      %s);\n",
+          name, output->size, index, index, first, second,
+          write_side_file(writer, "high", index, high, output->size));
+  writer->latitude = writer->planes = true;
+}
+
+static void write_latitude(Writer *writer, const Output *output, const char *name) {
+  size_t index = output->argument;
+  if (output->size > LARGEST_ARRAY) {
+    write_planes(writer, output, name);
+    return;
+  }
+  const char *rows = latitude_rows(output, writer->arena);
+  if (*rows)
+    fprintf(writer->out,
+            "  static const Latitude free%zu[] = {\n%s  };\n"
+            "  allow(%s, free%zu, sizeof free%zu / sizeof(Latitude), expected%zu, actual%zu);\n",
+            index, rows, name, index, index, index, index);
+  writer->latitude |= *rows != '\0';
+}
+
+static void write_reading(Writer *writer, const Output *output, const ImageShape *image) {
+  size_t index = output->argument, region[] = {image->width, image->height, image->depth};
+  if (!output->is_image) {
+    fprintf(writer->out, "  char *actual%zu = read_buffer(arg%zu, %zu);\n", index, index,
+            output->size);
+    writer->reads_buffers = true;
+    return;
+  }
+  image_axis_sizes(image, region);
+  fprintf(writer->out, "  char *actual%zu = read_image(arg%zu, %zu, %zu, %zu, %zu);\n", index,
+          index, region[0], region[1], region[2], output->size);
+  writer->reads_images = true;
+}
+
+// With `reads`, it first reads the output.
+static void write_comparison(Writer *writer, const Output *output, const Argument *argument,
+                             bool reads) {
   FILE *out = writer->out;
   size_t index = output->argument;
   Scalar scalar = contents_scalar(argument);
@@ -206,43 +263,28 @@ static void write_comparison(Writer *writer, const Output *output, const Argumen
   if (type->field_count == 1 && !type->is_aggregate &&
       output->size % scalar_size(type->fields->scalar) == 0)
     scalar = type->fields->scalar;
-  const char *name = literal(writer->signature->parameters[index].name, NULL, writer->arena);
+  const char *name = text_c_literal(writer->signature->parameters[index].name, NULL, writer->arena);
   writer->compares = true;
   fputc('\n', out);
-  const char *data =
-      output->written ? write_data(writer, "result", index, scalar, output->low, output->size)
-                      : arena_printf(writer->arena, "REPEAT(input%zu, %zu)", index, output->size);
-  fprintf(out, "  char *expected%zu = %s, *actual%zu = ", index, data, index);
-  if (output->is_image) {
-    const ImageShape *image = &argument->image;
-    size_t region[] = {image->width, image->height, image->depth};
-    if (image_is_array(image->kind))
-      region[image_axis_count(image->kind)] = image->layers;
-    fprintf(out, "read_image(arg%zu, %zu, %zu, %zu, %zu);\n", index, region[0], region[1],
-            region[2], output->size);
-    writer->reads_images = true;
-  } else {
-    fprintf(out, "read_buffer(arg%zu, %zu);\n", index, output->size);
-    writer->reads_buffers = true;
-  }
-  const char *rows = latitude_rows(output, writer->arena);
-  if (*rows)
-    fprintf(out,
-            "  static const Latitude free%zu[] = {\n%s  };\n"
-            "  allow(%s, free%zu, sizeof free%zu / sizeof(Latitude), expected%zu, actual%zu);\n",
-            index, rows, name, index, index, index, index);
-  writer->latitude |= *rows != '\0';
+  bool is_small = output->size <= LARGEST_ARRAY;
+  const char *data = output->written || (reads && !is_small)
+                         ? write_data(writer, "result", index, scalar, output->low, output->size)
+                         : arena_printf(writer->arena, reads ? "REPEAT(input%zu, %zu)" : "input%zu",
+                                        index, output->size);
+  fprintf(out, "  char *expected%zu = %s;\n", index, data);
+  if (reads)
+    write_reading(writer, output, &argument->image);
+  write_latitude(writer, output, name);
   fprintf(out, "  compare(%s, '%c', %u, %zu, expected%zu, actual%zu);\n", name, kind_letter(scalar),
           scalar_size(scalar), output->size / scalar_size(scalar), index, index);
 }
 
 // Without an expectation, the case only runs.
-static void write_launch(Writer *writer, const char *function, const Case *input,
-                         const Expectation *expectation) {
+static void write_launch(Writer *writer, const Case *input, const Expectation *expectation) {
   FILE *out = writer->out;
   const NDRange *range = &input->range;
-  fprintf(out, "\nstatic void %s(void) {\n  begin(%s);\n", function,
-          literal(input->kernel, NULL, writer->arena));
+  writer->plain = true;
+  fprintf(out, "  begin(%s);\n", text_c_literal(input->kernel, NULL, writer->arena));
   for (size_t i = 0; i < input->argument_count; i++)
     write_argument(writer, i, &input->arguments[i]);
   fprintf(out, "\n  launch(%u", range->dimensions);
@@ -256,13 +298,76 @@ static void write_launch(Writer *writer, const char *function, const Case *input
       continue;
     writer->guards = writer->reads_buffers = true;
     fprintf(out, "  check_guards(%s, arg%zu, %zu, '\\x%02x');\n",
-            literal(writer->signature->parameters[i].name, NULL, writer->arena), i,
+            text_c_literal(writer->signature->parameters[i].name, NULL, writer->arena), i,
             input->arguments[i].size, guard_byte(i));
   }
   for (size_t i = 0; expectation && i < expectation->output_count; i++)
     write_comparison(writer, &expectation->outputs[i],
-                     &input->arguments[expectation->outputs[i].argument]);
-  fputs("}", out);
+                     &input->arguments[expectation->outputs[i].argument], true);
+}
+
+static bool has_name(const char *statements, const char *stem, size_t index, Arena *arena) {
+  const char *name = arena_printf(arena, "%s%zu", stem, index);
+  for (const char *at = statements; (at = strstr(at, name)); at++)
+    if (strchr(" (", at[-1]) && strchr(" ,)", at[strlen(name)]))
+      return true;
+  return false;
+}
+
+// Gives the script's statements.
+static const char *write_script(Writer *writer, Script script, const Case *input,
+                                const Expectation *expectation) {
+  FILE *out = writer->out;
+  const char *statements = script_print(script, writer->arena);
+  for (size_t i = 0; i < input->argument_count; i++) {
+    const Argument *argument = &input->arguments[i];
+    if (!argument->bytes || !has_name(statements, "input", i, writer->arena))
+      continue;
+    fprintf(out, "  // %s\n", writer->signature->parameters[i].name);
+    fprintf(
+        out, "  char *input%zu = %s;\n", i,
+        write_data(writer, "first", i, contents_scalar(argument), argument->bytes, argument->size));
+    if (has_name(statements, "actual", i, writer->arena))
+      fprintf(out, "  char *actual%zu = repeat(\"\", 1, %zu);\n", i, argument->size);
+  }
+  fprintf(out, "\n%s", statements);
+  for (size_t i = 0; expectation && i < expectation->output_count; i++)
+    write_comparison(writer, &expectation->outputs[i],
+                     &input->arguments[expectation->outputs[i].argument], false);
+  return statements;
+}
+
+// Writes a function for each launch, and one for a route of the program. Gives the calls to the
+// first kind, and adds the statements of all scripts to `scripts`.
+static const char *write_functions(Writer *writer, const Finding *finding,
+                                   const Expectation *expectation, Strings *scripts) {
+  Arena *arena = writer->arena;
+  const TestCase *test = &finding->test;
+  const char *calls = "";
+  for (size_t i = 0; test->input && i <= test->history_count; i++) {
+    bool is_last = i == test->history_count;
+    const Case *input = is_last ? test->input : &test->history[i];
+    bool has_script = delivery_needs_script(is_last ? &test->itinerary : NULL, input);
+    Delivery delivery = has_script ? prepared_delivery(finding->prepared, i) : (Delivery){0};
+    if (is_last && test->itinerary.legs[PART_PROGRAM].route) {
+      LIST_PUSH(arena, *scripts, script_print(script_of_build(&delivery, arena), arena));
+      fprintf(writer->out, "\nstatic void build(void) {\n%s}\n",
+              scripts->items[scripts->count - 1]);
+    }
+    // A launch that the device does not allow was not made either.
+    Script script = has_script ? script_of_launch(&delivery, arena) : (Script){0};
+    if (script.obstacle)
+      continue;
+    writer->function = is_last ? "test" : arena_printf(arena, "before_%zu", i + 1);
+    fprintf(writer->out, "\nstatic void %s(void) {\n", writer->function);
+    if (has_script)
+      LIST_PUSH(arena, *scripts, write_script(writer, script, input, is_last ? expectation : NULL));
+    else
+      write_launch(writer, input, is_last ? expectation : NULL);
+    fputs(is_last ? "}" : "}\n", writer->out);
+    calls = arena_printf(arena, "%s  %s();\n", calls, writer->function);
+  }
+  return calls;
 }
 
 // The reader decides whether to set them: the fault may be in what they turn on.
@@ -272,38 +377,41 @@ static const char *variable_notes(const TargetIdentity *target, Arena *arena) {
        variable && variable < target->environment.items + target->environment.count; variable++)
     notes = arena_printf(
         arena, "%s  if (!getenv(%s))\n    puts(\"Note: the fault was seen with \" %s);\n", notes,
-        literal(arena_string(arena, *variable, strcspn(*variable, "=")), NULL, arena),
-        literal(*variable, NULL, arena));
+        text_c_literal(arena_string(arena, *variable, strcspn(*variable, "=")), NULL, arena),
+        text_c_literal(*variable, NULL, arena));
   return notes;
 }
 
-char *reproducer_format(const Finding *finding, const Signature *signature,
-                        const Expectation *expectation, Arena *arena) {
+bool reproducer_write(const char *folder, const Finding *finding, const Signature *signature,
+                      const Expectation *expectation, Error *error) {
   FailureKind kind = finding->kind;
+  Arena own = {0}, *arena = &own;
   Text launches;
-  Writer writer = {text_begin(&launches), arena, signature,
-                   .wants_guards = kind == FAILURE_STRAY_WRITE};
-  const char *calls = "";
-  for (size_t i = 0; finding->test.input && i <= finding->test.history_count; i++) {
-    bool is_last = i == finding->test.history_count;
-    const char *function = is_last ? "test" : arena_printf(arena, "before_%zu", i + 1);
-    write_launch(&writer, function, is_last ? finding->test.input : &finding->test.history[i],
-                 is_last ? expectation : NULL);
-    fputs(is_last ? "" : "\n", writer.out);
-    calls = arena_printf(arena, "%s  %s();\n", calls, function);
-  }
+  Writer writer = {text_begin(&launches),       arena,  signature,
+                   kind == FAILURE_STRAY_WRITE, folder, .error = error};
+  Strings scripts = {0};
+  const char *calls = write_functions(&writer, finding, expectation, &scripts);
+  const char *statements = text_join(scripts, "", arena);
+  const char *helpers = script_helpers(statements, arena);
+  const Itinerary *itinerary = &finding->test.itinerary;
   const TargetIdentity *target = &finding->target;
   const Blank blanks[] = {
       {"kind", failure_kind_name(kind)},
-      {"file", literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
-      {"source", literal(finding->test.source.text, "    ", arena)},
-      {"options", literal(finding->test.options, NULL, arena)},
-      {"platform", literal(target->platform, NULL, arena)},
-      {"platform_version", literal(target->platform_version, NULL, arena)},
-      {"device", literal(target->device, NULL, arena)},
+      {"file", text_c_literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
+      {"source", text_c_literal(finding->test.source.text, "    ", arena)},
+      {"options", text_c_literal(finding->test.options, NULL, arena)},
+      {"platform", text_c_literal(target->platform, NULL, arena)},
+      {"platform_version", text_c_literal(target->platform_version, NULL, arena)},
+      {"device", text_c_literal(target->device, NULL, arena)},
       {"variables", variable_notes(target, arena)},
       {"launches", text_end(&launches, arena)},
       {"calls", calls},
+      {"route", itinerary_is_plain(itinerary) ? "" : itinerary_text(itinerary, arena)},
+      {"scripts", blank_if(scripts.count)},
+      {"helpers", helpers},
+      {"has_fault", blank_if(strstr(helpers, "fault("))},
+      {"requires", blank_if(strstr(statements, "  require("))},
+      {"builds_otherwise", blank_if(itinerary->legs[PART_PROGRAM].route)},
       {"seconds", kind == FAILURE_HANG         ? "30"
                   : kind == FAILURE_BUILD_HANG ? "90"
                                                : ""},
@@ -323,7 +431,14 @@ char *reproducer_format(const Finding *finding, const Signature *signature,
       HELPER(samplers),
       HELPER(compares),
       HELPER(latitude),
+      HELPER(planes),
+      HELPER(files),
+      HELPER(plain),
       {0},
   };
-  return template_fill(finding_templates, "repro.c.in", blanks, arena);
+  const char *text = template_fill(finding_templates, "repro.c.in", blanks, arena);
+  bool ok = !writer.has_failed &&
+            file_write(path_join(arena, folder, "repro.c"), text, strlen(text), error);
+  arena_free(arena);
+  return ok;
 }

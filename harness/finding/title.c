@@ -2,6 +2,8 @@
 #include "harness/finding/title.h"
 
 #include "harness/finding/features.h"
+#include "harness/routes/failures.h"
+#include "harness/worker/script.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
 
@@ -70,6 +72,8 @@ static const Switch *narrowest_workaround(const Finding *finding, const Evidence
 }
 
 const char *title_guilty(const Finding *finding, const Evidence *evidence, Arena *arena) {
+  if (evidence->tests_runtime)
+    return arena_printf(arena, "the route %s", evidence->route);
   const Switch *workaround =
       *evidence->pass ? NULL : narrowest_workaround(finding, evidence, arena);
   return workaround ? workaround->stage : evidence->pass;
@@ -77,6 +81,16 @@ const char *title_guilty(const Finding *finding, const Evidence *evidence, Arena
 
 const char *title_of(const Finding *finding, const Evidence *evidence, Arena *arena) {
   const char *title = symptom(finding, evidence);
+  if (evidence->tests_runtime && strstr(evidence->route, FAILURE_ROUTE_PREFIX))
+    return arena_printf(arena, "Wrong outcome of %s: %s", evidence->route, finding->summary);
+  if (evidence->tests_runtime && finding->summary && strstr(finding->summary, SCRIPT_EARLY_WORDS))
+    title = "Missing wait";
+  if (*evidence->route)
+    title = arena_printf(arena, "%s on the route %s", title, evidence->route);
+  if (evidence->tests_runtime && !evidence->message.is_telling)
+    return evidence->calls.count
+               ? arena_printf(arena, "%s, with %s", title, text_join(evidence->calls, ", ", arena))
+               : title;
   if (evidence->message.is_telling)
     return arena_printf(arena, "%s: %s", title, evidence->message.text);
   if (*evidence->pass)

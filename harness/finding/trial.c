@@ -57,20 +57,26 @@ static Trial run_anew(Runner *runner, const PreparedTest *test, FailureKind kind
   options += strncmp(options, own, strlen(own)) ? 0 : strlen(own);
   TestCase portable = {*test->compilation.source, options + strspn(options, " "),
                        test->oracle.benign_races, .input = prepared_input(test)};
+  if (prepared_itinerary(test))
+    portable.itinerary = *prepared_itinerary(test);
   return trial_of_test(runner, &portable, test->oracle.step_budget, kind, reruns, arena);
 }
 
 Trial trial_with_change(RunnerPool *pool, const PreparedTest *test, const char *change,
                         FailureKind kind, Reruns reruns, Arena *arena) {
   PreparedTest changed = *test;
-  bool is_option = *change == '-';
+  bool is_option = *change == '-', is_route = !strcmp(change, TRIAL_PLAIN_ROUTE);
+  if (is_route) {
+    changed = prepared_with_itinerary(test, NULL, arena);
+    reruns.guards = GUARDS_ALWAYS; // As a campaign runs it.
+  }
   if (is_option)
     changed.compilation.options = arena_printf(arena, "%s %s", test->compilation.options, change);
   // A switch may change the size of sub-groups, and with that what is to be expected.
   bool may_differ = test->kernel && test->kernel->signature.uses_sub_groups;
   Trial trial = (may_differ ? run_anew : run)(
-      runner_pool_get(pool, test->compilation.target, is_option ? NULL : change), &changed, kind,
-      reruns, arena);
+      runner_pool_get(pool, test->compilation.target, is_option || is_route ? NULL : change),
+      &changed, kind, reruns, arena);
   trial.change = change;
   return trial;
 }

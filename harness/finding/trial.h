@@ -16,6 +16,8 @@ typedef LIST(Trial) Trials;
 
 // The change of a trial in which each work-item is a group of its own.
 #define TRIAL_LOCAL_SIZE "a local size of 1"
+// That of one in which the launch takes no route.
+#define TRIAL_PLAIN_ROUTE "the plain route"
 
 // The one with this change or target, or NULL.
 const Trial *trials_find(Trials trials, const char *name);

@@ -2,8 +2,10 @@
 #include "harness/judge/attempt.h"
 
 #include "harness/execute/log.h"
+#include "harness/worker/script.h"
 #include "oracles/support/formats/source_file.h"
 
+#include <stdlib.h>
 #include <xxhash.h>
 
 static bool give_up(Attempt *attempt, const char *what, const char *detail) {
@@ -83,6 +85,8 @@ bool attempt_prepare(Attempt *attempt, Runner *runner, const TestCase *test) {
     launches[i].input = i < test->history_count ? &test->history[i] : test->input;
     ok = expect(attempt, &own, &launches[i]);
   }
+  if (!itinerary_is_plain(&test->itinerary))
+    launches[test->history_count].itinerary = &test->itinerary;
   oracle_free(own.machine);
   return ok;
 }
@@ -90,6 +94,38 @@ bool attempt_prepare(Attempt *attempt, Runner *runner, const TestCase *test) {
 void attempt_free(Attempt *attempt) {
   forget_program(attempt);
   arena_free(&attempt->arena);
+}
+
+PreparedTest prepared_with_itinerary(const PreparedTest *test, const Itinerary *itinerary,
+                                     Arena *arena) {
+  PreparedTest changed = *test;
+  Launch *launches = arena_copy(arena, test->launches, test->launch_count * sizeof *launches);
+  launches[test->launch_count - 1].itinerary =
+      itinerary_is_plain(itinerary) ? NULL : arena_copy(arena, itinerary, sizeof *itinerary);
+  changed.launches = launches;
+  return changed;
+}
+
+Delivery prepared_delivery(const PreparedTest *test, size_t index) {
+  Workload workload = compilation_workload(&test->compilation, test->kernel);
+  return launch_delivery(&test->launches[index], test->compilation.target, &workload);
+}
+
+static int compare_names(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+Strings prepared_route_calls(const PreparedTest *test, Arena *arena) {
+  Strings names = {0};
+  if (!prepared_itinerary(test))
+    return names;
+  Delivery delivery = prepared_delivery(test, test->launch_count - 1);
+  if (delivery.itinerary->legs[PART_PROGRAM].route)
+    script_list_calls(script_of_build(&delivery, arena), &names, arena);
+  script_list_calls(script_of_launch(&delivery, arena), &names, arena);
+  if (names.count)
+    qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+  return names;
 }
 
 Observation judge_run(Runner *runner, const PreparedTest *test, RunMode mode, Arena *arena) {
@@ -104,6 +140,8 @@ Observation judge_run(Runner *runner, const PreparedTest *test, RunMode mode, Ar
 
 Symptom symptom_of(const PreparedTest *test, const Observation *failure, Arena *arena) {
   FailureKind kind = failure->kind;
+  if (strstr(failure->summary, SCRIPT_EARLY_WORDS))
+    return (Symptom){kind, SCRIPT_EARLY_WORDS};
   if (kind == FAILURE_WRONG_RESULT || kind == FAILURE_STRAY_WRITE || failure_is_hang(kind))
     return (Symptom){kind, NULL};
   // That a compiler crashes on nonsense is another, lesser bug than a crash on a valid source.

@@ -13,6 +13,7 @@ typedef struct {
   // The cases that the same process must run first, if it fails only after them.
   const Case *history;
   size_t history_count;
+  Itinerary itinerary; // Of `input`.
 } TestCase;
 
 // A test that is compiled and has its expectations. Any runner of its target can run it.
@@ -34,6 +35,18 @@ static inline const Expectation *prepared_expectation(const PreparedTest *test) 
 static inline const Signature *prepared_signature(const PreparedTest *test) {
   return test->kernel ? &test->kernel->signature : NULL;
 }
+
+// NULL for the plain route.
+static inline const Itinerary *prepared_itinerary(const PreparedTest *test) {
+  return test->kernel ? test->launches[test->launch_count - 1].itinerary : NULL;
+}
+// The same test, with its last launch on other routes. `itinerary` is copied, and may be NULL.
+PreparedTest prepared_with_itinerary(const PreparedTest *test, const Itinerary *itinerary,
+                                     Arena *arena);
+// What the scripts of launch `index` are made from.
+Delivery prepared_delivery(const PreparedTest *test, size_t index);
+// The API's functions that its routes add to the last launch, sorted.
+Strings prepared_route_calls(const PreparedTest *test, Arena *arena);
 
 // Owns a prepared test. A zeroed Attempt is ready. It can be prepared again, and then keeps a
 // program that has not changed.

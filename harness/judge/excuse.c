@@ -7,8 +7,9 @@
 
 bool excuse_blames_machine(const Observation *failure) {
   static const char *const errors[] = {
-      "gave CL_OUT_OF_HOST_MEMORY", "gave CL_MEM_OBJECT_ALLOCATION_FAILURE",
-      "gave CL_DEVICE_NOT_AVAILABLE", "gave CL_COMPILER_NOT_AVAILABLE", NULL};
+      "gave CL_OUT_OF_HOST_MEMORY",   "gave CL_MEM_OBJECT_ALLOCATION_FAILURE",
+      "gave CL_DEVICE_NOT_AVAILABLE", "gave CL_COMPILER_NOT_AVAILABLE",
+      "clSVMAlloc gave NULL",         NULL};
   return log_mentions(failure->summary, errors);
 }
 

@@ -26,7 +26,9 @@ static bool stays_wrong(const PreparedTest *test, const Observation *failure, un
 }
 
 Ground gravity_ground(const PreparedTest *test, const Observation *failure) {
-  unsigned caveats = test->kernel && !failure_is_about_build(failure->kind)
+  // What a script finds by itself rests on no value of the kernel's.
+  bool is_scripts = failure->kind == FAILURE_WRONG_RESULT && !failure->mismatch_count;
+  unsigned caveats = test->kernel && !failure_is_about_build(failure->kind) && !is_scripts
                          ? prepared_expectation(test)->caveats
                          : 0;
   Ground ground = caveats_ground(caveats_of_whole_case(caveats));

@@ -71,8 +71,8 @@ typedef enum {
   EXPECTED_PAST_DEVICE_LIMITS,
 } Expecting;
 
-// Fills the rest of `launch`, whose `input` is set. For the last two results, `why` says more.
-// `known` and `trace` may be NULL.
+// Fills the rest of `launch`, whose `input` is set, for the plain route. For the last two results,
+// `why` says more. `known` and `trace` may be NULL.
 Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *launch, Trace *trace,
                        Arena *arena, Error *why);
 

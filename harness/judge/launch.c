@@ -2,6 +2,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/routes/views.h"
 
 unsigned target_oracle_sub_group_size(const TargetOracle *own, const NDRange *range) {
   if (!own->runner)
@@ -10,6 +11,20 @@ unsigned target_oracle_sub_group_size(const TargetOracle *own, const NDRange *ra
     return 0;
   Workload workload = compilation_workload(own->compilation, own->kernel);
   return runner_limits(own->runner, &workload, range).sub_group_size;
+}
+
+static bool fits_sub_buffers(const TargetOracle *own, const Launch *launch,
+                             const OracleOptions *options) {
+  const Expectation *expectation = launch->expectation;
+  if (!own->runner || expectation->outcome != OUTCOME_DEFINED ||
+      expectation->caveats & (CAVEAT_SOME_GROUPS | CAVEAT_SOME_EXECUTIONS))
+    return false;
+  Arena arena = {0};
+  const Case *apart = views_apart(launch->input, expectation, &arena);
+  bool fits =
+      apart && oracle_run(own->machine, apart, options, &arena, NULL)->outcome == OUTCOME_DEFINED;
+  arena_free(&arena);
+  return fits;
 }
 
 Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *launch, Trace *trace,
@@ -25,6 +40,7 @@ Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *laun
   options.sub_group_size = launch->sub_group_size =
       target_oracle_sub_group_size(own, &launch->input->range);
   launch->expectation = NULL;
+  launch->itinerary = NULL;
   for (size_t i = 0; known && i < known->count; i++)
     if (known->items[i].fingerprint == kernel->fingerprint &&
         known->items[i].launch.sub_group_size == launch->sub_group_size)
@@ -32,6 +48,7 @@ Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *laun
   if (!launch->expectation) {
     own->machine = own->machine ? own->machine : oracle_create(kernel);
     launch->expectation = oracle_run(own->machine, launch->input, &options, arena, trace);
+    launch->fits_sub_buffers = fits_sub_buffers(own, launch, &options);
     if (known)
       LIST_PUSH(arena, *known, {kernel->fingerprint, *launch});
   }

@@ -1,5 +1,7 @@
 // Cuts that leave the source alone, and so cost no build.
 #include "harness/reduce/cuts.h"
+#include "harness/routes/views.h"
+#include "oracles/support/base/size.h"
 #include "oracles/support/formats/contents.h"
 
 #include <math.h>
@@ -15,7 +17,7 @@ static uint64_t weigh_case(const Case *input) {
     weight += range->local[d] + !!range->offset[d] + (range->offset[d] > 1);
   for (const Argument *at = input->arguments; at < input->arguments + input->argument_count; at++) {
     Scalar scalar = contents_scalar(at);
-    weight += 1 + (at->is_alias ? 0 : at->size);
+    weight += 1 + (at->is_alias ? 0 : at->size) + at->offset;
     for (size_t offset = 0; at->bytes && offset < at->size; offset += scalar_size(scalar)) {
       uint64_t bits = scalar_load(scalar, at->bytes + offset);
       double number = scalar_to_double(scalar, bits);
@@ -26,7 +28,7 @@ static uint64_t weigh_case(const Case *input) {
 }
 
 uint64_t weigh_cases(const TestCase *test) {
-  uint64_t weight = test->input ? weigh_case(test->input) : 0;
+  uint64_t weight = test->input ? weigh_case(test->input) + itinerary_weight(&test->itinerary) : 0;
   for (size_t i = 0; i < test->history_count; i++)
     weight += weigh_case(&test->history[i]);
   return weight;
@@ -43,6 +45,11 @@ bool cut_history(const CutInput *best, size_t number, Arena *arena, TestCase *pr
   memmove(history + first, history + first + length, (count - first - length) * sizeof(Case));
   proposal->history_count -= length;
   return true;
+}
+
+bool cut_itinerary(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  (void)best, (void)arena;
+  return itinerary_simplify(&proposal->itinerary, number, true);
 }
 
 // To 1, to 2, to half, and then in single steps once few are left.
@@ -74,7 +81,41 @@ bool cut_range(const CutInput *best, size_t number, Arena *arena, TestCase *prop
   return true;
 }
 
-// Each buffer ends after the last element that the oracle saw in use.
+static void resize(Case *input, size_t owner, size_t size) {
+  for (size_t i = owner; i < input->argument_count; i++)
+    if (view_owner(input, i) == owner)
+      input->arguments[i].size = size;
+}
+
+// For each argument: its buffer loses the unused bytes before the first pointer into it; or its own
+// pointer moves to the start, or half way there. Alignments stay as they are.
+bool cut_offsets(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
+  (void)arena;
+  enum { WAYS = 3, LARGEST_TYPE = 128 };
+  Case *input = own_case(proposal);
+  if (!input || number >= WAYS * input->argument_count)
+    return false;
+  size_t index = number / WAYS, way = number % WAYS;
+  Argument *argument = &input->arguments[index];
+  if (way)
+    argument->offset = way == 1 ? 0 : argument->offset / 2 / LARGEST_TYPE * LARGEST_TYPE;
+  if (way || argument->is_alias || !argument->offset)
+    return true;
+  const Extent *used = &best->attempt->trace.extents[index];
+  size_t unused = used->end ? used->first : argument->size - 1;
+  for (size_t i = index; i < input->argument_count; i++)
+    if (view_owner(input, i) == index)
+      unused = size_min(unused, input->arguments[i].offset);
+  unused -= unused % LARGEST_TYPE;
+  argument->bytes += unused;
+  resize(input, index, argument->size - unused);
+  for (size_t i = index; i < input->argument_count; i++)
+    input->arguments[i].offset -= view_owner(input, i) == index ? unused : 0;
+  return true;
+}
+
+// Each buffer ends after the last element that the oracle saw in use, or that an argument points
+// to.
 bool cut_buffers(const CutInput *best, size_t number, Arena *arena, TestCase *proposal) {
   (void)arena;
   Case *input = own_case(proposal);
@@ -84,12 +125,11 @@ bool cut_buffers(const CutInput *best, size_t number, Arena *arena, TestCase *pr
   const Type *type = best->attempt->test.kernel->signature.parameters[number].type;
   if (!type || !type->size || argument->kind == ARGUMENT_VALUE || argument->is_alias)
     return true;
-  size_t elements = (best->attempt->trace.extents[number].end + type->size - 1) / type->size;
-  if ((elements + !elements) * type->size < argument->size)
-    argument->size = (elements + !elements) * type->size;
+  size_t end = size_max(best->attempt->trace.extents[number].end, 1);
   for (size_t i = number; i < input->argument_count; i++)
-    if (input->arguments[i].is_alias && input->arguments[i].alias_of == number)
-      input->arguments[i].size = argument->size;
+    if (view_owner(input, i) == number)
+      end = size_max(end, input->arguments[i].offset + 1);
+  resize(input, number, size_min(size_round_up(end, type->size), argument->size));
   return true;
 }
 

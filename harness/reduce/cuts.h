@@ -24,9 +24,9 @@ static inline bool propose_source(TestCase *proposal, const char *text) {
 }
 
 Cut cut_unnamed, cut_unreached, cut_directives;
-Cut cut_history, cut_range, cut_buffers, cut_values;
+Cut cut_history, cut_itinerary, cut_range, cut_offsets, cut_buffers, cut_values;
 Cut cut_layout, cut_statements, cut_control, cut_variables, cut_expressions, cut_parameters;
 
-// What reduction lessens: characters and names; and work-items, bytes and unusual values.
+// What reduction lessens: characters and names; and work-items, bytes, unusual values and routes.
 uint64_t weigh_source(const char *text);
 uint64_t weigh_cases(const TestCase *test);

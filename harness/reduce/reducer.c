@@ -165,7 +165,8 @@ static bool is_lighter(const Reducer *reducer, const TestCase *proposal) {
 static uint64_t key_of(const TestCase *proposal) {
   return XXH3_64bits_withSeed(proposal->source.text, proposal->source.size,
                               (proposal->input ? case_hash(proposal->input) : 0) +
-                                  weigh_cases(proposal)) |
+                                  weigh_cases(proposal) +
+                                  XXH3_64bits(&proposal->itinerary, sizeof(Itinerary))) |
          1;
 }
 
@@ -214,7 +215,8 @@ static void apply(Reducer *reducer, Cut *cut, unsigned depth, size_t run) {
 
 static void shrink_case(Reducer *reducer) {
   apply(reducer, cut_unnamed, 0, 0); // It makes every later check cheaper.
-  static Cut *const cuts[] = {cut_history, cut_range, cut_buffers, cut_values};
+  static Cut *const cuts[] = {cut_history, cut_itinerary, cut_range,
+                              cut_offsets, cut_buffers,   cut_values};
   for (size_t i = 0; i < COUNT_OF(cuts); i++)
     apply(reducer, cuts[i], 0, 0);
 }
@@ -250,6 +252,7 @@ static void shrink_expressions(Reducer *reducer) {
 static void shrink_outline(Reducer *reducer) {
   apply(reducer, cut_unnamed, 0, 0);
   apply(reducer, cut_history, 0, 0);
+  apply(reducer, cut_itinerary, 0, 0);
   apply(reducer, cut_range, 0, 0);
 
   shrink_statements(reducer);

@@ -1,12 +1,17 @@
 // Repeats a finding's trials on the smaller versions of its test.
 #include "harness/reduce/witnesses.h"
 
+static bool is_of_plain_route(const Trial *trial) {
+  return !strcmp(trial->change, TRIAL_PLAIN_ROUTE);
+}
+
 // False if it cannot be made on this machine. A trial's variable comes from a file, so only a
 // switch that this driver is known to have is used.
 static bool find_target(Witnesses *witnesses, const Trial *trial, const PreparedTest *test,
                         const Target **other) {
   *other = *trial->change ? NULL : locate_installed(witnesses->locator, trial->target);
-  return *other || trial_switch(test->compilation.target, trial->change);
+  return *other || is_of_plain_route(trial) ||
+         trial_switch(test->compilation.target, trial->change);
 }
 
 static Trial repeat(Witnesses *witnesses, const Trial *trial, const Target *other,
@@ -24,7 +29,8 @@ void witnesses_choose(Witnesses *witnesses, Trials trials, bool is_flaky, const 
   for (const Trial *trial = trials.items; trial && trial < trials.items + trials.count; trial++) {
     const Target *other;
     if (trial->result == TRIAL_SKIPPED ||
-        (*trial->change ? is_flaky : has_other || trial->result != TRIAL_PASSES) ||
+        (*trial->change ? is_flaky && !is_of_plain_route(trial)
+                        : has_other || trial->result != TRIAL_PASSES) ||
         !find_target(witnesses, trial, test, &other))
       continue;
     Trial now = repeat(witnesses, trial, other, test, arena);

@@ -1,6 +1,6 @@
 // Keeps a reduction on its bug. The original's trials serve as witnesses: each switch of the driver
-// must keep its verdict, and one other driver that passed must not fail. A smaller test on which a
-// witness changes its mind has become another bug, or our own mistake.
+// must keep its verdict, as must the plain route, and one other driver that passed must not fail. A
+// smaller test on which a witness changes its mind has become another bug, or our own mistake.
 #pragma once
 
 #include "harness/finding/finding.h"

@@ -51,9 +51,21 @@ static void add_skips(Store *store, const Tally *tally, uint64_t id) {
                  OTHER_SKIP_REASONS, tally->skips[i].count);
 }
 
+static void add_routes(Store *store, const Tally *tally, uint64_t id) {
+  for (size_t i = 0; i < ROUTE_COUNT; i++)
+    if (tally->routes[i])
+      DATABASE_RUN(store,
+                   "INSERT INTO routes VALUES (?, ?, ?, ?) "
+                   "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                   "nntn", id, database_target_key(tally->target), routes[i]->name,
+                   tally->routes[i]);
+}
+
 static void add_children(Store *store, const KernelRecord *record, uint64_t id) {
-  for (size_t i = 0; i < record->tally_count; i++)
+  for (size_t i = 0; i < record->tally_count; i++) {
     add_skips(store, &record->tallies[i], id);
+    add_routes(store, &record->tallies[i], id);
+  }
   for (const Tally *tally = record->tallies; tally < record->tallies + record->tally_count; tally++)
     DATABASE_RUN(store,
                  "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, 0, ?) ON CONFLICT DO UPDATE SET "

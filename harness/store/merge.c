@@ -85,6 +85,8 @@ static bool merge_database(Store *store, const Store *shard, Error *error) {
     database_script(store, embedded_find(store_scripts, "merge.sql")->text);
     if (format >= 2)
       database_script(store, embedded_find(store_scripts, "merge_2.sql")->text);
+    if (format >= 3)
+      database_script(store, embedded_find(store_scripts, "merge_3.sql")->text);
     database_script(store, "DROP TABLE newer");
   }
   database_script(store, "COMMIT; DETACH shard; BEGIN");

@@ -45,6 +45,7 @@ DELETE FROM main.searches WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.tallies WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.hits WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.skips WHERE record IN (SELECT replaced FROM newer);
+DELETE FROM main.routes WHERE record IN (SELECT replaced FROM newer);
 DELETE FROM main.problems WHERE record IN (SELECT replaced FROM newer);
 
 REPLACE INTO main.records

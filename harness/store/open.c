@@ -12,7 +12,7 @@
 
 extern const EmbeddedFile store_scripts[];
 
-enum { FORMAT = 2, APPLICATION = 0x636c7664, LOCK_TRIES = 10 };
+enum { FORMAT = 3, APPLICATION = 0x636c7664, LOCK_TRIES = 10 };
 
 // bit_union(BLOB): an aggregate. A blob of another length than the first is of other code.
 typedef struct {
@@ -64,15 +64,15 @@ static bool is_writer(const Store *store) {
 }
 
 // A reader changes nothing, so its new tables are temporary.
-static void migrate_to_2(Store *store) {
+static void migrate(Store *store, const char *schema, const char *for_writer) {
   static const char create[] = "CREATE TABLE";
-  const char *script = embedded_find(store_scripts, "schema_2.sql")->text;
+  const char *script = embedded_find(store_scripts, schema)->text;
   for (const char *at; !is_writer(store) && (at = strstr(script, create));)
     script = arena_printf(&store->arena, "%.*sCREATE TEMP TABLE%s", (int)(at - script), script,
                           at + strlen(create));
   database_script(store, script);
   if (is_writer(store))
-    database_script(store, "CREATE INDEX files_by_shown ON files (shown); PRAGMA user_version = 2");
+    database_script(store, for_writer);
 }
 
 static void check_pages(Store *store) {
@@ -116,7 +116,10 @@ static bool open_database(Store *store) {
                    store->path, (int)format, FORMAT);
   check_pages(store);
   if (format < 2)
-    migrate_to_2(store);
+    migrate(store, "schema_2.sql",
+            "CREATE INDEX files_by_shown ON files (shown); PRAGMA user_version = 2");
+  if (format < 3)
+    migrate(store, "schema_3.sql", "PRAGMA user_version = 3");
   database_script(store, embedded_find(store_scripts, "views.sql")->text);
   return is_new;
 }

@@ -56,6 +56,16 @@ static const void *column_bytes(sqlite3_stmt *row, int column, size_t *size, Are
   return *size ? arena_copy(arena, bytes, *size) : NULL;
 }
 
+static void load_routes(Store *store, uint64_t id, uint64_t target, Tally *tally, Arena *arena) {
+  sqlite3_stmt *row = database_query(
+      store, "SELECT route, count FROM routes WHERE record = ? AND target = ?", "nn", id, target);
+  while (database_next(store, row)) {
+    const char *name = column_text(row, 0, arena);
+    for (size_t i = 0; i < ROUTE_COUNT; i++)
+      tally->routes[i] += strcmp(routes[i]->name, name) ? 0 : column_number(row, 1);
+  }
+}
+
 static void load_tally(Store *store, uint64_t id, Tally *tally, Arena *arena) {
   uint64_t target = database_target_key(tally->target);
   sqlite3_stmt *row = database_query(store,
@@ -69,6 +79,7 @@ static void load_tally(Store *store, uint64_t id, Tally *tally, Arena *arena) {
         store, "SELECT reason, count FROM skips WHERE record = ? AND target = ?", "nn", id, target);
     while (database_next(store, skips))
       tally_skip(tally, column_text(skips, 0, arena), column_number(skips, 1), arena);
+    load_routes(store, id, target, tally, arena);
     tally->reason = column_text(row, 4, arena);
     if (!tally->skip_count) // Format 1 has only the latest reason.
       tally_skip(tally, tally->reason, column_number(row, 1), arena);
@@ -138,6 +149,10 @@ static void save_tally(Store *store, uint64_t id, const Tally *tally) {
   for (size_t i = 0; i < tally->skip_count; i++)
     DATABASE_RUN(store, "INSERT INTO skips VALUES (?, ?, ?, ?)", "nntn", id, target,
                  tally->skips[i].reason, tally->skips[i].count);
+  for (size_t i = 0; i < ROUTE_COUNT; i++)
+    if (tally->routes[i])
+      DATABASE_RUN(store, "REPLACE INTO routes VALUES (?, ?, ?, ?)", "nntn", id, target,
+                   routes[i]->name, tally->routes[i]);
 }
 
 // Gives the record's id.
@@ -181,7 +196,8 @@ void database_delete_record(Store *store, uint64_t id) {
   static const char *const statements[] = {
       "DELETE FROM records WHERE id = ?",     "DELETE FROM searches WHERE record = ?",
       "DELETE FROM tallies WHERE record = ?", "DELETE FROM skips WHERE record = ?",
-      "DELETE FROM hits WHERE record = ?",    "DELETE FROM problems WHERE record = ?"};
+      "DELETE FROM hits WHERE record = ?",    "DELETE FROM problems WHERE record = ?",
+      "DELETE FROM routes WHERE record = ?"};
   for (size_t i = 0; i < COUNT_OF(statements); i++)
     DATABASE_RUN(store, statements[i], "n", id);
 }

@@ -43,6 +43,7 @@ typedef struct {
   const char *reason;             // For the latest skip, or NULL.
   Skips skips[MOST_SKIP_REASONS]; // They add up to `skipped`.
   size_t skip_count;
+  uint64_t routes[ROUTE_COUNT]; // The launches that took each, besides the plain ones.
 } Tally;
 
 // Counts skips. `reason` becomes the tally's as it is, while `arena` takes a copy if it is new.

@@ -26,6 +26,25 @@ static void add_skips(Store *store, json_t *targets, Arena *arena) {
   json_decref(rows);
 }
 
+// Gives each target its `routes`: the cases that took each. Every case takes the plain one.
+static void add_routes(Store *store, json_t *targets) {
+  json_t *rows = database_rows(store, "SELECT * FROM route_totals"), *target, *row;
+  size_t t, i;
+  json_array_foreach(targets, t, target) {
+    json_t *counts = json_object();
+    if (!json_flag(target, "compile_only"))
+      json_object_set(counts, PLAIN_ROUTE, json_object_get(target, "compared"));
+    for (size_t route = 0; route < ROUTE_COUNT; route++)
+      json_array_foreach(rows, i, row) {
+        if (!strcmp(json_text(row, "target"), json_text(target, "id")) &&
+            !strcmp(json_text(row, "route"), routes[route]->name))
+          json_object_set(counts, routes[route]->name, json_object_get(row, "count"));
+      }
+    json_object_set_new(target, "routes", counts);
+  }
+  json_decref(rows);
+}
+
 static json_t *list_targets(Store *store, Arena *arena) {
   json_t *targets = database_rows(
       store,
@@ -45,6 +64,7 @@ static json_t *list_targets(Store *store, Arena *arena) {
     json_object_set_new(target, "compile_only", json_boolean(json_count(target, "compile_only")));
   }
   add_skips(store, targets, arena);
+  add_routes(store, targets);
   return targets;
 }
 

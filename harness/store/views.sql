@@ -93,6 +93,12 @@ LEFT JOIN skips ON tally.record = skips.record AND tally.target_key = skips.targ
 WHERE tally.skipped
 GROUP BY tally.target, is_build, why;
 
+CREATE VIEW temp.route_totals AS
+SELECT tally.target, routes.route, sum(routes.count) AS count
+FROM stream_tallies AS tally
+INNER JOIN routes ON tally.record = routes.record AND tally.target_key = routes.target
+GROUP BY tally.target, routes.route;
+
 -- Each part of a stream knows the problems of the whole stream.
 CREATE VIEW temp.problem_totals AS
 SELECT key, name, kind, file, line, sum(cases) AS cases, min(cause) AS cause, message, example

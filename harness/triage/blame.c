@@ -36,7 +36,8 @@ static void trace_output(const Output *output, const uint8_t *actual, Tracing *t
 }
 
 Blame blame_find(const PreparedTest *test, const Observation *failure, Arena *arena) {
-  if (failure->kind != FAILURE_WRONG_RESULT || !test->kernel)
+  if (!failure->mismatch_count || !test->kernel ||
+      itinerary_tests_runtime(prepared_itinerary(test)))
     return (Blame){0};
   const Case *input = prepared_input(test);
   const NDRange *range = &input->range;

@@ -4,13 +4,14 @@
 
 #include "harness/execute/log.h"
 #include "harness/worker/protocol.h"
+#include "oracles/support/base/text.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
 
 enum { TOP_FRAMES = 4 };
 
-static const char *program_name(const Suspect *suspect, Arena *arena) {
+static const char *kernel_name(const Suspect *suspect, Arena *arena) {
   if (suspect->is_surplus)
     return "one of the generated kernels that are only counted";
   const Source *source = suspect->test.compilation.source;
@@ -19,6 +20,24 @@ static const char *program_name(const Suspect *suspect, Arena *arena) {
   return suspect->test.kernel ? arena_printf(arena, "kernel %s of %s",
                                              prepared_input(&suspect->test)->kernel, program)
                               : program;
+}
+
+// What a failure is put down to, if it names no cause itself. A route of memory or of the launch
+// fails alike through any kernel. One of the program may have found a bug of the compiler.
+static const char *program_name(const Suspect *suspect, Arena *arena) {
+  const Itinerary *itinerary = prepared_itinerary(&suspect->test);
+  if (!itinerary)
+    return kernel_name(suspect, arena);
+  const char *route = arena_printf(arena, "the route %s", itinerary_names(itinerary, arena));
+  if (itinerary->legs[PART_PROGRAM].route)
+    return arena_printf(arena, "%s, on %s", kernel_name(suspect, arena), route);
+  Strings calls = prepared_route_calls(&suspect->test, arena);
+  return arena_printf(arena, "%s%s%s", route, calls.count ? ", with " : "",
+                      text_join(calls, ", ", arena));
+}
+
+static bool is_of_runtime(const Suspect *suspect) {
+  return itinerary_tests_runtime(prepared_itinerary(&suspect->test));
 }
 
 static const char *top_frames(const char *frames, Arena *arena) {
@@ -56,7 +75,7 @@ static const char *cause_of_wrong_result(const Suspect *suspect, const Observati
                                          Position store, Arena *arena) {
   if (suspect->cause)
     return suspect->cause;
-  if (suspect->is_throwaway)
+  if (suspect->is_throwaway || is_of_runtime(suspect))
     return program_name(suspect, arena);
   if (!store.file)
     return arena_printf(arena, "a store to argument %zu that is not in %s", failure->argument,
@@ -71,7 +90,7 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
   switch (failure->kind) {
   case FAILURE_WRONG_RESULT: return cause_of_wrong_result(suspect, failure, store, arena);
   case FAILURE_STRAY_WRITE:
-    if (suspect->is_throwaway)
+    if (suspect->is_throwaway || is_of_runtime(suspect))
       return program_name(suspect, arena);
     return arena_printf(arena, "a write outside argument %zu of %s", failure->argument,
                         program_name(suspect, arena));
@@ -80,6 +99,9 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
   case FAILURE_HANG:
   case FAILURE_BUILD_HANG: return arena_printf(arena, "a hang of %s", program_name(suspect, arena));
   case FAILURE_API_ERROR:
+    if (is_of_runtime(suspect))
+      return arena_printf(arena, "%s, on the route %s", message,
+                          itinerary_names(prepared_itinerary(&suspect->test), arena));
     // These report whatever went wrong while the kernel ran.
     if (!strstr(message, "clFinish") && !strstr(message, "clEnqueueRead"))
       return failure->summary;
@@ -93,7 +115,7 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
 
 bool cause_depends_on_workarounds(const Suspect *suspect) {
   return suspect->observation->kind == FAILURE_WRONG_RESULT && !suspect->cause &&
-         !suspect->is_throwaway && !cause_of_division(suspect);
+         !suspect->is_throwaway && !is_of_runtime(suspect) && !cause_of_division(suspect);
 }
 
 const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, Trials trials,

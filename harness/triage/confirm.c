@@ -82,6 +82,13 @@ bool confirm_wants_switch(const Target *target, const char *options, Trials tria
 void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind,
                       SwitchChoice choice, Trials *trials, Arena *arena) {
   const Target *target = test->compilation.target;
+  if (prepared_itinerary(test) && choice == SWITCHES_ALL &&
+      !trials_find(*trials, TRIAL_PLAIN_ROUTE))
+    LIST_PUSH(arena, *trials,
+              trial_with_change(pool, test, TRIAL_PLAIN_ROUTE, kind, reruns_of(test), arena));
+  // The switches are the compiler's.
+  if (itinerary_tests_runtime(prepared_itinerary(test)))
+    return;
   for (size_t i = target->driver->switches.count; i--;) {
     const Switch *one = &target->driver->switches.items[i];
     if ((choice == SWITCHES_ALL || one->splits_findings) &&

@@ -23,7 +23,7 @@ typedef enum { SWITCHES_THAT_SPLIT_FINDINGS, SWITCHES_ALL } SwitchChoice;
 // Whether the target has the switch, it is not on already, and `trials` has not tried it.
 bool confirm_wants_switch(const Target *target, const char *options, Trials trials,
                           const Switch *one);
-// Both add to `trials`.
+// Both add to `trials`. The plain route counts as a switch.
 void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind,
                       SwitchChoice choice, Trials *trials, Arena *arena);
 void confirm_elsewhere(const Targets *targets, const PreparedTest *test, FailureKind kind,

@@ -104,7 +104,8 @@ static Recurrence rerun(Search *search, const Launch *launch) {
 bool division_is_needed(RunnerPool *pool, const Suspect *suspect) {
   const PreparedTest *test = &suspect->test;
   const Observation *failure = suspect->observation;
-  if (!test->kernel || !(prepared_expectation(test)->caveats & CAVEAT_DIVISION))
+  if (!test->kernel || prepared_itinerary(test) ||
+      !(prepared_expectation(test)->caveats & CAVEAT_DIVISION))
     return false;
   if (failure->kind != FAILURE_WRONG_RESULT || suspect->cause)
     return failure->kind == FAILURE_CRASH && strstr(failure->summary, "SIGFPE");

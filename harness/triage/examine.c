@@ -10,6 +10,8 @@
 enum { RUNS = 4 };
 
 bool examine_lacks_switches(const Finding *finding, const Target *target) {
+  if (itinerary_tests_runtime(&finding->test.itinerary))
+    return false;
   for (size_t i = 0; i < target->driver->switches.count; i++)
     if (confirm_wants_switch(target, finding->test.options, finding->trials,
                              &target->driver->switches.items[i]))
@@ -26,7 +28,7 @@ static void try_lone_work_items(Runner *runner, Finding *finding, Arena *arena) 
   Case *alone = arena_copy(arena, input, sizeof *input);
   alone->range.local[0] = alone->range.local[1] = alone->range.local[2] = 1;
   TestCase test = {finding->test.source, finding->test.options, finding->test.benign_races,
-                   .input = alone};
+                   .input = alone, .itinerary = finding->test.itinerary};
   Trial trial = trial_of_test(runner, &test, 0, finding->kind, (Reruns){.runs = RUNS}, arena);
   trial.change = TRIAL_LOCAL_SIZE;
   LIST_PUSH(arena, finding->trials, trial);
@@ -61,7 +63,6 @@ static void look_inside(const PreparedTest *test, const char *ir_folder, const a
   finding->fails_without_passes = bisection == BISECTION_FINDS_NONE;
   finding->attachments = bisect_dump_ir(test, ir_folder, cancel, arena);
   finding->attachments_in = ir_folder;
-  finding->is_examined = true;
 }
 
 static Examined examine(const char *folder, Finding *finding, Attempt *attempt, Runner *runner,
@@ -91,8 +92,11 @@ static Examined examine(const char *folder, Finding *finding, Attempt *attempt, 
   confirm_switches(pool, test, finding->kind, SWITCHES_ALL, &finding->trials, arena);
   const char *ir_folder = depth == EXAMINE_FULLY ? folder_make_temporary(arena, why) : NULL;
   if (ir_folder) {
-    try_lone_work_items(runner, finding, arena);
     try_other_versions(locator, test, pool->cancel, finding, arena);
+    finding->is_examined = true;
+  }
+  if (ir_folder && !itinerary_tests_runtime(&finding->test.itinerary)) {
+    try_lone_work_items(runner, finding, arena);
     look_inside(test, ir_folder, pool->cancel, finding, arena);
   }
   Examined examined = *pool->cancel ? EXAMINED_NOT_AS_CANCELLED

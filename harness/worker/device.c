@@ -49,16 +49,34 @@ static const struct {
     ERROR(CL_INVALID_BUFFER_SIZE),
     ERROR(CL_INVALID_GLOBAL_WORK_SIZE),
     ERROR(CL_INVALID_IMAGE_DESCRIPTOR),
+    ERROR(CL_SUCCESS),
+    ERROR(CL_MEM_COPY_OVERLAP),
+    ERROR(CL_IMAGE_FORMAT_MISMATCH),
+    ERROR(CL_MAP_FAILURE),
+    ERROR(CL_COMPILE_PROGRAM_FAILURE),
+    ERROR(CL_LINKER_NOT_AVAILABLE),
+    ERROR(CL_LINK_PROGRAM_FAILURE),
+    ERROR(CL_INVALID_QUEUE_PROPERTIES),
+    ERROR(CL_INVALID_HOST_PTR),
+    ERROR(CL_INVALID_EVENT_WAIT_LIST),
+    ERROR(CL_INVALID_COMPILER_OPTIONS),
+    ERROR(CL_INVALID_LINKER_OPTIONS),
 };
+
+const char *error_name(cl_int code, Arena *arena) {
+  for (size_t i = 0; i < COUNT_OF(errors); i++)
+    if (errors[i].code == code)
+      return errors[i].name;
+  return arena_printf(arena, "error %d", code);
+}
 
 bool call_succeeded(Status *status, const char *call, cl_int code) {
   if (code == CL_SUCCESS || status->code)
     return code == CL_SUCCESS;
   *status = (Status){.code = code};
-  snprintf(status->message, sizeof status->message, "%s gave error %d", call, code);
-  for (size_t i = 0; i < COUNT_OF(errors); i++)
-    if (errors[i].code == code)
-      snprintf(status->message, sizeof status->message, "%s gave %s", call, errors[i].name);
+  Arena arena = {0};
+  snprintf(status->message, sizeof status->message, "%s gave %s", call, error_name(code, &arena));
+  arena_free(&arena);
   return false;
 }
 

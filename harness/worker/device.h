@@ -12,6 +12,8 @@ typedef struct {
   cl_ulong local_bytes;
 } Device;
 
+// "CL_INVALID_VALUE", or "error -1000".
+const char *error_name(cl_int code, Arena *arena);
 // True for CL_SUCCESS. Otherwise `status` names the call and its error, unless it has one already.
 bool call_succeeded(Status *status, const char *call, cl_int code);
 

@@ -2,6 +2,7 @@
 // sub-buffer of the pool, between guard zones. Images, and plain buffers, are objects of their own.
 #include "harness/worker/launch.h"
 
+#include "harness/worker/interpreter.h"
 #include "oracles/support/model/expectation.h"
 
 #include <unistd.h>
@@ -112,6 +113,12 @@ static void refuse(Status *status, const char *what, size_t needed, size_t limit
            "needs %zu %s, and the driver allows this kernel %zu", needed, what, limit);
 }
 
+static void check_group(const Batch *batch, const NDRange *range, Status *status) {
+  size_t group = range->local[0] * range->local[1] * range->local[2];
+  if (group > batch->largest_group)
+    refuse(status, "work-items in a group", group, batch->largest_group);
+}
+
 // A driver pads and adds to the local memory that the source asks for.
 static void check_local_memory(const Batch *batch, Status *status) {
   cl_ulong needed = 0;
@@ -138,9 +145,7 @@ static void launch_case(const Batch *batch, SharedCase *input, const SharedArgum
                         Objects *objects) {
   const NDRange *range = &input->range;
   Status *status = &input->status;
-  size_t group = range->local[0] * range->local[1] * range->local[2];
-  if (group > batch->largest_group)
-    refuse(status, "work-items in a group", group, batch->largest_group);
+  check_group(batch, range, status);
   for (cl_uint i = 0; i < batch->request.argument_count && !status->code; i++)
     set_argument(batch, &arguments[i], i, objects, status);
   if (!status->code)
@@ -259,4 +264,24 @@ void launch_batch(const Device *device, Pool *pool, cl_kernel kernel, Mailbox *m
       release(&objects[i]);
   }
   arena_free(&arena);
+}
+
+void launch_script(const Device *device, cl_program program, cl_kernel kernel, Mailbox *mailbox) {
+  Batch batch = {device, NULL, kernel, 0, mailbox, mailbox->request, (uint8_t *)mailbox};
+  const Request *request = &batch.request;
+  SharedCase *input = (SharedCase *)(batch.memory + request->cases);
+  SharedArgument *arguments = (SharedArgument *)(batch.memory + request->arguments);
+  mailbox->phase = request->new_shape ? PHASE_FIRST_LAUNCH : PHASE_LAUNCH;
+  batch.largest_group = device_largest_group(device, kernel);
+  check_group(&batch, &input->range, &input->status);
+  for (cl_uint i = 0; i < request->argument_count; i++)
+    if (arguments[i].kind == ARGUMENT_LOCAL)
+      clSetKernelArg(kernel, i, arguments[i].size, NULL);
+  check_local_memory(&batch, &input->status);
+  if (input->status.code)
+    return;
+  interpreter_run(device, mailbox, program, arguments, &input->status);
+  for (SharedArgument *one = arguments; one < arguments + request->argument_count; one++)
+    if (one->is_output)
+      one->hash = output_hash(batch.memory + one->place + request->pool_size, one->size);
 }

@@ -12,3 +12,5 @@ typedef struct {
 // Carries out the mailbox's REQUEST_RUN. An error in the mailbox's own status leaves the driver in
 // an unknown state.
 void launch_batch(const Device *device, Pool *pool, cl_kernel kernel, Mailbox *mailbox);
+// The same for a request with a script. `kernel` only answers questions: the script makes its own.
+void launch_script(const Device *device, cl_program program, cl_kernel kernel, Mailbox *mailbox);

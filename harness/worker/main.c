@@ -4,6 +4,7 @@
 //   clverdict-worker describe LIBRARY   prints the driver's devices as JSON
 //   clverdict-worker serve DEVICE       answers requests: see protocol.h
 #include "harness/worker/crash.h"
+#include "harness/worker/interpreter.h"
 #include "harness/worker/launch.h"
 #include "harness/worker/llvm_options.h"
 
@@ -39,18 +40,6 @@ static void release_kernel(Slot *slot) {
   *slot = (Slot){.program = slot->program};
 }
 
-static void copy_build_log(const Device *device, cl_program program, Mailbox *mailbox) {
-  size_t size = 0;
-  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  Arena arena = {0};
-  char *log = arena_alloc(&arena, size + 1);
-  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  // Where not all of it fits, warnings must not crowd out the first error.
-  const char *error = size > sizeof mailbox->build_log ? strstr(log, "error") : NULL;
-  snprintf(mailbox->build_log, sizeof mailbox->build_log, "%s", error ? error : log);
-  arena_free(&arena);
-}
-
 // Only a crash matters here. The kernels are not kept, so that the program can be released.
 static void make_kernels(cl_program program) {
   cl_uint count = 0;
@@ -72,6 +61,10 @@ static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
 
   mailbox->phase = PHASE_BUILD;
   mailbox->build_log[0] = '\0';
+  if (mailbox->request.script) {
+    slot->program = interpreter_run(device, mailbox, NULL, NULL, &mailbox->status);
+    return;
+  }
   const char *source = text_at(mailbox, mailbox->request.source);
   cl_int code;
   slot->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
@@ -126,6 +119,8 @@ static void answer(Server *server) {
     mailbox->sub_group_size = kernel && first->range.local[0]
                                   ? query_sub_group_size(server->device.id, kernel, &first->range)
                                   : 0;
+  } else if (kernel && mailbox->request.script) {
+    launch_script(&server->device, slot->program, kernel, mailbox);
   } else if (kernel) {
     launch_batch(&server->device, &server->pool, kernel, mailbox);
   }

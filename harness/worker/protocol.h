@@ -67,6 +67,10 @@ typedef struct {
   size_t guard;       // 0 for plain buffers.
   bool new_shape;     // The driver may have to compile for the launch,
   bool sees_start;    // and has done so once the launch is CL_RUNNING.
+  // The place of a script (script.h) that takes the place of the usual calls, or 0. A launch then
+  // has one case, and no guard zones of the pool.
+  uint64_t script;
+  uint32_t hold_microseconds; // For TERM_HOLD.
 } Request;
 
 typedef struct {

@@ -68,6 +68,17 @@ static json_t *versioned_names(cl_device_id device, cl_device_info name) {
   return list;
 }
 
+// As CL_MAKE_VERSION; 0 if the device does not say.
+static json_int_t extension_version(cl_device_id device, const char *extension) {
+  cl_name_version names[MOST_NAMES];
+  size_t size = 0;
+  if (!clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof names, names, &size))
+    for (size_t i = 0; i < size / sizeof *names; i++)
+      if (!strncmp(names[i].name, extension, sizeof names[i].name))
+        return names[i].version;
+  return 0;
+}
+
 // [[kind, whether to write, order, type], ...]
 static json_t *image_formats(cl_device_id device, cl_context context) {
   json_t *list = json_array();
@@ -113,6 +124,13 @@ static const struct {
     {"max_buffer_bytes", CL_DEVICE_MAX_MEM_ALLOC_SIZE, false},
     {"max_parameter_bytes", CL_DEVICE_MAX_PARAMETER_SIZE, false},
     {"max_constant_arguments", CL_DEVICE_MAX_CONSTANT_ARGS, false},
+    {"alignment_bits", CL_DEVICE_MEM_BASE_ADDR_ALIGN, false},
+    {"linker", CL_DEVICE_LINKER_AVAILABLE, false},
+    {"queue_properties", CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, false},
+    {"svm", CL_DEVICE_SVM_CAPABILITIES, false},
+    // Not every version of the headers has the names of cl_khr_command_buffer.
+    {"command_buffer_capabilities", 0x12A9, false},
+    {"command_buffer_needs", 0x12AA, false},
 };
 
 json_t *query_description(cl_device_id device, cl_context context) {
@@ -129,6 +147,8 @@ json_t *query_description(cl_device_id device, cl_context context) {
                         properties[i].is_text
                             ? device_text(device, properties[i].name)
                             : json_integer(query_number(device, properties[i].name)));
+  json_object_set_new(about, "command_buffer_version",
+                      json_integer(extension_version(device, "cl_khr_command_buffer")));
   if (context)
     json_object_set_new(about, "image_formats", image_formats(device, context));
   return about;

@@ -67,7 +67,7 @@ static Launch add_case(Arena *arena, int first, int mode) {
       {ARGUMENT_GLOBAL, .bytes = (uint8_t *)in, .size = sizeof in},
       {ARGUMENT_VALUE, .bytes = (uint8_t *)&mode, .size = sizeof mode}};
   Case input = {"add", {1, {ITEMS, 1, 1}, {ITEMS, 1, 1}, {0}}, arguments, 3};
-  return (Launch){case_copy(&input, arena), expect(arena, out, sizeof out), 0};
+  return (Launch){case_copy(&input, arena), .expectation = expect(arena, out, sizeof out)};
 }
 
 // Runs a batch in which only case 7 misbehaves, and gives its observation.

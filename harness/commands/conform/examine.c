@@ -81,8 +81,9 @@ static Observation launch(Session *session, const ProbeKernel *kernel, const Cas
   Workload workload = workload_of(session, kernel, &session->round);
   Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE};
   Observation observation;
-  judge_launch(session->examination->runner, &workload, &(Launch){input, &expectation, 0}, 1,
-               (RunMode){.keep_bytes = true}, &session->round, &observation);
+  judge_launch(session->examination->runner, &workload,
+               &(Launch){input, .expectation = &expectation}, 1, (RunMode){.keep_bytes = true},
+               &session->round, &observation);
   return observation;
 }
 

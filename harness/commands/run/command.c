@@ -41,7 +41,8 @@ enum {
   KEY_DUMP,
   KEY_PRELUDE,
   KEY_BENIGN_RACES,
-  KEY_SUB_GROUP_SIZE
+  KEY_SUB_GROUP_SIZE,
+  KEY_ROUTE,
 };
 
 static const struct argp_option options_table[] = {
@@ -54,6 +55,8 @@ static const struct argp_option options_table[] = {
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow racing stores of the same bits", 0},
     {"sub-group-size", KEY_SUB_GROUP_SIZE, "N", 0, "the size to assume with --oracle-only", 0},
+    {"route", KEY_ROUTE, "NAME", 0,
+     "also send each case through this route of the host API; repeatable", 0},
     {0},
 };
 
@@ -79,6 +82,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case 'o': options->out = value; break;
   case KEY_ORACLE_ONLY: options->oracle_only = true; break;
   case KEY_FORCE: options->run.force = true; break;
+  case KEY_ROUTE:
+    cli_parse_route(state, value, &options->run.routes, &options->shared.arena);
+    break;
   case KEY_DUMP: options->run.dump = true; break;
   case KEY_PRELUDE: options->prelude = value; break;
   case KEY_BENIGN_RACES: oracle->benign_races = true; break;
@@ -88,10 +94,11 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case ARGP_KEY_END:
 
     options->files.options = cli_source_options(&options->shared, options->prelude);
-    if (options->oracle_only &&
-        (options->run.force || options->out || targets->icds.count || targets->patterns.count))
-      argp_error(state,
-                 "--oracle-only uses no driver, so it takes no --force, -o, --icd or --target");
+    if (options->oracle_only && (options->run.force || options->run.routes.count || options->out ||
+                                 targets->icds.count || targets->patterns.count))
+      argp_error(
+          state,
+          "--oracle-only uses no driver, so it takes no --force, --route, -o, --icd or --target");
     break;
   default: return ARGP_ERR_UNKNOWN;
   }

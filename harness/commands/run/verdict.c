@@ -62,13 +62,13 @@ static void note_failure(FileRun *run, const Observation *failure, Verdict *verd
                                  gravity_doubt(verdict->ground), failure->log, failure->frames);
 }
 
-static void keep_finding(FileRun *run, const Observation *failure, Verdict *verdict) {
+static void keep_finding(FileRun *run, const PreparedTest *test, const Observation *failure,
+                         Verdict *verdict) {
   const Intake *intake = run->options->intake;
   const char *id = NULL;
   Error error;
-  if (intake &&
-      !keep_failure(intake, run->given->path, (Suspect){run->attempt.test, .observation = failure},
-                    run->arena, &id, &error)) {
+  if (intake && !keep_failure(intake, run->given->path, (Suspect){*test, .observation = failure},
+                              run->arena, &id, &error)) {
     add_reason(run, verdict, error.message);
     verdict->is_bad_input = true;
   }
@@ -89,7 +89,7 @@ static Verdict judge_program(FileRun *run) {
                                          : verdict_of(run, RESULT_SKIP, built.summary);
   Verdict verdict = verdict_of(run, RESULT_FAIL, "");
   note_failure(run, &built, &verdict);
-  keep_finding(run, &built, &verdict);
+  keep_finding(run, &run->attempt.test, &built, &verdict);
   return verdict;
 }
 
@@ -182,6 +182,44 @@ static void keep_hashes(FileRun *run, const Actual *actuals, Verdict *verdict) {
   verdict->argument_names = names;
 }
 
+// Takes a route with several draws of its details. Gives the first failure, whose itinerary `test`
+// then has; or a skip if no draw suits the device and the case; or a pass.
+static Observation take_route(FileRun *run, const RouteRequest *request, PreparedTest *test) {
+  enum { DRAWS = 32, PROGRAM_DRAWS = 3 };
+  size_t draws = !request->route ? 1 : request->route->part == PART_PROGRAM ? PROGRAM_DRAWS : DRAWS;
+  Random random = {case_hash(&run->input)};
+  Observation result = {0};
+  for (size_t i = 0; i < draws && result.result != OBSERVED_FAILURE; i++) {
+    Itinerary itinerary = route_request_draw(request, &random);
+    *test = prepared_with_itinerary(test, &itinerary, &run->scratch);
+    Observation seen = judge_run(run->options->runner, test, (RunMode){0}, &run->scratch);
+    result = result.result == OBSERVED_PASS && seen.result != OBSERVED_FAILURE ? result : seen;
+  }
+  return result;
+}
+
+// For a case that has passed, as `plain` shows.
+static Observation take_routes(FileRun *run, PreparedTest *test, Observation plain,
+                               Verdict *verdict) {
+  const RouteRequests *requests = &run->options->routes;
+  Observation skip = plain;
+  size_t skips = 0;
+  for (size_t i = 0; i < requests->count; i++) {
+    Observation seen = take_route(run, &requests->items[i], test);
+    if (seen.result == OBSERVED_FAILURE) {
+      if (prepared_itinerary(test))
+        add_reason(run, verdict,
+                   arena_printf(run->arena, "on the route %s",
+                                itinerary_text(prepared_itinerary(test), run->arena)));
+      return seen;
+    }
+    if (seen.result != OBSERVED_PASS && ++skips < requests->count)
+      add_reason(run, verdict, seen.summary);
+    skip = seen.result == OBSERVED_PASS ? skip : seen;
+  }
+  return skips == requests->count ? skip : plain;
+}
+
 static Observation launch_case(FileRun *run, Verdict *verdict) {
   Runner *runner = run->options->runner;
   bool is_defined = run->attempt.expecting == EXPECTED_DEFINED;
@@ -191,6 +229,8 @@ static Observation launch_case(FileRun *run, Verdict *verdict) {
   Observation seen = judge_run(runner, &test, (RunMode){.plain = !is_defined, .keep_bytes = true},
                                &run->scratch),
               again;
+  if (is_defined && seen.result == OBSERVED_PASS)
+    seen = take_routes(run, &test, seen, verdict);
   // An undefined case may have damaged the worker, and so may whatever a failure was a sign of.
   if (!is_defined || seen.result == OBSERVED_FAILURE)
     runner_restart(runner);
@@ -209,7 +249,7 @@ static Observation launch_case(FileRun *run, Verdict *verdict) {
                          &run->scratch, &again) == RECURS_NOT)
       add_reason(run, verdict, "a second run, in a fresh worker, passed");
     runner_restart(runner);
-    keep_finding(run, &seen, verdict);
+    keep_finding(run, &test, &seen, verdict);
   } else {
     verdict->result = RESULT_SKIP;
     verdict->is_bad_input = seen.is_host_trouble || seen.is_transient;

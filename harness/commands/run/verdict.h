@@ -21,8 +21,9 @@ typedef struct {
   const char *options;  // which then builds with these too.
   const Intake *intake; // Keeps failures as findings. May be NULL.
   OracleOptions oracle;
-  bool force; // Run a case that is not defined.
-  bool dump;  // Fill Verdict.dump.
+  RouteRequests routes; // For a case that passes on the plain one.
+  bool force;           // Run a case that is not defined.
+  bool dump;            // Fill Verdict.dump.
 } RunOptions;
 
 // No string is NULL.

@@ -114,6 +114,27 @@ static Profile read_profile(const json_t *device, Arena *arena) {
   return profile;
 }
 
+static Runtime read_runtime(const json_t *device, unsigned device_version) {
+  enum { RECORDS_PRINTF = 1 }; // CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR
+  unsigned version = version_in(json_text(device, "platform_version"));
+  version = version < device_version ? version : device_version;
+  size_t svm = version >= 200 ? number_of(device, "svm") : 0;
+  size_t alignment = number_of(device, "alignment_bits") / 8;
+  return (Runtime){
+      .version = version,
+      .alignment = alignment ? alignment : sizeof(cl_long16),
+      .has_linker = number_of(device, "linker"),
+      .has_out_of_order =
+          number_of(device, "queue_properties") & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+      .has_svm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+      .has_fine_svm = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+      .command_buffer_version = number_of(device, "command_buffer_needs")
+                                    ? 0
+                                    : (uint32_t)number_of(device, "command_buffer_version"),
+      .records_printf = number_of(device, "command_buffer_capabilities") & RECORDS_PRINTF,
+  };
+}
+
 void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
   target->about.platform = json_copy_text(device, "platform", arena);
   target->about.platform_version = json_copy_text(device, "platform_version", arena);
@@ -133,6 +154,7 @@ void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
     target->error = "the device is big-endian, and the oracle is not";
   else
     target->profile = read_profile(device, arena);
+  target->runtime = read_runtime(device, target->profile.opencl_version);
 }
 
 static json_t *ask_worker(const Target *blank, Arena *arena, Error *error) {

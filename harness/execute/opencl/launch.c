@@ -1,17 +1,21 @@
 // Sends cases to a worker, in batches for speed. The first case of a shape travels alone, since the
 // driver may compile for it. After a crash, a batch is taken one case at a time to find the
-// culprit.
+// culprit. A case that needs a script, as one with a route does, travels alone too.
 #include "harness/execute/log.h"
 #include "harness/execute/opencl/layout.h"
 #include "harness/execute/opencl/session.h"
+
+#include <xxhash.h>
 
 enum {
   BATCH_GUARD = 256, // Bytes on each side of a buffer,
   LONE_GUARD = 8192, // and when its case travels alone.
   BATCH_CASES = 256,
   BATCH_BYTES = 4 << 20,
-
 };
+// The microseconds for which a route holds commands back: in a campaign; when it matters; and when
+// the driver may have to compile before it can run one too early.
+enum { BRISK_HOLD = 600, FULL_HOLD = 25000, FIRST_HOLD = 1000000 };
 // Native code takes about a nanosecond a step, and a maths built-in some tens.
 static const double SECONDS_A_STEP = 3e-7, BATCH_STEPS = 2e8;
 // Any launch may take as long as the first: rusticl compiles again until its cache has been
@@ -31,7 +35,8 @@ static double launch_seconds(const Call *call, const Layout *layout) {
     seconds +=
         steps * SECONDS_A_STEP * slowness * (call->workload->signature->uses_printf ? 10 : 1);
   }
-  return seconds;
+  // A script may launch its case several times.
+  return layout->script ? LAUNCH_SECONDS + 4 * (seconds - LAUNCH_SECONDS) : seconds;
 }
 
 // Some drivers print that they cannot go on, and then report success.
@@ -51,12 +56,15 @@ static Layout lay_out(Call *call, const Launch *launches, size_t count) {
   Session *session = call->session;
   const Signature *signature = call->workload->signature;
   arena_reset(&session->request_arena);
-  size_t guard = call->mode.plain ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
+  size_t guard =
+      call->mode.plain || call->launch_script.plan ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
   Layout layout =
       layout_plan(signature, launches, count, guard, session->alignment, &session->request_arena);
   if (layout.request.pool_size > session->runner.target->profile.max_buffer_bytes)
     layout =
         layout_plan(signature, launches, count, 0, session->alignment, &session->request_arena);
+  if (call->launch_script.plan)
+    layout_add_script(&layout, call->launch_script, &session->request_arena);
   return layout;
 }
 
@@ -75,6 +83,9 @@ static bool exchange(Call *call, const Launch *launches, size_t count, Observati
   layout.request.slot = (unsigned)(slot - session->slots);
   layout.request.new_shape = !shape->launched;
   layout.request.sees_start = session->runner.target->driver->compiles_before_running;
+  layout.request.hold_microseconds = call->mode.is_brisk ? BRISK_HOLD
+                                     : shape->launched   ? FULL_HOLD
+                                                         : FIRST_HOLD;
   layout_write(&layout, worker->mailbox);
   worker_send(worker, &layout.request);
   if (call->workload->signature->keeps_state)
@@ -122,6 +133,40 @@ static Observation run_alone(Call *call, const Launch *launch) {
   return observation;
 }
 
+// The program has built plainly, so what goes wrong with another build is a failure of this launch.
+static FailureKind as_of_launch(FailureKind kind) {
+  return kind == FAILURE_BUILD_CRASH    ? FAILURE_CRASH
+         : kind == FAILURE_BUILD_HANG   ? FAILURE_HANG
+         : failure_is_about_build(kind) ? FAILURE_API_ERROR
+                                        : kind;
+}
+
+static Observation run_script(Call *call, const Launch *launch) {
+  Delivery delivery = launch_delivery(launch, call->session->runner.target, call->workload);
+  const Leg *legs = launch->itinerary ? launch->itinerary->legs : (const Leg[PART_COUNT]){0};
+  Arena arena = {0};
+  Call own = *call;
+  own.launch_script = script_of_launch(&delivery, &arena);
+  if (legs[PART_PROGRAM].route) {
+    own.build_script = script_of_build(&delivery, &arena);
+    own.key = XXH3_64bits_withSeed(&legs[PART_PROGRAM], sizeof(Leg), own.key) | 1;
+  }
+  const char *obstacle =
+      own.build_script.obstacle ? own.build_script.obstacle : own.launch_script.obstacle;
+  Observation seen = obstacle ? observation_skip(arena_printf(call->arena, "%s", obstacle))
+                              : run_alone(&own, launch);
+  arena_free(&arena);
+  seen.kind = legs[PART_PROGRAM].route ? as_of_launch(seen.kind) : seen.kind;
+  count_loss(call, &seen);
+  if (legs[PART_LAUNCH].route && legs[PART_LAUNCH].route->spoils_context)
+    worker_stop(&call->session->worker);
+  return seen;
+}
+
+static bool needs_script(const Launch *launch) {
+  return delivery_needs_script(launch->itinerary, launch->input);
+}
+
 static void find_culprit(Call *call, const Launch *launches, size_t count, const Observation *end,
                          Observation *observations) {
   bool all_pass = true;
@@ -165,7 +210,8 @@ static size_t batch_length(Call *call, const Launch *launches, size_t count) {
     const Launch *launch = &launches[length];
     for (size_t i = 0; i < launch->input->argument_count; i++)
       bytes += launch->input->arguments[i].size + call->session->alignment;
-    if (!launch->expectation || !call_find_shape(call, slot, &launch->input->range)->launched)
+    if (!launch->expectation || needs_script(launch) ||
+        !call_find_shape(call, slot, &launch->input->range)->launched)
       break;
     steps += (double)launch->expectation->steps * call->session->runner.target->driver->slowness;
     if (bytes > BATCH_BYTES || steps > BATCH_STEPS)
@@ -179,9 +225,13 @@ void opencl_launch(Runner *runner, const Workload *workload, const Launch *launc
   Call call = call_begin(runner, workload, arena);
   call.mode = mode;
   for (size_t i = 0, length; i < count; i += length) {
-    length = call.is_over ? 1 : batch_length(&call, launches + i, count - i);
+    length = call.is_over || needs_script(&launches[i])
+                 ? 1
+                 : batch_length(&call, launches + i, count - i);
     if (call.is_over)
       observations[i] = call.obstacle;
+    else if (needs_script(&launches[i]))
+      observations[i] = run_script(&call, &launches[i]);
     else if (length == 1)
       observations[i] = run_alone(&call, &launches[i]);
     else

@@ -1,8 +1,9 @@
 // The order of a batch in shared memory: the mailbox, the kernel's name, the cases, their
-// arguments, the by-value arguments, the pool of buffers and images, and room for the pool as it
-// comes back.
+// arguments, the by-value arguments, the pool of buffers and images, room for the pool as it
+// comes back, and any script.
 #include "harness/execute/opencl/layout.h"
 
+#include "harness/worker/script.h"
 #include "oracles/support/base/size.h"
 
 #include <xxhash.h>
@@ -10,6 +11,9 @@
 enum { LEAST_ALIGNMENT = 128 }; // That of a long16.
 
 Observation observation_of_status(const Status *status, FailureKind kind, Arena *arena) {
+  kind = status->code == SCRIPT_WRONG   ? FAILURE_WRONG_RESULT
+         : status->code == SCRIPT_STRAY ? FAILURE_STRAY_WRITE
+                                        : kind;
   return observation_of(status->refused ? OBSERVED_SKIP : OBSERVED_FAILURE, kind,
                         arena_printf(arena, "%.*s", (int)sizeof status->message, status->message));
 }
@@ -68,7 +72,13 @@ Layout layout_plan(const Signature *signature, const Launch *launches, size_t co
       arguments[i].guard_end = end;
     }
   request.pool_size = size_round_up(end - request.pool, alignment);
-  return (Layout){request, launches, arguments, request.pool + 2 * request.pool_size};
+  return (Layout){request, launches, arguments,
+                  .memory_size = request.pool + 2 * request.pool_size};
+}
+
+void layout_add_script(Layout *layout, Script script, Arena *arena) {
+  layout->script = script_encode(script, arena, &layout->script_size);
+  layout->request.script = take(&layout->memory_size, layout->script_size, LEAST_ALIGNMENT);
 }
 
 void layout_write(const Layout *layout, Mailbox *mailbox) {
@@ -77,6 +87,8 @@ void layout_write(const Layout *layout, Mailbox *mailbox) {
   size_t each = request->argument_count, all = each * request->case_count;
   const char *name = layout->launches[0].input->kernel;
   memcpy(memory + request->kernel, name, strlen(name) + 1);
+  if (layout->script)
+    memcpy(memory + request->script, layout->script, layout->script_size);
   memcpy(memory + request->arguments, layout->arguments, all * sizeof(SharedArgument));
   for (size_t i = 0; i < request->case_count; i++)
     ((SharedCase *)(memory + request->cases))[i] =

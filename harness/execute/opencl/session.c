@@ -5,6 +5,7 @@
 #include "harness/execute/log.h"
 #include "harness/execute/opencl/layout.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/size.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -34,6 +35,8 @@ Reply call_await(const Call *call, double launch_seconds) {
     watch.seconds[i] = runner_build_seconds(&session->runner, call->workload);
   watch.seconds[PHASE_LAUNCH] = launch_seconds * session->runner.options.patience;
   watch.seconds[PHASE_FIRST_LAUNCH] += watch.seconds[PHASE_LAUNCH];
+  // The worker cannot tell when a script's kernel is compiled. But a compiler does not sleep.
+  watch.idle_seconds = call->launch_script.plan ? watch.seconds[PHASE_LAUNCH] : 0;
   return worker_await(&session->worker, &watch, call->arena);
 }
 
@@ -169,8 +172,13 @@ static bool build(Call *call, Slot *slot, bool is_last_try) {
                      .source = sizeof(Mailbox),
                      .options = sizeof(Mailbox) + size,
                      .makes_kernels = call->workload->makes_kernels};
-  if (!call_reserve(call, request.options + options_size))
+  size_t script_size = 0, end = size_round_up(request.options + options_size, sizeof(uint64_t));
+  const void *script =
+      call->build_script.plan ? script_encode(call->build_script, call->arena, &script_size) : NULL;
+  if (!call_reserve(call, end + script_size))
     return false;
+  if (script)
+    memcpy((char *)session->worker.mailbox + (request.script = end), script, script_size);
   memcpy((char *)session->worker.mailbox + request.source, text, size);
   memcpy((char *)session->worker.mailbox + request.options, options, options_size);
   *slot = (Slot){0};

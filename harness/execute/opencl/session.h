@@ -54,6 +54,8 @@ typedef struct {
   const Workload *workload;
   uint64_t key;
   RunMode mode;
+  // The scripts that take the place of the usual build and launch, or with no plan.
+  Script build_script, launch_script;
   Arena *arena;
   unsigned loss;
   bool is_over;         // No further case can run,

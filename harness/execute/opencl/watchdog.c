@@ -144,6 +144,7 @@ static size_t memory_limit(void) {
 typedef struct {
   Phase phase;
   double charged, dying; // Seconds in this phase, and since a crash began.
+  double idle;           // Seconds since it last worked.
   double clock, cpu_seconds;
 } Account;
 
@@ -155,6 +156,9 @@ static void charge(Account *account, const ProcessUsage *usage, Phase phase) {
     account->charged += passed;
   else
     account->charged += fmin(passed, usage->cpu_seconds - account->cpu_seconds);
+  // A thread that wakes now and then, to look at a flag, is no work.
+  bool has_worked = usage->cpu_seconds - account->cpu_seconds > passed / 2;
+  account->idle = has_worked ? 0 : account->idle + (usage->is_idle ? passed : 0);
   account->phase = phase;
   account->clock = now;
   account->cpu_seconds = usage->cpu_seconds;
@@ -185,7 +189,8 @@ Reply worker_await(Worker *worker, const Watch *watch, Arena *arena) {
       return stop_with(worker, REPLY_CRASHED, worker->mailbox->signal ? NULL : FATAL_ERROR, arena);
     if (usage.resident_bytes > memory_limit())
       return stop_with(worker, REPLY_KILLED, "took half of the machine's memory", arena);
-    if (account.charged > watch->seconds[account.phase])
+    if (account.charged > watch->seconds[account.phase] ||
+        (watch->idle_seconds > 0 && account.idle > watch->idle_seconds))
       return stop_with(worker, REPLY_HUNG,
                        arena_printf(arena, "no end after %.0f s", account.charged), arena);
     if (lseek(worker->log, 0, SEEK_END) > LOG_KEPT)

@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct {
   double seconds[PHASE_COUNT]; // For each phase, the time after which the worker has hung.
-  const char *fatal_message;   // As in Driver.
-  const atomic_bool *cancel;   // May be NULL.
+  double idle_seconds; // Or 0. It has also hung once all its threads have slept for this long.
+  const char *fatal_message; // As in Driver.
+  const atomic_bool *cancel; // May be NULL.
 } Watch;
 
 typedef enum {

@@ -18,3 +18,6 @@ const char *code_validate(const Code *code, Arena *arena);
 
 // On finished code: sets Block.ends_lock_free_loop.
 void code_find_retry_loops(Code *code);
+
+// For Signature.pointer_alignment.
+unsigned code_pointer_alignment(const Code *code);

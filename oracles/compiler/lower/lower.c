@@ -213,6 +213,9 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
   lowering->builder.position = arena_copy(arena, &kernel->position, sizeof kernel->position);
   if (!kernel->unsupported && try_lowering(lowering, function, parameters)) {
     kernel->code = lowering->code;
+    // A sub-group's block reads and writes ask for more than their loads and stores show.
+    if (!kernel->signature.uses_sub_groups)
+      kernel->signature.pointer_alignment = code_pointer_alignment(lowering->code);
     kernel->branches = lowering->branches.items;
     kernel->branch_count = lowering->branches.count;
     kernel->lines = lowering->lines.items;

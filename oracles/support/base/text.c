@@ -225,3 +225,24 @@ json_t *json_of_texts(Strings texts) {
     json_array_append_new(list, text_to_json(texts.items[i]));
   return list;
 }
+
+char *text_c_literal(const char *bytes, const char *indent, Arena *arena) {
+  Text text;
+  FILE *out = text_begin(&text);
+  fprintf(out, "%s\"", indent ? indent : "");
+  for (const char *c = bytes; c && *c; c++) {
+    bool ends_trigraph = *c == '?' && c > bytes && c[-1] == '?';
+    if (*c == '\n' && indent && c[1])
+      fprintf(out, "\\n\"\n%s\"", indent);
+    else if (*c == '\n' || *c == '\t')
+      fputs(*c == '\n' ? "\\n" : "\\t", out);
+    else if (*c == '"' || *c == '\\' || ends_trigraph)
+      fprintf(out, "\\%c", *c);
+    else if (isprint((unsigned char)*c))
+      fputc(*c, out);
+    else
+      fprintf(out, "\\%03o", (unsigned char)*c);
+  }
+  fputc('"', out);
+  return text_end(&text, arena);
+}

@@ -35,6 +35,9 @@ const char *text_printable(const char *text, Arena *arena);
 // `word`, in quotes if a shell needs them.
 const char *text_shell_word(const char *word, Arena *arena);
 
+// A C string literal, with one piece for each line if there is an `indent`.
+char *text_c_literal(const char *bytes, const char *indent, Arena *arena);
+
 // For an attribute or for content. What XML cannot hold, or may not be UTF-8, becomes "?".
 char *text_to_xml(const char *text, Arena *arena);
 

@@ -61,6 +61,7 @@ typedef struct {
   size_t static_bytes;         // Constant and program-scope variables.
   size_t private_bytes;        // Private arrays and structs of one work-item.
   unsigned dimensions_used;    // 1 + the highest dimension that it asks about; 0 if none.
+  unsigned pointer_alignment;  // That its accesses may need of a buffer; 0 for any type's.
   bool observes_groups;        // If so, the local size cannot be left to the driver.
   bool allows_ragged_groups;   // Built so that the local size need not divide the global size.
   bool uses_barriers, uses_sub_groups, uses_printf;

@@ -1,0 +1,25 @@
+// A detour is a case that has passed on the plain route, sent once more through others. This
+// chooses an executor's detours: for every case if --route asks for some, and otherwise for a small
+// share of the time.
+#pragma once
+
+#include "harness/campaign/campaign.h"
+
+typedef struct Detours Detours;
+
+// NULL if the campaign takes none.
+Detours *detours_create(const CampaignOptions *options, const Target *target, Arena *arena);
+// Why the target can take none of the routes that --route names; or NULL.
+const char *detours_obstacle(const Detours *detours);
+// Whether --route has left out the plain route, so that a case counts only if its detour ran.
+bool detours_are_required(const Detours *detours);
+
+// `test` has a task's launches, and `seen` what became of each. Both must outlive the task's
+// detours.
+void detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen);
+// The next detour, of launch `*index`. False if there is none for now.
+bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary);
+// What the latest has cost.
+void detours_charge(Detours *detours, double seconds);
+// The same for one that failed, and needed `guilty` for that.
+void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds);
