@@ -149,15 +149,15 @@ static bool save(const char *out, const SearchOptions *options, const char *buil
       arena_printf(arena, "%s/corpus/%s", out, corpus_name(options, build_options, arena));
   Strings old = {0};
   Strings kept = {0};
-  LIST_PUSH(arena, kept, path_join(arena, folder, "kernel.cl"));
+  LIST_PUSH(arena, kept, path_join(arena, folder, source_saved_name(source)));
+  LIST_PUSH(arena, kept, path_join(arena, folder, SAVED_DISASSEMBLY));
   if (!folder_make(folder, error) || !list_folder(folder, arena, &old, error) ||
-      (!text_is_among(kept.items[0], old) &&
-       !file_write(kept.items[0], source->text, source->size, error)))
+      (!text_is_among(kept.items[0], old) && !source_save(folder, source, error)))
     return false;
   for (size_t i = 0; i < search_corpus_size(search); i++) {
     if (!search_corpus_is_notable(search, i))
       continue;
-    CaseFile file = {"kernel.cl", build_options, .input = *search_corpus_case(search, i)};
+    CaseFile file = case_file_of(source, "", build_options, search_corpus_case(search, i), arena);
     const char *path =
         arena_printf(arena, "%s/%016" PRIx64 ".json", folder, case_hash(&file.input));
     LIST_PUSH(arena, kept, path);

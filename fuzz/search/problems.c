@@ -5,6 +5,7 @@
 #include "fuzz/search/corpus.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/formats/case_file.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -64,15 +65,14 @@ bool problem_log_save(ProblemLog *log, const char *out, const SearchOptions *opt
       continue;
     Problem *problem = &log->problems.items[i];
     Arena *arena = &log->examples[i].arena;
-    CaseFile file = {"kernel.cl", build_options, .input = *log->examples[i].input};
+    CaseFile file = case_file_of(options->source, "", build_options, log->examples[i].input, arena);
     const char *name = corpus_name(options, build_options, arena);
     const char *folder = arena_printf(arena, "%s/problems/%s", out, name);
-    const char *source = path_join(arena, folder, "kernel.cl");
+    const char *source = path_join(arena, folder, file.source);
     snprintf(problem->example, sizeof problem->example, "problems/%s/line-%u-%08" PRIx32 ".json",
              name, problem->line, (uint32_t)case_hash(&file.input));
     ok = (file_exists(source) ||
-          (folder_make(folder, error) &&
-           file_write(source, options->source->text, options->source->size, error))) &&
+          (folder_make(folder, error) && source_save(folder, options->source, error))) &&
          // Syncing would have each kernel's first time slice wait for the disk.
          case_file_write_unsynced(path_join(arena, out, problem->example), &file,
                                   &options->kernel->signature, error);

@@ -38,7 +38,8 @@ typedef struct {
   TargetOptions targets;
   Limits limits;
   Strings known_paths;
-  const char *junit; // Or NULL.
+  Strings specializations; // From --specialize, which the commands that load sources have.
+  const char *junit;       // Or NULL.
   bool json;
 } SharedOptions;
 

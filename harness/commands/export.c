@@ -83,6 +83,8 @@ static int export_finding(void *context) {
   if (!finding_read(options->folder, &options->shared.limits, arena, &finding, &error) ||
       !locate_targets(&locator, &finding.target, &located, &error))
     return cli_refuse(&error);
+  if (source_is_module(&finding.test.source))
+    return cli_fail(EXIT_BAD_INPUT, "neither format takes a SPIR-V module: use repro.c");
   if (!finding.test.input || finding.test.history_count || finding.kind == FAILURE_STRAY_WRITE)
     return cli_fail(EXIT_BAD_INPUT, "%s",
                     !finding.test.input

@@ -16,6 +16,7 @@ enum {
   KEY_SHARD,
   KEY_BENIGN_RACES,
   KEY_PRELUDE,
+  KEY_SPECIALIZE,
   KEY_SEEDS,
   KEY_PIN,
   KEY_BLIND,
@@ -44,6 +45,8 @@ static const struct argp_option options_table[] = {
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow work-items to race to store the same bits",
      0},
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
+    {"specialize", KEY_SPECIALIZE, "ID=VALUE", 0,
+     "set a specialization constant of each SPIR-V module; repeatable", 0},
     {"seeds", KEY_SEEDS, "PATH", 0,
      "start from these cases: a test, a folder of them, or an earlier OUT; repeatable", 0},
     {"pin", KEY_PIN, "TEXT", 0,
@@ -96,6 +99,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case KEY_KERNEL: LIST_PUSH(arena, campaign->kernels, value); break;
   case KEY_SHARD: parse_shard(state, value, options); break;
   case KEY_BENIGN_RACES: campaign->benign_races = true; break;
+  case KEY_SPECIALIZE:
+    LIST_PUSH(&options->shared.arena, options->shared.specializations, value);
+    break;
   case KEY_PRELUDE: options->files.options.prelude = value; break;
   case KEY_SEEDS: LIST_PUSH(arena, options->seed_paths, value); break;
   case KEY_PIN: parse_pin(state, value, options); break;
@@ -154,7 +160,9 @@ static bool read_seeds(FuzzOptions *options, Error *error) {
   SourceFiles *files = &options->files;
   files->options = cli_source_options(&options->shared, files->options.prelude);
   Source prelude;
-  bool ok = source_from_text("prelude", "", &files->options, arena, &prelude, error);
+  SourceOptions alone = files->options;
+  alone.specialization_texts = (Strings){0};
+  bool ok = source_from_text("prelude", "", &alone, arena, &prelude, error);
   for (size_t i = 0; ok && i < options->seed_paths.count; i++)
     ok = seeds_read(&files->seeds, options->seed_paths.items[i], &files->options, arena, error);
   return ok;

@@ -8,6 +8,7 @@
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
+#include "oracles/support/model/module.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -48,9 +49,17 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   return 0;
 }
 
+static size_t module_bytes(const Source *source) {
+  Arena arena = {0};
+  size_t bytes = module_of_source(source, &arena).count * sizeof(uint32_t);
+  arena_free(&arena);
+  return bytes;
+}
+
 static Size size_of(const TestCase *test) {
   const Case *input = test->input;
-  Size size = {text_count_nonblank(test->source.text),
+  Size size = {source_is_module(&test->source) ? module_bytes(&test->source)
+                                               : text_count_nonblank(test->source.text),
                .work_items = input ? ndrange_work_items(&input->range) : 0};
   for (size_t i = 0; input && i < input->argument_count; i++)
     size.bytes += input->arguments[i].bytes ? input->arguments[i].size : 0;
@@ -99,8 +108,7 @@ static int shrink(Options *options, Entry *entry, Arena *arena) {
   entry->seconds = process_clock() - start;
   fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
   if (*entry->reduction.cvise.message)
-    cli_fail(0, "%s; only the built-in pass ran (Debian's package is cvise)",
-             entry->reduction.cvise.message);
+    cli_fail(0, "%s; only the built-in pass ran", entry->reduction.cvise.message);
   if (ok)
     return EXIT_NOTHING_FOUND;
   entry->after = *finding;

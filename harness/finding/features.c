@@ -3,6 +3,7 @@
 #include "harness/finding/features.h"
 
 #include "fuzz/syntax/declaration.h"
+#include "harness/finding/module_features.h"
 #include "oracles/support/base/text.h"
 
 #include <ctype.h>
@@ -362,12 +363,16 @@ static Survey survey_of(const char *text, Arena *arena) {
 }
 
 const char *features_needed_source(const TestCase *test, Arena *arena) {
+  if (source_is_module(&test->source))
+    return module_assembly(&test->source, arena);
   Syntax syntax = syntax_parse(test->source.text, arena);
   return test->input ? declaration_keep_needed(&syntax, test->input->kernel, arena)
                      : test->source.text;
 }
 
 bool features_has_other_kernels(const TestCase *test, Arena *arena) {
+  if (source_is_module(&test->source))
+    return false;
   Syntax syntax = syntax_parse(test->source.text, arena);
   size_t count = 0;
   for (size_t i = 0; i < syntax.token_count; i++)
@@ -401,7 +406,11 @@ static void note_float_operators(Survey *survey) {
 
 static Survey survey_test(const TestCase *test, Arena *arena) {
   enum { MOST_ROUNDS = 8 };
-  Survey survey = survey_of(features_needed_source(test, arena), arena);
+  bool is_module = source_is_module(&test->source);
+  Survey survey = survey_of(is_module ? "" : features_needed_source(test, arena), arena);
+  Strings uses = is_module ? module_features(&test->source, arena) : (Strings){0};
+  for (size_t i = 0; i < uses.count; i++)
+    note(&survey, true, uses.items[i]);
   mark_contexts(&survey);
   for (int round = 0; round < MOST_ROUNDS && spread_variation(&survey);)
     round++;

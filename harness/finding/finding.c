@@ -16,9 +16,9 @@
 #include <unistd.h>
 
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
-static const char *const own_names[] = {"kernel.cl",    "case.json", "case.data", "before",
-                                        "finding.json", "repro.c",   "report.md", FINDING_IR,
-                                        FINDING_PIGLIT, FINDING_SIM, FINDING_DATA};
+static const char *const own_names[] = {SAVED_SOURCE, SAVED_MODULE, SAVED_DISASSEMBLY, "case.json",
+                                        "case.data",  "before",     "finding.json",    "repro.c",
+                                        "report.md",  FINDING_IR,   FINDING_PIGLIT,    FINDING_SIM, FINDING_DATA};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {
@@ -82,17 +82,20 @@ static bool write_files(const char *folder, const Finding *finding, const Signat
   if (finding->test.history_count && !folder_make(path_join(arena, folder, "before"), error))
     return false;
   for (size_t i = 0; i < finding->test.history_count; i++) {
-    CaseFile file = {"../kernel.cl", finding->test.options, .input = finding->test.history[i]};
+    CaseFile file = case_file_of(&finding->test.source, "../", finding->test.options,
+                                 &finding->test.history[i], arena);
     if (!case_file_write(history_path(folder, i, arena), &file, signature, error))
       return false;
   }
+  CaseFile last = {0};
+  if (finding->test.input)
+    last =
+        case_file_of(&finding->test.source, "", finding->test.options, finding->test.input, arena);
   return (!finding->attachments.count ||
           folder_copy(finding->attachments_in, path_join(arena, folder, FINDING_IR), error)) &&
-         (!finding->test.input || case_file_write(path_join(arena, folder, "case.json"),
-                                                  &(CaseFile){"kernel.cl", finding->test.options,
-                                                              .input = *finding->test.input},
-                                                  signature, error)) &&
-         write_text(folder, "kernel.cl", finding->test.source.text, arena, error) &&
+         (!finding->test.input ||
+          case_file_write(path_join(arena, folder, "case.json"), &last, signature, error)) &&
+         source_save(folder, &finding->test.source, error) &&
          reproducer_write(folder, finding, signature, expectation, error) &&
          write_text(folder, "report.md", report_format(finding, signature, arena), arena, error) &&
          write_record(folder, record_to_json(finding, arena), arena, error);
@@ -170,8 +173,7 @@ bool finding_read(const char *folder, const Limits *limits, Arena *arena, Findin
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     options.limits.chosen[limit] =
         (limits && limits->chosen[limit] ? limits : &finding->test.source.limits)->chosen[limit];
-  if (!source_load(path_join(arena, folder, "kernel.cl"), &options, arena, &finding->test.source,
-                   error))
+  if (!source_load_saved(folder, &options, arena, &finding->test.source, error))
     return false;
   if (failure_is_about_build(finding->kind)) {
     finding->test.history_count = 0;

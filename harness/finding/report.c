@@ -298,9 +298,9 @@ static const char *tracker(const Finding *finding, Arena *arena) {
                     itinerary_tests_runtime(&finding->test.itinerary);
   const char *address =
       is_runtime && *driver->runtime_tracker ? driver->runtime_tracker : driver->tracker;
-  return *address ? arena_printf(arena, "File it at %s, with `repro.c` and `kernel.cl` attached.",
-                                 address)
-                  : "File it with the driver's vendor, with `repro.c` and `kernel.cl` attached.";
+  return arena_printf(arena, "File it %s%s, with `repro.c` and `%s` attached.",
+                      *address ? "at " : "with the driver's vendor", address,
+                      source_saved_name(&finding->test.source));
 }
 
 char *report_format(const Finding *finding, const Signature *signature, Arena *arena) {
@@ -312,8 +312,12 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       LONGEST_LOG, "...", arena);
   const char *needed = features_needed_source(&finding->test, arena);
   bool is_cut = features_has_other_kernels(&finding->test, arena);
-  const char *source = first_lines(is_cut ? needed : finding->test.source.text, LONGEST_SOURCE,
-                                   "// ... The rest is in kernel.cl.", arena);
+  bool is_module = source_is_module(&finding->test.source);
+  const char *source =
+      first_lines(is_cut || is_module ? needed : finding->test.source.text, LONGEST_SOURCE,
+                  is_module ? "; ... The rest is in " SAVED_DISASSEMBLY "."
+                            : "// ... The rest is in " SAVED_SOURCE ".",
+                  arena);
   const char *like = evidence_known_bug(&evidence, arena),
              *guilty = title_guilty(finding, &evidence, arena);
   const char *stored = finding->kind == FAILURE_WRONG_RESULT
@@ -341,7 +345,7 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
                           finding->reproductions, finding->attempts)
            : "It has not been run again in a fresh process."},
       {"facts", facts(finding, arena)},
-      {"source", code_block("c", source, arena)},
+      {"source", code_block(is_module ? "text" : "c", source, arena)},
       {"launch", finding->test.input
                      ? code_block("text", report_launch(finding, signature, arena), arena)
                      : ""},

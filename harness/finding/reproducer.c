@@ -7,6 +7,7 @@
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/number.h"
+#include "oracles/support/model/module.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -382,6 +383,28 @@ static const char *variable_notes(const TargetIdentity *target, Arena *arena) {
   return notes;
 }
 
+static const char *module_words(const Module *module, Arena *arena) {
+  Text text;
+  FILE *out = text_begin(&text);
+  for (size_t i = 0; i < module->count; i++)
+    fprintf(out, "%s0x%08x,", i % 8 ? " " : i ? "\n    " : "    ", module->words[i]);
+  return text_end(&text, arena);
+}
+
+static const char *specializations(const Module *module, Arena *arena) {
+  const char *calls = "";
+  for (size_t i = 0; i < module->specializations.count; i++) {
+    const Specialization *given = &module->specializations.items[i];
+    calls = arena_printf(
+        arena,
+        "%s  check(clSetProgramSpecializationConstant(program, %u, %u, &(cl_%s){0x%llx}),\n"
+        "        \"clSetProgramSpecializationConstant\");\n",
+        calls, given->id, given->size, scalar_name(scalar_with_bits(8 * given->size, false, false)),
+        (unsigned long long)given->bits);
+  }
+  return calls;
+}
+
 bool reproducer_write(const char *folder, const Finding *finding, const Signature *signature,
                       const Expectation *expectation, Error *error) {
   FailureKind kind = finding->kind;
@@ -395,10 +418,15 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
   const char *helpers = script_helpers(statements, arena);
   const Itinerary *itinerary = &finding->test.itinerary;
   const TargetIdentity *target = &finding->target;
+  const Source *source = &finding->test.source;
+  bool is_module = source_is_module(source);
+  Module module = is_module ? module_of_source(source, arena) : (Module){0};
   const Blank blanks[] = {
       {"kind", failure_kind_name(kind)},
       {"file", text_c_literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
-      {"source", text_c_literal(finding->test.source.text, "    ", arena)},
+      {"source", is_module ? "" : text_c_literal(source->text, "    ", arena)},
+      {"module", is_module ? module_words(&module, arena) : ""},
+      {"specializations", specializations(&module, arena)},
       {"options", text_c_literal(finding->test.options, NULL, arena)},
       {"platform", text_c_literal(target->platform, NULL, arena)},
       {"platform_version", text_c_literal(target->platform_version, NULL, arena)},
@@ -408,6 +436,7 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
       {"calls", calls},
       {"route", itinerary_is_plain(itinerary) ? "" : itinerary_text(itinerary, arena)},
       {"scripts", blank_if(scripts.count)},
+      {"is_recent", blank_if(scripts.count || is_module)},
       {"helpers", helpers},
       {"has_fault", blank_if(strstr(helpers, "fault("))},
       {"requires", blank_if(strstr(statements, "  require("))},

@@ -5,6 +5,7 @@
 
 #include "harness/execute/log.h"
 #include "harness/judge/excuse.h"
+#include "oracles/support/model/module.h"
 
 #include <ctype.h>
 
@@ -44,6 +45,10 @@ static bool is_plainly_invalid(const Compilation *compilation, Arena *arena) {
 Observation judge_build(Runner *runner, const Compilation *compilation, Arena *arena) {
   Workload workload = compilation_workload(compilation, NULL);
   const char *rejection = compilation->program->rejection;
+  // A driver need not survive a module that is not for it.
+  bool is_module = source_is_module(compilation->source);
+  if (is_module && rejection)
+    return observation_skip(rejection);
   workload.makes_kernels = rejection;
   Observation built = runner_build(runner, &workload, arena);
   bool is_rejected = built.result == OBSERVED_FAILURE && built.kind == FAILURE_BUILD_REJECTS_VALID;
@@ -57,7 +62,9 @@ Observation judge_build(Runner *runner, const Compilation *compilation, Arena *a
   } else if (is_rejected && rejection) {
     built.result = OBSERVED_PASS;
   }
-  if (built.result == OBSERVED_FAILURE && compilation->program->has_quoted_options)
-    return excuse_apply(built, "OpenCL gives quotes in -D no meaning", arena);
-  return is_rejected && !rejection ? excuse_rejection(runner, compilation, built, arena) : built;
+  if (built.result == OBSERVED_FAILURE && compilation->program->build_excuse)
+    return excuse_apply(built, compilation->program->build_excuse, arena);
+  return is_rejected && !rejection && !is_module
+             ? excuse_rejection(runner, compilation, built, arena)
+             : built;
 }

@@ -3,11 +3,12 @@
 
 #include "harness/execute/macros.h"
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/model/module.h"
 
 static Program *compile_as(Runner *runner, const Source *source, const char *options, Arena *arena,
                            Error *error) {
   Profile profile = runner_target(runner)->profile;
-  Strings names = macros_reserved_in(source, arena);
+  Strings names = source_is_module(source) ? (Strings){0} : macros_reserved_in(source, arena);
   const char **values = names.count ? macros_ask(runner, &names, options, arena) : NULL;
   for (size_t i = 0; values && i < names.count; i++)
     profile.macros = arena_printf(arena, "%s%s", profile.macros,

@@ -5,6 +5,7 @@
 #include "oracles/compiler/clang/program.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/model/module.h"
 
 #include <fnmatch.h>
 
@@ -77,6 +78,8 @@ static const char *find_uses(const char *name, const Workload *workload, const P
 
 Features features_used(const Workload *workload, const Profile *profile, Arena *arena) {
   Features features = {0};
+  if (source_is_module(workload->source))
+    return features;
   Strings tried = {0};
   unsigned depth = 0; // Of brackets, from 1 at __attribute__; 0 outside one.
   for (PpToken token = pp_first(workload->source->text); token.kind != PP_END;

@@ -1,11 +1,11 @@
-// Runs C-Vise. Its test script writes its folder's name to a pipe of ours, and reads our verdict
-// from a pipe of its own.
+// Runs C-Vise or spirv-reduce. Its test script writes its folder's name to a pipe of ours, and
+// reads our verdict from a pipe of its own.
 #include "harness/reduce/cvise.h"
 
 #include "oracles/support/base/embedded.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/process.h"
-#include "oracles/support/formats/source_file.h"
+#include "oracles/support/formats/module_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -20,11 +20,13 @@ extern const EmbeddedFile cvise_files[];
 static void answer(const char *folder, const CviseClient *client) {
   Arena arena = {0};
   Error ignored;
+  size_t size;
   const char *text =
-      file_read(path_join(&arena, folder, "kernel.cl"), SIZE_MAX, &arena, NULL, &ignored);
+      file_read(path_join(&arena, folder, "kernel.cl"), SIZE_MAX, &arena, &size, &ignored);
   int reply = open(path_join(&arena, folder, "reply"), O_RDWR | O_CLOEXEC);
   if (reply >= 0) {
-    dprintf(reply, "%s\n", text && client->is_interesting(client->context, text) ? "yes" : "no");
+    dprintf(reply, "%s\n",
+            text && client->is_interesting(client->context, text, size) ? "yes" : "no");
     close(reply);
   }
   arena_free(&arena);
@@ -50,20 +52,37 @@ static bool serve(const Process *cvise, int requests, const CviseClient *client)
   return false;
 }
 
-static bool run_in(const char *folder, const char *text, const CviseClient *client, Arena *arena,
-                   Error *error) {
+static bool run_in(const char *folder, const Source *source, const CviseClient *client,
+                   Arena *arena, Error *error) {
   for (const EmbeddedFile *file = cvise_files; file->name; file++)
     if (!file_write(path_join(arena, folder, file->name), file->text, file->size, error))
       return false;
   const char *pipe_path = path_join(arena, folder, "requests");
-  if (!file_write(path_join(arena, folder, "kernel.cl"), text, strlen(text), error))
+  if (!source_save(folder, source, error))
     return false;
-  if (chmod(path_join(arena, folder, "ask.sh"), 0700) || mkfifo(pipe_path, 0600))
+  if (chmod(path_join(arena, folder, "ask.sh"), 0700) ||
+      chmod(path_join(arena, folder, "ask-module.sh"), 0700) || mkfifo(pipe_path, 0600))
     return error_set(error, "cannot prepare %s: %m", folder);
+  bool is_module = source_is_module(source);
+  const char *name = is_module ? "spirv-reduce" : "cvise", *tool = module_find_tool(name, arena);
+  if (!tool)
+    return error_set(error, "%s is not installed (Debian's package is %s)", name,
+                     is_module ? "spirv-tools" : name);
+  const char *const for_text[] = {tool,
+                                  "--n",
+                                  "1",
+                                  "--tidy",
+                                  "--shaddap",
+                                  "--skip-key-off",
+                                  "--pass-group-file",
+                                  "passes.json",
+                                  "ask.sh",
+                                  SAVED_SOURCE,
+                                  NULL};
+  const char *const for_module[] = {tool, "--step-limit=1000000", SAVED_MODULE, "-o", "reduced.spv",
+                                    "--", "./ask-module.sh",      NULL};
   Command command = {
-      .arguments =
-          (const char *const[]){"cvise", "--n", "1", "--tidy", "--shaddap", "--skip-key-off",
-                                "--pass-group-file", "passes.json", "ask.sh", "kernel.cl", NULL},
+      .arguments = is_module ? for_module : for_text,
       .environment = (const char *const[]){arena_printf(arena, "CLVERDICT_REQUESTS=%s", pipe_path),
                                            arena_printf(arena, "TMPDIR=%s", folder), NULL},
       .directory = folder};
@@ -77,17 +96,17 @@ static bool run_in(const char *folder, const char *text, const CviseClient *clie
     bool was_stopped = serve(&cvise, requests, client);
     process_finish(&cvise, &end);
     ok = was_stopped || (!end.signal && !end.exit_status) ||
-         error_set(error, "cvise failed, with status %d",
+         error_set(error, "%s failed, with status %d", name,
                    end.signal ? 128 + end.signal : end.exit_status);
   }
   close(requests);
   return ok;
 }
 
-bool cvise_run(const char *text, const CviseClient *client, Error *error) {
+bool cvise_run(const Source *source, const CviseClient *client, Error *error) {
   Arena arena = {0};
   const char *folder = folder_make_temporary(&arena, error);
-  bool ok = folder && run_in(folder, text, client, &arena, error);
+  bool ok = folder && run_in(folder, source, client, &arena, error);
   if (folder)
     folder_remove(folder);
   arena_free(&arena);

@@ -14,6 +14,7 @@
 #include "oracles/support/base/map.h"
 #include "oracles/support/base/parallel.h"
 #include "oracles/support/base/process.h"
+#include "oracles/support/formats/module_file.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -136,7 +137,8 @@ static void *check(void *context) {
 
 static void study_best(Reducer *reducer) {
   Version *best = reducer->best;
-  reducer->syntax = syntax_parse(best->test.source.text, &best->arena);
+  reducer->syntax = syntax_parse(source_is_module(&best->test.source) ? "" : best->test.source.text,
+                                 &best->arena);
   reducer->source_weight = weigh_source(best->test.source.text);
   reducer->case_weight = weigh_cases(&best->test);
   if (reducer->options->is_coarse)
@@ -192,6 +194,7 @@ static void apply(Reducer *reducer, Cut *cut, unsigned depth, size_t run) {
       version_set(checker->version, best.test);
       has_more = cut(&best, checker->number = number++, &checker->version->arena, proposal);
       count += has_more && is_lighter(reducer, proposal) &&
+               source_is_module(&proposal->source) == source_is_module(&best.test->source) &&
                (!reducer->must_lose_feature ||
                 features_count_uses(proposal, &checker->version->arena) < reducer->feature_uses) &&
                !map_at(&reducer->failed, key_of(proposal), &reducer->arena)->number++;
@@ -267,13 +270,24 @@ static void shrink_features(Reducer *reducer) {
 }
 
 // C-Vise may pass through versions that are larger than our best.
-static bool is_interesting(void *context, const char *text) {
+static bool is_interesting(void *context, const char *bytes, size_t size) {
   Reducer *reducer = context;
   Checker *checker = reducer->checkers;
   TestCase *proposal = &checker->version->test;
   version_set(checker->version, &reducer->best->test);
-  Syntax syntax = syntax_parse(text, &checker->version->arena);
-  cut_layout(&(CutInput){.syntax = &syntax}, 0, &checker->version->arena, proposal);
+  Arena *arena = &checker->version->arena;
+  if (source_is_module(&proposal->source)) {
+    Module module = module_of_source(&proposal->source, arena);
+    module.words = arena_copy(arena, bytes, size);
+    module.count = size / sizeof *module.words;
+    if (!module_to_source(proposal->source.path, module,
+                          &(SourceOptions){.limits = proposal->source.limits}, arena,
+                          &proposal->source, &(Error){0}))
+      return false;
+  } else {
+    Syntax syntax = syntax_parse(bytes, arena);
+    cut_layout(&(CutInput){.syntax = &syntax}, 0, arena, proposal);
+  }
   if (!strcmp(proposal->source.text, reducer->best->test.source.text))
     return true;
   check_proposals(reducer, 1);
@@ -285,7 +299,7 @@ static bool is_interesting(void *context, const char *text) {
 static void shrink_with_cvise(Reducer *reducer) {
   CviseClient client = {reducer, is_interesting, should_stop};
   if (!should_stop(reducer))
-    cvise_run(reducer->best->test.source.text, &client, &reducer->reduction->cvise);
+    cvise_run(&reducer->best->test.source, &client, &reducer->reduction->cvise);
 }
 
 // Writes the last confirmed version, with what it showed.
@@ -405,14 +419,16 @@ static bool run_stages(Reducer *reducer, double start, Error *error) {
   const ReduceOptions *options = reducer->options;
   if (!run_builtin_stages(reducer, error))
     return false;
-  if (reducer->reduction->is_finished && !options->without_cvise) {
+  // The built-in pass cuts only the case of a module.
+  bool is_module = source_is_module(&reducer->best->test.source);
+  if (reducer->reduction->is_finished && (!options->without_cvise || is_module)) {
     double deadline = reducer->deadline;
     uint64_t before = reducer->accepted;
     // The built-in pass needs a little time to go over what C-Vise leaves.
     reducer->deadline = options->seconds > 0
                             ? deadline - (deadline - process_clock()) / 4
                             : fmax(start + USUAL_SECONDS, process_clock() + LEAST_CVISE_SECONDS);
-    bool ok = run_stage(reducer, "C-Vise", shrink_with_cvise, error);
+    bool ok = run_stage(reducer, is_module ? "spirv-reduce" : "C-Vise", shrink_with_cvise, error);
     reducer->deadline = deadline;
     if (!ok || (reducer->accepted != before && !run_builtin_stages(reducer, error)))
       return false;

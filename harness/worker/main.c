@@ -4,6 +4,7 @@
 //   clverdict-worker describe LIBRARY   prints the driver's devices as JSON
 //   clverdict-worker serve DEVICE       answers requests: see protocol.h
 #include "harness/worker/crash.h"
+#include "harness/worker/create_program.h"
 #include "harness/worker/interpreter.h"
 #include "harness/worker/launch.h"
 #include "harness/worker/llvm_options.h"
@@ -66,12 +67,10 @@ static void build(const Device *device, Slot *slot, Mailbox *mailbox) {
     return;
   }
   const char *source = text_at(mailbox, mailbox->request.source);
-  cl_int code;
-  slot->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
-  if (!call_succeeded(&mailbox->status, "clCreateProgramWithSource", code))
+  if (!create_program(device, source, &slot->program, &mailbox->status))
     return;
-  code = clBuildProgram(slot->program, 1, &device->id, text_at(mailbox, mailbox->request.options),
-                        NULL, NULL);
+  cl_int code = clBuildProgram(slot->program, 1, &device->id,
+                               text_at(mailbox, mailbox->request.options), NULL, NULL);
   fflush(stdout); // A driver may have dumped its IR there.
   if (!call_succeeded(&mailbox->status, "clBuildProgram", code))
     copy_build_log(device, slot->program, mailbox);

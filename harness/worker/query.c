@@ -110,6 +110,7 @@ static const struct {
     {"c_version", CL_DEVICE_OPENCL_C_VERSION, true},
     {"profile", CL_DEVICE_PROFILE, true},
     {"extensions", CL_DEVICE_EXTENSIONS, true},
+    {"il_version", CL_DEVICE_IL_VERSION, true},
     {"compiler", CL_DEVICE_COMPILER_AVAILABLE, false},
     {"little_endian", CL_DEVICE_ENDIAN_LITTLE, false},
     {"address_bits", CL_DEVICE_ADDRESS_BITS, false},

@@ -42,11 +42,12 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
     else if (entry->fts_info == FTS_D && recording_is_in(entry->fts_path, arena) &&
              !fts_set(walk, entry, FTS_SKIP))
       ok &= add_file(files, path_join(arena, entry->fts_path, "case.json"), arena, error);
-    else if (is_file && path_has_extension(entry->fts_name, ".cl"))
+    else if (is_file && (path_has_extension(entry->fts_name, ".cl") || path_has_extension(entry->fts_name, ".spv")))
       ok &= add_file(files, arena_printf(arena, "%s", entry->fts_path), arena, error);
   }
   fts_close(walk);
-  return ok && (files->paths.count > before || error_set(error, "%s holds no .cl file", folder));
+  return ok && (files->paths.count > before ||
+                error_set(error, "%s holds no .cl file, and no .spv file", folder));
 }
 
 bool source_files_add(SourceFiles *files, const char *path, Arena *arena, Error *error) {
@@ -57,7 +58,13 @@ bool source_files_add(SourceFiles *files, const char *path, Arena *arena, Error 
     return add_folder(files, path, arena, error);
   if (!S_ISREG(status.st_mode))
     return error_set(error, "%s is not a plain file, and a campaign reads its sources again", path);
-  return add_file(files, path, arena, error);
+  // No driver may be given a bad module, so to name one is a mistake. In a folder it is only
+  // listed.
+  Arena scratch = {0};
+  bool is_sound = !path_has_extension(path, ".spv") ||
+                  source_load(path, &files->options, &scratch, &(Source){0}, error);
+  arena_free(&scratch);
+  return is_sound && add_file(files, path, arena, error);
 }
 
 void source_files_add_bundled(SourceFiles *files, Arena *arena) {

@@ -120,7 +120,8 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
   if (!round)
     return is_read;
   provided->is_derived = true;
-  provided->is_absent = !is_read || !vary(variants, original, round, arena, provided);
+  provided->is_absent = !is_read || source_is_module(&provided->source) ||
+                        !vary(variants, original, round, arena, provided);
   return !provided->is_absent || error_set(error, "%s has no such variant", provided->file);
 }
 

@@ -40,6 +40,7 @@ enum {
   KEY_FORCE,
   KEY_DUMP,
   KEY_PRELUDE,
+  KEY_SPECIALIZE,
   KEY_BENIGN_RACES,
   KEY_SUB_GROUP_SIZE,
   KEY_ROUTE,
@@ -53,6 +54,8 @@ static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "keep failures as findings in this folder", 0},
     {"dump", KEY_DUMP, NULL, 0, "print every output: the driver's, or what the oracle allows", 0},
     {"prelude", KEY_PRELUDE, "FILE", 0, "put this text before each source", 0},
+    {"specialize", KEY_SPECIALIZE, "ID=VALUE", 0,
+     "set a specialization constant of each SPIR-V module; repeatable", 0},
     {"benign-races", KEY_BENIGN_RACES, NULL, 0, "allow racing stores of the same bits", 0},
     {"sub-group-size", KEY_SUB_GROUP_SIZE, "N", 0, "the size to assume with --oracle-only", 0},
     {"route", KEY_ROUTE, "NAME", 0,
@@ -86,6 +89,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     cli_parse_route(state, value, &options->run.routes, &options->shared.arena);
     break;
   case KEY_DUMP: options->run.dump = true; break;
+  case KEY_SPECIALIZE:
+    LIST_PUSH(&options->shared.arena, options->shared.specializations, value);
+    break;
   case KEY_PRELUDE: options->prelude = value; break;
   case KEY_BENIGN_RACES: oracle->benign_races = true; break;
   case KEY_SUB_GROUP_SIZE:

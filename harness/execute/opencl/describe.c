@@ -109,6 +109,13 @@ static Profile read_profile(const json_t *device, Arena *arena) {
       .max_constant_arguments = (unsigned)number_of(device, "max_constant_arguments"),
   };
   profile.ragged_groups = number_of(device, "ragged_groups") || profile.opencl_version / 100 == 2;
+  // Before OpenCL 2.1, a module goes in by a function of an extension, which the worker does not
+  // use.
+  const char *languages =
+      profile.opencl_version >= 210 ? json_copy_text(device, "il_version", arena) : "";
+  for (unsigned minor = 0; minor < 10; minor++)
+    profile.spirv_versions |=
+        strstr(languages, arena_printf(arena, "SPIR-V_1.%u", minor)) ? 1U << minor : 0;
   read_language(device, &profile, arena);
   read_image_formats(json_object_get(device, "image_formats"), &profile, arena);
   return profile;

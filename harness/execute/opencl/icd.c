@@ -21,10 +21,8 @@ static const char *variable_or(const char *name, const char *otherwise) {
   return value && *value ? value : otherwise;
 }
 
-// Where `./bootstrap drivers` puts them: one conda environment each.
 static void add_own_drivers(Strings *icds, Arena *arena) {
-  const char *pattern = path_of_user("XDG_DATA_HOME", ".local/share",
-                                     "clverdict/drivers/*/etc/OpenCL/vendors/*.icd", arena);
+  const char *pattern = path_in_added_drivers("*/etc/OpenCL/vendors/*.icd", arena);
   glob_t found;
   if (!pattern || glob(pattern, 0, NULL, &found))
     return;

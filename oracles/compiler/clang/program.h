@@ -1,4 +1,4 @@
-// From source text to kernels that the oracle can run.
+// From source text, or a SPIR-V module, to kernels that the oracle can run.
 #pragma once
 
 #include "oracles/compiler/code/kernel.h"
@@ -11,9 +11,8 @@ typedef struct {
   // A driver may accept the program all the same: the rejection is about a symbol that nothing
   // defines, recursion, or what the device does not offer.
   bool rejection_is_optional;
-  // The options have quotes that OpenCL gives no meaning, so no build is at fault, however it ends.
-  bool has_quoted_options;
-  const char *log; // All that clang said.
+  const char *build_excuse; // Why no build of it is at fault, however it ends; or NULL.
+  const char *log;          // All that clang said.
   const Kernel *kernels;
   size_t kernel_count;
   Arena arena;

@@ -224,6 +224,14 @@ typedef enum { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_G
 // clang's values of CLK_*_MEM_FENCE and memory_scope_*.
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
 enum { SCOPE_WORK_ITEM, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL_DEVICES, SCOPE_SUB_GROUP };
+// And those of memory_order_*.
+enum {
+  MEMORY_RELAXED,
+  MEMORY_ACQUIRE = 2,
+  MEMORY_RELEASE,
+  MEMORY_ACQUIRE_RELEASE,
+  MEMORY_SEQUENTIAL
+};
 // The scope of the atomics of OpenCL C 1.x, which name none.
 enum { SCOPE_UNNAMED = SCOPE_SUB_GROUP + 1 };
 

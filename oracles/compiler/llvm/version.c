@@ -68,15 +68,24 @@ static bool parse(LLVMContextRef context, LLVMMemoryBufferRef buffer, LLVMModule
 #endif
 }
 
-LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size, Arena *scratch,
-                            Error *error) {
+LLVMModuleRef version_parse_plain(LLVMContextRef context, const char *ir, size_t size,
+                                  Error *error) {
   LLVMModuleRef module;
   char *message;
-  if (!parse(context, LLVMCreateMemoryBufferWithMemoryRange(ir, size, "IR", true), &module,
-             &message)) {
+  if (parse(context, LLVMCreateMemoryBufferWithMemoryRange(ir, size, "IR", true), &module,
+            &message))
+    return module;
+  error_set(error, "%s", message);
+  LLVMDisposeMessage(message);
+  return NULL;
+}
+
+LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size, Arena *scratch,
+                            Error *error) {
+  LLVMModuleRef module = version_parse_plain(context, ir, size, error);
+  if (!module) {
     error_set(error, "cannot read clang's output (is it newer than our LLVM %d?): %s",
-              LLVM_VERSION_MAJOR, message);
-    LLVMDisposeMessage(message);
+              LLVM_VERSION_MAJOR, error->message);
     return NULL;
   }
   unwrap_kernels(module, scratch);

@@ -12,6 +12,10 @@
 LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size, Arena *scratch,
                             Error *error);
 
+// The same for IR that is not clang's, and needs no rewriting.
+LLVMModuleRef version_parse_plain(LLVMContextRef context, const char *ir, size_t size,
+                                  Error *error);
+
 // The __opencl_c_ features, between spaces, that are part of this version of OpenCL C.
 const char *version_core_features(unsigned c_version);
 

@@ -16,7 +16,10 @@ static Tag tag_named(const char *name) {
   return TAG_ANY;
 }
 
-Tag tag_of_scalar(Scalar scalar) {
+// SPIR-V has no rule on aliasing by type.
+Tag tag_of_scalar(const Lowering *lowering, Scalar scalar) {
+  if (lowering->unit->module_path)
+    return TAG_ANY;
   const char *name = scalar_name(scalar);
   return tag_named(name + (*name == 'u'));
 }
@@ -29,7 +32,8 @@ static Access access_of(Lowering *lowering, LLVMValueRef instruction, LLVMTypeRe
   if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
     access.tag = tag_named(metadata_aliasing_type(tbaa, lowering->scratch));
   else if (tbaa && !lowering->unit->has_unions)
-    access.tag = tag_of_scalar(scalar_with_bits(8 * access.size, is_float_type(type), true));
+    access.tag =
+        tag_of_scalar(lowering, scalar_with_bits(8 * access.size, is_float_type(type), true));
   return access;
 }
 

@@ -3,8 +3,13 @@
 // each that is allowed. A rule on two arguments joins them into one number.
 #include "oracles/compiler/lower/lowering.h"
 
-// Sets of clang's values of memory_order_*.
-enum { RELAXED = 1 << 0, ACQUIRE = 1 << 2, RELEASE = 1 << 3, BOTH = 1 << 4, SEQUENTIAL = 1 << 5 };
+enum {
+  RELAXED = 1 << MEMORY_RELAXED,
+  ACQUIRE = 1 << MEMORY_ACQUIRE,
+  RELEASE = 1 << MEMORY_RELEASE,
+  BOTH = 1 << MEMORY_ACQUIRE_RELEASE,
+  SEQUENTIAL = 1 << MEMORY_SEQUENTIAL
+};
 enum { ANY_ORDER = RELAXED | ACQUIRE | RELEASE | BOTH | SEQUENTIAL };
 enum { ANY_SCOPE = (1 << SCOPE_UNNAMED) - 1, ANY_FLAGS = (1 << 2 * FENCE_IMAGE) - 1 };
 enum { ROW = 8 }; // Two arguments a and b are joined as a * ROW + b.

@@ -25,8 +25,8 @@ static const struct {
                   {"flag_test_and_set", COMBINE_EXCHANGE, OPERAND_ONE},
                   {"flag_clear", COMBINE_EXCHANGE, OPERAND_ZERO}};
 
-static Access access_of(Scalar scalar) {
-  return (Access){scalar_size(scalar), scalar_size(scalar), tag_of_scalar(scalar)};
+static Access access_of(const Lowering *lowering, Scalar scalar) {
+  return (Access){scalar_size(scalar), scalar_size(scalar), tag_of_scalar(lowering, scalar)};
 }
 
 // Whether it is a function of OpenCL C 1.x: the later ones take a pointer to an _Atomic type.
@@ -66,7 +66,7 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
   atomic->flags |= flags;
   atomic->combine = combine;
   atomic->scalar = scalar;
-  atomic->immediate = tag_of_scalar(scalar);
+  atomic->immediate = tag_of_scalar(lowering, scalar);
   return builder_result(builder, bits);
 }
 
@@ -74,7 +74,7 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
 static Register lower_compare_exchange(Lowering *lowering, const Call *call, bool is_weak) {
   Builder *builder = &lowering->builder;
   check_atomic_arguments(lowering, call, COMBINE_COMPARE_EXCHANGE, false, 3);
-  Access access = access_of(call_parameter(lowering, call, 0).scalar);
+  Access access = access_of(lowering, call_parameter(lowering, call, 0).scalar);
   Register expected = emit_load(lowering, call_argument(call, 1), 1, access).at[0];
   Parts old = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
                                    expected, 5, is_weak ? FLAG_WEAK : 0));
@@ -85,6 +85,13 @@ static Register lower_compare_exchange(Lowering *lowering, const Call *call, boo
   Register is_lucky = builder_value(builder, 1, value_unknown());
   EMIT(builder, OP_AND, matches, is_lucky)->flags = FLAG_WEAK;
   return builder_result(builder, 1);
+}
+
+// It gives the old value. SPIR-V's has two orders and a scope too.
+static Register lower_value_exchange(Lowering *lowering, const Call *call) {
+  check_atomic_arguments(lowering, call, COMBINE_COMPARE_EXCHANGE, false, 3);
+  return emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
+                     call_argument(call, 1), 5, 0);
 }
 
 static bool lower_listed(Lowering *lowering, const Call *call, const char *name, Parts *result) {
@@ -120,11 +127,10 @@ bool lower_atomic(Lowering *lowering, const Call *call, Parts *result) {
   if (strength)
     *result = one_part(lower_compare_exchange(lowering, call, !strcmp(strength, "weak")));
   else if (!strcmp(name, "cmpxchg"))
-    *result = one_part(emit_atomic(lowering, call, COMBINE_COMPARE_EXCHANGE, call_argument(call, 2),
-                                   call_argument(call, 1), call->count, 0));
+    *result = one_part(lower_value_exchange(lowering, call));
   else if (!strcmp(name, "init"))
     emit_store(lowering, call_argument(call, 0), &call->arguments[1],
-               access_of(call_parameter(lowering, call, 0).scalar));
+               access_of(lowering, call_parameter(lowering, call, 0).scalar));
   else
     return lower_listed(lowering, call, name, result);
   return true;

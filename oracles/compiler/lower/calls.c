@@ -39,7 +39,9 @@ static _Noreturn void lacks_function(Lowering *lowering, const Call *call) {
 
 BuiltinParameter call_parameter(Lowering *lowering, const Call *call, size_t index) {
   BuiltinParameter parameter;
-  if (!metadata_builtin_parameter(call->callee, index, lowering->scratch, &parameter))
+  if (lowering->unit->module_path
+          ? !module_call_parameter(lowering, call, index, &parameter)
+          : !metadata_builtin_parameter(call->callee, index, lowering->scratch, &parameter))
     lacks_function(lowering, call);
   return parameter;
 }
@@ -90,7 +92,7 @@ bool lower_computed(Lowering *lowering, const Call *call, const BuiltinParameter
   if (second.count == 3)
     second.at[second.count++] = builder_value(&lowering->builder, 8 * size, value_unknown());
   emit_store(lowering, call_argument(call, pointer), &second,
-             (Access){size, size * (unsigned)second.count, tag_of_scalar(scalar)});
+             (Access){size, size * (unsigned)second.count, tag_of_scalar(lowering, scalar)});
   return true;
 }
 
@@ -141,18 +143,29 @@ static bool lower_space_function(Lowering *lowering, const Call *call, Parts *re
   return false;
 }
 
+// SPIR-V has some instructions for more types than OpenCL C has functions for.
+static bool has_result_type(Lowering *lowering, const Call *call, const Parts *result) {
+  LLVMTypeRef type = LLVMTypeOf(call->instruction);
+  return LLVMGetTypeKind(type) == LLVMVoidTypeKind ||
+         (result->count == part_count(lowering, type) &&
+          builder_bits(&lowering->builder, result->at[0]) == part_bits(lowering, type));
+}
+
 static Parts lower_builtin(Lowering *lowering, const Call *call) {
   static LowerFamily *const families[] = {
-      lower_intrinsic,      lower_work_item,      lower_synchronisation, lower_collective,
-      lower_async_copy,     lower_atomic,         lower_printf,          lower_vector_data,
-      lower_image_function, lower_space_function, lower_from_table};
+      lower_module_call, lower_intrinsic,      lower_work_item,      lower_synchronisation,
+      lower_collective,  lower_async_copy,     lower_atomic,         lower_printf,
+      lower_vector_data, lower_image_function, lower_space_function, lower_from_table};
   size_t length;
   const char *symbol = LLVMGetValueName2(call->callee, &length);
   bool is_reserved = *symbol == '_' || after_prefix(symbol, "llvm.") || !strcmp(symbol, "printf");
   Parts result = {0};
   for (size_t i = 0; is_reserved && i < COUNT_OF(families); i++)
-    if (families[i](lowering, call, &result))
-      return result;
+    if (families[i](lowering, call, &result)) {
+      if (!lowering->unit->module_path || has_result_type(lowering, call, &result))
+        return result;
+      break;
+    }
   lacks_function(lowering, call);
 }
 

@@ -169,7 +169,7 @@ static bool lower_block(Lowering *lowering, const Call *call, const char *name, 
   bool is_local = LLVMGetPointerAddressSpace(pointer_type) == SPACE_LOCAL;
   lower_require_alignment(lowering, start, writes || is_local || size == 8 ? 16 : 4);
   Register index = lower_query(lowering, QUERY_SUB_GROUP_LOCAL_ID);
-  Access access = {size, size, tag_of_scalar(scalar)};
+  Access access = {size, size, tag_of_scalar(lowering, scalar)};
   result->count = writes ? 0 : part_count(lowering, LLVMTypeOf(call->instruction));
   for (size_t i = 0; i < (writes ? call->arguments[1].count : result->count); i++) {
     Register address = builder_pointer_add(builder, start, index, size);

@@ -110,6 +110,10 @@ static Parts lower_binary(Lowering *lowering, LLVMValueRef value, Opcode op, Opc
   unsigned bits = part_bits(lowering, LLVMTypeOf(value));
   bool may_be_signed = signed_op && a.count > 1 && (lowering->unit->signed_vector_bits & bits);
   for (size_t i = 0; i < a.count; i++) {
+    if (lowering->unit->module_path) {
+      a.at[i] = lower_module_operator(lowering, value, op, signed_op, a.at[i], b.at[i]);
+      continue;
+    }
     EMIT(&lowering->builder, may_be_signed ? signed_op : op, a.at[i], b.at[i])->flags =
         may_be_signed ? FLAG_WRAPS : 0;
     a.at[i] = builder_result(&lowering->builder, bits);
@@ -147,7 +151,8 @@ static Parts lower_bit_cast(Lowering *lowering, LLVMValueRef cast) {
       piece = builder_binary(builder, OP_SHIFT_LEFT, piece, builder_constant(builder, to, shift));
     *whole = shift ? builder_binary(builder, OP_OR, *whole, piece) : piece;
   }
-  return lower_caveat(lowering, result, CAVEAT_RESHAPED_BITS);
+  return lowering->unit->module_path ? result
+                                     : lower_caveat(lowering, result, CAVEAT_RESHAPED_BITS);
 }
 
 static Register is_lane(Builder *builder, Register index, size_t lane) {
@@ -161,6 +166,9 @@ static Register lower_extract(Lowering *lowering, LLVMValueRef value) {
   Register index = operand_parts(lowering, value, 1).at[0];
   Register result = parts_filled(lowering, LLVMTypeOf(value), VALUE_UNKNOWN).at[0];
   uint64_t lane;
+  if (lowering->unit->module_path &&
+      !(builder_is_constant(builder, index, &lane) && lane < vector.count))
+    EMIT(builder, OP_CHECK_INDEX, index)->immediate = (int64_t)vector.count;
   if (builder_is_constant(builder, index, &lane))
     return lane < vector.count ? vector.at[lane] : result;
   for (size_t i = 0; i < vector.count; i++)

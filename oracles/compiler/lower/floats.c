@@ -117,7 +117,7 @@ static Register lower_sum(Lowering *lowering, Register a, Register b, unsigned f
 static Parts lower_operator(Lowering *lowering, LLVMValueRef instruction, size_t entry) {
   Opcode op = operations[entry].op;
   size_t count = operations[entry].operands;
-  bool contract = lowering->unit->mode.mad_enable ||
+  bool contract = lowering->unit->mode.mad_enable || lowering->unit->allows_contraction ||
                   (LLVMGetFastMathFlags(instruction) & LLVMFastMathAllowContract);
   unsigned flags = contract ? FLAG_CONTRACT : 0;
   Parts operands[3] = {0};

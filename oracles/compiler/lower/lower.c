@@ -86,6 +86,15 @@ static const char *file_of(Lowering *lowering, LLVMValueRef value) {
   return copy->pointer;
 }
 
+// Of an instruction or a function. In a module, it is a line of the disassembly.
+static Position position_of(Lowering *lowering, LLVMValueRef value) {
+  if (lowering->unit->module_path)
+    return (Position){lowering->unit->module_path,
+                      (unsigned)metadata_number(metadata_named(value, "line"), 0), 1};
+  return (Position){file_of(lowering, value), LLVMGetDebugLocLine(value),
+                    LLVMIsAInstruction(value) ? LLVMGetDebugLocColumn(value) : 0};
+}
+
 static void enter_line(Lowering *lowering, const Position *position) {
   Map *lines = map_get(&lowering->line_numbers, map_key(position->file)).pointer;
   if (!lines)
@@ -113,16 +122,19 @@ void lower_position(Lowering *lowering, LLVMValueRef instruction) {
   if (lowering->builder.instruction_count > most || ++lowering->visited > most ||
       lowering->code->blocks.count * INSTRUCTIONS_A_BLOCK > most)
     lower_refuse(lowering, LIMIT_INSTRUCTIONS, "too many instructions after inlining");
-  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-  if (!location || !LLVMDILocationGetLine(location))
+  const void *location = lowering->unit->module_path
+                             ? (void *)metadata_named(instruction, "line")
+                             : (void *)LLVMInstructionGetDebugLoc(instruction);
+  if (!location)
     return;
   Position *position = map_get(&lowering->positions, map_key(location)).pointer;
   if (!position) {
     position = ARENA_NEW(lowering->arena, Position);
-    *position = (Position){file_of(lowering, instruction), LLVMDILocationGetLine(location),
-                           LLVMDILocationGetColumn(location)};
+    *position = position_of(lowering, instruction);
     map_at(&lowering->positions, map_key(location), lowering->scratch)->pointer = position;
   }
+  if (!position->line)
+    return;
   lowering->builder.position = position;
   enter_line(lowering, position);
 }
@@ -209,7 +221,7 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
   lowering->code->c_version = unit->c_version;
   lowering->code->pointer_size = LLVMPointerSize(lowering->layout);
   builder_start(&lowering->builder, lowering->code, arena);
-  kernel->position = (Position){file_of(lowering, function), LLVMGetDebugLocLine(function), 0};
+  kernel->position = position_of(lowering, function);
   lowering->builder.position = arena_copy(arena, &kernel->position, sizeof kernel->position);
   if (!kernel->unsupported && try_lowering(lowering, function, parameters)) {
     kernel->code = lowering->code;

@@ -28,6 +28,9 @@ typedef struct {
   bool has_restrict;
   bool has_unions;             // If so, any vector access may be to a union's member.
   unsigned signed_vector_bits; // The element widths of the signed vector types in use, or-ed.
+  // Set if the IR is that of a SPIR-V module, whose rules then hold: see module_rules.c.
+  const char *module_path;
+  bool allows_contraction; // Of any product and sum.
 } Unit;
 
 enum {

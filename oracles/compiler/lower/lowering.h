@@ -131,7 +131,7 @@ void lower_fill(Lowering *lowering, const Call *call);
 Parts emit_load(Lowering *lowering, Register address, size_t count, Access access);
 void emit_store(Lowering *lowering, Register address, const Parts *values, Access access);
 void emit_unknown_bytes(Lowering *lowering, Register base, uint64_t from, uint64_t to);
-Tag tag_of_scalar(Scalar scalar);
+Tag tag_of_scalar(const Lowering *lowering, Scalar scalar);
 
 // members.c: the rules for members of structs and unions that the IR shows only by its types.
 // Each takes the address and the type of an access.
@@ -166,10 +166,16 @@ bool lower_overflow(Lowering *lowering, const Call *call, const char *name, Part
 bool lower_odd_width(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode, Parts *result);
 bool has_odd_width(LLVMValueRef value);
 
+// module_rules.c. `signed_op` is 0 unless `op` is a sum, a difference or a product.
+Register lower_module_operator(Lowering *lowering, LLVMValueRef value, Opcode op, Opcode signed_op,
+                               Register a, Register b);
+bool module_call_parameter(Lowering *lowering, const Call *call, size_t index,
+                           BuiltinParameter *parameter);
+
 // shortcuts.c. `scalar` is the first parameter's. False if the built-in has no shortcut.
 bool lower_shortcut(Lowering *lowering, const Call *call, Scalar scalar, Parts *result);
 
 // Each family of built-ins has a file, and returns false for a name that is not its own.
 typedef bool LowerFamily(Lowering *lowering, const Call *call, Parts *result);
 LowerFamily lower_intrinsic, lower_work_item, lower_synchronisation, lower_collective,
-    lower_async_copy, lower_atomic, lower_vector_data, lower_image_function;
+    lower_async_copy, lower_atomic, lower_vector_data, lower_image_function, lower_module_call;

@@ -82,6 +82,8 @@ static bool selects_from(LLVMValueRef value, LLVMTypeKind kind) {
 void check_member_array(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type) {
   enum { MOST_STEPS = 32 };
   Builder *builder = &lowering->builder;
+  if (lowering->unit->module_path)
+    return;
   Origin origin = came_from((Origin){pointer, lowering->frame});
   for (int steps = 0; origin.value && !selects_from(origin.value, LLVMArrayTypeKind); steps++)
     origin = steps < MOST_STEPS ? came_from(origin) : (Origin){0};

@@ -47,7 +47,7 @@ bool lower_vector_data(Lowering *lowering, const Call *call, Parts *result) {
   unsigned stride = size * (data.width + (data.is_aligned && data.width == 3));
   // Without cl_khr_fp16 no variable can be a half, so programs keep halves in shorts.
   Access access = {size, data.is_aligned ? stride : size,
-                   scalar == SCALAR_HALF ? TAG_ANY : tag_of_scalar(scalar)};
+                   scalar == SCALAR_HALF ? TAG_ANY : tag_of_scalar(lowering, scalar)};
   Register address = builder_pointer_add(&lowering->builder, call_argument(call, call->count - 1),
                                          call_argument(call, call->count - 2), stride);
   Parts parts =

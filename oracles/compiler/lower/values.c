@@ -64,15 +64,17 @@ static Register float_constant(Lowering *lowering, LLVMValueRef constant) {
   LLVMBool lost;
   double number = LLVMConstRealGetDouble(constant, &lost);
   Value value = value_exact(scalar_round(scalar, number));
-  value.state = scalar_is_nan(scalar, value.low) ? VALUE_NAN
-                : named_may_be_in(number)        ? VALUE_UNKNOWN
-                                                 : 0;
+  value.state = scalar_is_nan(scalar, value.low)                          ? VALUE_NAN
+                : !lowering->unit->module_path && named_may_be_in(number) ? VALUE_UNKNOWN
+                                                                          : 0;
   return builder_value(&lowering->builder, bits, value);
 }
 
 static Register integer_constant(Lowering *lowering, unsigned bits, uint64_t value) {
   uint64_t number;
   Value known = value_exact(value);
+  if (lowering->unit->module_path)
+    return builder_value(&lowering->builder, bits, known);
   if (named_recognise(value, &number))
     known = value_named(number);
   else if (named_may_be_in((double)value))

@@ -282,7 +282,8 @@ Register lower_global(Lowering *lowering, LLVMValueRef global) {
     lowering->signature->observes_groups = true;
   } else {
     lowering->code->objects.items[object].is_constant = LLVMIsGlobalConstant(global);
-    lowering->code->objects.items[object].is_literal = is_string_literal(global);
+    lowering->code->objects.items[object].is_literal =
+        is_string_literal(global) || (lowering->unit->module_path && LLVMIsGlobalConstant(global));
     lowering->signature->static_bytes += lowering->code->objects.items[object].size;
     lowering->signature->keeps_state |= !LLVMIsGlobalConstant(global);
     initialise(lowering, object, LLVMGetInitializer(global));

@@ -230,3 +230,7 @@ char *path_of_user(const char *variable, const char *usual, const char *name, Ar
     return path_join(arena, base, name);
   return home && *home == '/' ? path_join(arena, path_join(arena, home, usual), name) : NULL;
 }
+
+char *path_in_added_drivers(const char *name, Arena *arena) {
+  return path_of_user("XDG_DATA_HOME", ".local/share", path_join(arena, "clverdict/drivers", name), arena);
+}

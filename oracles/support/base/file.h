@@ -29,6 +29,8 @@ bool folder_copy(const char *from, const char *to, Error *error);
 // Removes a file, or a folder with all that it holds. Follows no link.
 void folder_remove(const char *path);
 
+// `name` in the folder where `./bootstrap drivers` makes a conda environment for each; or NULL.
+char *path_in_added_drivers(const char *name, Arena *arena);
 // `name` inside `folder`; an absolute `name` as it is.
 char *path_join(Arena *arena, const char *folder, const char *name);
 char *path_folder(Arena *arena, const char *path);                // "." for a bare name.

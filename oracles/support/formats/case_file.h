@@ -3,6 +3,7 @@
 
 #include "oracles/support/formats/expected.h"
 #include "oracles/support/model/case.h"
+#include "oracles/support/model/module.h"
 
 // Format 2 adds side files, offsets and recordings. A case with none of them is written as
 // format 1.
@@ -15,7 +16,12 @@ typedef struct {
   const Expected *expected;
   size_t expected_count;
   const char *recording; // Of a captured launch: a path like `source`, to what recording.h reads.
+  Specializations specializations; // Of a source that is a SPIR-V module.
 } CaseFile;
+
+// A case of a program that source_save() has put in `folder`: "" for the case's own, or "../".
+CaseFile case_file_of(const Source *source, const char *folder, const char *options,
+                      const Case *input, Arena *arena);
 
 // Errors begin with `path`. The case is well-formed, but has not met its kernel's signature yet.
 bool case_file_read(const char *path, const Limits *limits, Arena *arena, CaseFile *file,

@@ -241,12 +241,31 @@ static bool read_range(Reader *reader, json_t *object, NDRange *range) {
          read_sizes(reader, object, "global_offset", count, range->offset);
 }
 
+static bool read_specializations(Reader *reader, json_t *list, Specializations *all) {
+  if (list && !json_is_array(list))
+    return error_set(reader->error, "\"specializations\" needs a list");
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    json_t *object = json_array_get(list, i);
+    Contents type = {0};
+    uint64_t id = 0, bits = 0;
+    if (!has_only_keys(reader, object, " id type value ") ||
+        !read_type(reader, object, NULL, &type) ||
+        !read_scalar(reader, json_object_get(object, "id"), SCALAR_UINT, &id) ||
+        !read_scalar(reader, json_object_get(object, "value"), type.scalar, &bits))
+      return error_set(reader->error, "specialization %zu: %s", i, reader->error->message);
+    LIST_PUSH(reader->arena, *all, {(uint32_t)id, scalar_size(type.scalar), bits});
+  }
+  return true;
+}
+
 static bool read_file(Reader *reader, json_t *object, CaseFile *file) {
   Case *input = &file->input;
   if (!text_has_format(object, CASE_FILE_FORMAT, reader->error) ||
       !has_only_keys(reader, object,
                      " format source build_options recording kernel global_size local_size "
-                     "global_offset arguments ") ||
+                     "global_offset arguments specializations ") ||
+      !read_specializations(reader, json_object_get(object, "specializations"),
+                            &file->specializations) ||
       !(file->source = read_string(reader, object, "source", "")) ||
       !(file->options = read_string(reader, object, "build_options", "")) ||
       !(file->recording = read_string(reader, object, "recording", "")) ||

@@ -5,6 +5,7 @@
 #include "oracles/support/formats/case_file.h"
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/number.h"
+#include "oracles/support/formats/source_file.h"
 
 // The most bytes of one argument that are written as text. A captured application waits while its
 // launch is written, and nobody reads that file for its values.
@@ -45,6 +46,16 @@ static void write_values(FILE *out, Scalar scalar, const uint8_t *bytes, size_t 
   }
   arena_free(&arena);
   fputc(']', out);
+}
+
+static void write_specializations(FILE *out, const Specializations *all) {
+  for (size_t i = 0; i < all->count; i++) {
+    const Specialization *given = &all->items[i];
+    fprintf(out, "%s{\"id\": %u, \"type\": \"%s\", \"value\": \"0x%llx\"}%s",
+            i ? ", " : ",\n  \"specializations\": [", given->id,
+            scalar_name(scalar_with_bits(8 * given->size, false, false)),
+            (unsigned long long)given->bits, i + 1 < all->count ? "" : "]");
+  }
 }
 
 static void write_image(FILE *out, const ImageShape *image) {
@@ -107,7 +118,7 @@ static void write_argument(FILE *out, const Argument *argument, const Expected *
 static char *format(const CaseFile *file, const Signature *signature, const char **side_files,
                     Arena *arena) {
   const Case *input = &file->input;
-  bool needs_latest = file->recording;
+  bool needs_latest = file->recording || file->specializations.count;
   for (size_t i = 0; i < input->argument_count; i++)
     needs_latest |= side_files[i] || input->arguments[i].offset;
   const NDRange *range = &input->range;
@@ -118,6 +129,7 @@ static char *format(const CaseFile *file, const Signature *signature, const char
     write_string(out, ",\n  \"source\": ", file->source);
   if (file->options && *file->options)
     write_string(out, ",\n  \"build_options\": ", file->options);
+  write_specializations(out, &file->specializations);
   if (file->recording)
     write_string(out, ",\n  \"recording\": ", file->recording);
   write_string(out, ",\n  \"kernel\": ", input->kernel);
@@ -190,4 +202,13 @@ bool case_file_write(const char *path, const CaseFile *file, const Signature *si
 bool case_file_write_unsynced(const char *path, const CaseFile *file, const Signature *signature,
                               Error *error) {
   return write_with(file_write_unsynced, path, file, signature, error);
+}
+
+CaseFile case_file_of(const Source *source, const char *folder, const char *options,
+                      const Case *input, Arena *arena) {
+  CaseFile file = {arena_printf(arena, "%s%s", folder, source_saved_name(source)), options,
+                   .input = *input};
+  if (source_is_module(source))
+    file.specializations = module_of_source(source, arena).specializations;
+  return file;
 }

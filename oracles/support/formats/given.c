@@ -24,8 +24,8 @@ static const Limits *limits_of(const SourceOptions *options) {
 }
 
 bool given_is_test(const char *path, const SourceOptions *options) {
-  if (is_data(path))
-    return true;
+  if (is_data(path) || path_has_extension(path, ".spv"))
+    return is_data(path);
   Arena arena = {0};
   Error error;
   const char *text = text_read_within(path, limits_of(options), LIMIT_SOURCE, &arena, &error);
@@ -66,7 +66,9 @@ static bool read_case(const char *text, const SourceOptions *options, Arena *are
   given->tests = test;
   given->test_count = 1;
   given->options = file.options;
-  return given_load_source(given, file.source ? file.source : "kernel.cl", NULL, options, arena,
+  SourceOptions all = options ? *options : (SourceOptions){0};
+  all.specializations = file.specializations;
+  return given_load_source(given, file.source ? file.source : SAVED_SOURCE, NULL, &all, arena,
                            error);
 }
 

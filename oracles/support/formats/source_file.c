@@ -9,6 +9,7 @@
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
 #include "oracles/support/formats/include_macros.h"
+#include "oracles/support/formats/module_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -211,6 +212,11 @@ static void add_folders(Loader *loader, const char *path, const char *options) {
 
 bool source_from_text(const char *path, const char *text, const SourceOptions *options,
                       Arena *arena, Source *source, Error *error) {
+  Source whole_text = source_of(path, text);
+  if (source_is_module(&whole_text))
+    return error_set(error, "%s is SPIR-V assembly: make a .spv file of it with spirv-as", path);
+  if (options && (options->specializations.count || options->specialization_texts.count))
+    return error_set(error, "%s is no SPIR-V module, so it has no specialization constants", path);
   Arena scratch = {0};
   Text body;
   SourceOptions given = options ? *options : (SourceOptions){0};
@@ -245,12 +251,48 @@ bool source_from_text(const char *path, const char *text, const SourceOptions *o
 
 bool source_load(const char *path, const SourceOptions *options, Arena *arena, Source *source,
                  Error *error) {
+  if (path_has_extension(path, ".spv"))
+    return module_load(path, options, arena, source, error);
   Arena scratch = {0};
   const char *text =
       text_read_within(path, options ? &options->limits : NULL, LIMIT_SOURCE, &scratch, error);
   bool ok = text && source_from_text(path, text, options, arena, source, error);
   arena_free(&scratch);
   return ok;
+}
+
+const char *source_saved_name(const Source *source) {
+  return source_is_module(source) ? SAVED_MODULE : SAVED_SOURCE;
+}
+
+bool source_save(const char *folder, const Source *source, Error *error) {
+  Arena arena = {0};
+  bool is_module = source_is_module(source);
+  bool ok = file_write(path_join(&arena, folder, is_module ? SAVED_DISASSEMBLY : SAVED_SOURCE),
+                       source->text, source->size, error);
+  if (ok && is_module) {
+    Module module = module_of_source(source, &arena);
+    ok = file_write(path_join(&arena, folder, SAVED_MODULE), module.words,
+                    module.count * sizeof *module.words, error);
+  }
+  arena_free(&arena);
+  return ok;
+}
+
+// A .spv file cannot hold the values of its specialization constants, so the disassembly does.
+bool source_load_saved(const char *folder, const SourceOptions *options, Arena *arena,
+                       Source *source, Error *error) {
+  const char *module = path_join(arena, folder, SAVED_MODULE);
+  if (!file_exists(module))
+    return source_load(path_join(arena, folder, SAVED_SOURCE), options, arena, source, error);
+  const char *text =
+      file_read(path_join(arena, folder, SAVED_DISASSEMBLY), SIZE_MAX, arena, NULL, error);
+  if (!text)
+    return false;
+  Source disassembly = source_of(module, text);
+  SourceOptions all = *options;
+  all.specializations = module_of_source(&disassembly, arena).specializations;
+  return module_load(module, &all, arena, source, error);
 }
 
 // The name in a #line mark, which ends at a quote. It equals `file` but for a leading "./".

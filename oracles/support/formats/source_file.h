@@ -3,7 +3,7 @@
 
 #include "oracles/support/base/arena.h"
 #include "oracles/support/base/error.h"
-#include "oracles/support/model/source.h"
+#include "oracles/support/model/module.h"
 
 // A file that a host program holds in memory, for clCompileProgram.
 typedef struct {
@@ -17,16 +17,28 @@ typedef struct {
   Limits limits;
   const Header *headers; // These are searched before any folder.
   size_t header_count;
+  // For a SPIR-V module. The texts are ID=VALUE, and have the last word.
+  Specializations specializations;
+  Strings specialization_texts;
 } SourceOptions;
 
 // Reads `path`, and puts the prelude and the included files in place, between #line marks. A file
 // that needs neither gets no mark. The text does not depend on which folder the files are in.
-// `options` may be NULL.
+// A name that ends in .spv is a SPIR-V module's. `options` may be NULL.
 bool source_load(const char *path, const SourceOptions *options, Arena *arena, Source *source,
                  Error *error);
 // The same for `text` that is already in memory, such as a bundled kernel's.
 bool source_from_text(const char *path, const char *text, const SourceOptions *options,
                       Arena *arena, Source *source, Error *error);
+
+// A folder of ours keeps its program as kernel.cl, or as kernel.spv with its disassembly.
+#define SAVED_SOURCE "kernel.cl"
+#define SAVED_MODULE "kernel.spv"
+#define SAVED_DISASSEMBLY "kernel.spvasm"
+const char *source_saved_name(const Source *source);
+bool source_save(const char *folder, const Source *source, Error *error);
+bool source_load_saved(const char *folder, const SourceOptions *options, Arena *arena,
+                       Source *source, Error *error);
 
 // The line of `source` that `position` names, without its end; NULL if there is none.
 char *source_line(const Source *source, Position position, Arena *arena);

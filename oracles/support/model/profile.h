@@ -16,6 +16,7 @@ typedef struct {
   uint64_t c_versions;     // The C_VERSION_BIT of each that -cl-std may name.
   const char *extensions;  // Extensions and __opencl_c_ features, separated by spaces.
   const char *macros;      // More -D and -U options that the driver is known to add, or "".
+  unsigned spirv_versions; // Bit N is set if it takes SPIR-V 1.N.
   unsigned address_bits;
   bool embedded, images, ragged_groups;
   bool fast_fma;          // FP_FAST_FMAF
