@@ -28,8 +28,9 @@ foreach(source IN LISTS test_sources)
 endforeach()
 # These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
-set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted campaign/resume
-                     conform/command finding/folder PROPERTIES LABELS slow COST 100)
+set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted
+                     campaign/resume conform/command finding/folder spirv/commands
+                     PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
 set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")

@@ -156,7 +156,10 @@ static int reduce_one(Options *options, const char *folder) {
     cli_print_json(entry_json(options, &entry, arena));
     return status;
   }
-  puts(size_of(&entry.after.test).characters < 2000 ? entry.after.test.source.text : "");
+  const Source *source = &entry.after.test.source;
+  if (size_of(&entry.after.test).characters < 2000)
+    fputs(source_is_module(source) ? module_assembly(source, &options->shared.arena) : source->text, stdout);
+  putchar('\n');
   show_sizes(stdout, &entry);
   if (entry.reduction.changed)
     printf("%s/report.md is ready. What it replaces is in %s/.\n", folder, FINDING_ORIGINAL);

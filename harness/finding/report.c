@@ -327,6 +327,7 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       {"title", heading(finding, &evidence, arena)},
       {"key", code_span(evidence_key(&evidence, arena), arena)},
       {"like", like},
+      {"module", blank_if(is_module)},
       {"is_cut", blank_if(is_cut)},
       {"unfinished", blank_if(!finding->is_fully_reduced)},
       {"recommended", blank_if(finding->ground == GROUND_RECOMMENDED)},

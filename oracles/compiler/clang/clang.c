@@ -22,7 +22,7 @@ enum {
 
 #define DRIVERS_TEXT "\"" UNKNOWN_TEXT "\""
 
-static const char fixed_arguments[] =
+static const char reference_arguments[] =
     "-x cl -S -emit-llvm -o - -O1 -Xclang -disable-llvm-passes "
     // Debug information gives positions, and the types of arguments and of built-ins.
     "-gdwarf-5 -fdebug-compilation-dir=. -cl-kernel-arg-info -fno-discard-value-names "
@@ -30,12 +30,14 @@ static const char fixed_arguments[] =
     // Strict floating point keeps clang from folding what a device may compute otherwise.
     "-ffp-contract=fast -Xclang -fexperimental-strict-floating-point "
     "-ffp-exception-behavior=strict "
-    "-fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics -ferror-limit=5 "
     // So that a reduction can keep clear of these.
     "-Wc23-extensions -Wgnu-empty-struct -Wgnu-conditional-omitted-operand -Wzero-length-array "
     // Each driver has its own name for the source, and its own time.
     "-Wno-builtin-macro-redefined -D__FILE__=" DRIVERS_TEXT " -D__DATE__=" DRIVERS_TEXT
-    " -D__TIME__=" DRIVERS_TEXT " -D__TIMESTAMP__=" DRIVERS_TEXT " "
+    " -D__TIME__=" DRIVERS_TEXT " -D__TIMESTAMP__=" DRIVERS_TEXT;
+
+static const char common_arguments[] =
+    "-fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics -ferror-limit=5 "
     // With these, clang's header would turn on extensions that the device lacks.
     "-U__SPIR__ -U__SPIR32__ -U__SPIR64__ -U__SPIR -U__SPIR32 -U__SPIR64 -Wno-macro-redefined";
 
@@ -107,12 +109,13 @@ static void add_extensions(CommandLine *line, const Profile *profile, unsigned c
   add(line, text_end(&text, line->arena));
 }
 
-static const char *const *command_line(const Profile *profile, const BuildOptions *options,
+static const char *const *command_line(const char *clang, const char *arguments,
+                                       const Profile *profile, const BuildOptions *options,
                                        const Limits *limits, Arena *arena) {
   CommandLine line = {.arena = arena};
-  const char *chosen = getenv("CLVERDICT_CLANG");
-  add(&line, chosen && *chosen ? chosen : CLVERDICT_DEFAULT_CLANG);
-  add_words(&line, fixed_arguments);
+  add(&line, clang);
+  add_words(&line, arguments);
+  add_words(&line, common_arguments);
   add(&line, arena_printf(arena, "-fbracket-depth=%" PRIu64, limit_of(limits, LIMIT_NESTING)));
   add(&line, profile->address_bits == 32 ? "--target=spir" : "--target=spir64");
   size_t version = size_min(options->c_version, 300);
@@ -135,15 +138,16 @@ static const char *const *command_line(const Profile *profile, const BuildOption
 }
 
 static char *input_text(const Source *source, const Profile *profile, const BuildOptions *options,
-                        Arena *arena) {
+                        bool is_reference, Arena *arena) {
   Text text;
   FILE *stream = text_begin(&text);
   declarations_write(source, profile, stream);
   if (options->c_version >= 310)
     fputs(version_310, stream);
-  if (strstr(source->text, "FP_ILOGB"))
+  if (is_reference && strstr(source->text, "FP_ILOGB"))
     fputs(unknown_ilogb, stream);
-  named_define(stream);
+  if (is_reference)
+    named_define(stream);
   fputs("#line 1 \"", stream);
   for (const char *letter = source->path; *letter; letter++)
     fprintf(stream, "\\%03o", (unsigned char)*letter);
@@ -228,12 +232,13 @@ static bool kept_within_limits(const Source *source, const CommandResult *result
   return true;
 }
 
-bool clang_translate(const Source *source, const Profile *profile, const BuildOptions *options,
-                     Arena *arena, Translation *translation, Error *error) {
+bool clang_translate_with(const char *clang, const char *arguments, const Source *source,
+                          const Profile *profile, const BuildOptions *options, Arena *arena,
+                          Translation *translation, Error *error) {
   const Limits *limits = &source->limits;
-  const char *input = input_text(source, profile, options, arena);
+  const char *input = input_text(source, profile, options, arguments == reference_arguments, arena);
   size_t levels = size_max(limit_of(limits, LIMIT_NESTING), limit_of(NULL, LIMIT_NESTING));
-  Command command = {.arguments = command_line(profile, options, limits, arena),
+  Command command = {.arguments = command_line(clang, arguments, profile, options, limits, arena),
                      .environment = (const char *const[]){"LLVM_DISABLE_SYMBOLIZATION=1", NULL},
                      .input = input,
                      .input_size = strlen(input),
@@ -260,4 +265,12 @@ bool clang_translate(const Source *source, const Profile *profile, const BuildOp
                      result.errors);
   }
   return true;
+}
+
+bool clang_translate(const Source *source, const Profile *profile, const BuildOptions *options,
+                     Arena *arena, Translation *translation, Error *error) {
+  const char *chosen = getenv("CLVERDICT_CLANG");
+  return clang_translate_with(chosen && *chosen ? chosen : CLVERDICT_DEFAULT_CLANG,
+                              reference_arguments, source, profile, options, arena, translation,
+                              error);
 }

@@ -15,3 +15,7 @@ typedef struct {
 // False if clang could not do its work, or not within the limits of the source.
 bool clang_translate(const Source *source, const Profile *profile, const BuildOptions *options,
                      Arena *arena, Translation *translation, Error *error);
+// The same with another clang, and other `arguments` for what it makes: a program for a driver.
+bool clang_translate_with(const char *clang, const char *arguments, const Source *source,
+                          const Profile *profile, const BuildOptions *options, Arena *arena,
+                          Translation *translation, Error *error);

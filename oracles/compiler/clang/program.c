@@ -169,9 +169,9 @@ static bool compile_module(Program *program, const Source *source, const Profile
     return false;
   if (translation.lacking || options.lacking)
     return refuse_device(program, translation.lacking ? translation.lacking : options.lacking);
-  if (translation.doubtful_extension)
+  if (translation.doubtful)
     program->build_excuse =
-        arena_printf(arena, "the device need not have %s", translation.doubtful_extension);
+        arena_printf(arena, "the device need not have %s", translation.doubtful);
   LLVMContextRef context = LLVMContextCreate();
   Unit unit = {.module =
                    version_parse_plain(context, translation.ir, strlen(translation.ir), error),

@@ -37,6 +37,11 @@ const char *version_lenient_options(void) {
   return "-Wno-error=incompatible-pointer-types";
 }
 
+// Translator 15 does not know the opaque pointers that clang 15 began to write.
+const char *version_options_for_translator(unsigned major) {
+  return major == 15 ? "-Xclang -no-opaque-pointers" : "";
+}
+
 // From clang 21, a kernel only calls an ordinary function that has its body, and other kernels call
 // that too. The body takes the kernel's place, or else its parameters would count as a callee's.
 static void unwrap_kernels(LLVMModuleRef module, Arena *scratch) {

@@ -23,6 +23,9 @@ const char *version_core_features(unsigned c_version);
 // override -pedantic-errors.
 const char *version_lenient_options(void);
 
+// What clang `major` needs for the SPIR-V translator of its version to read its output.
+const char *version_options_for_translator(unsigned major);
+
 // The constant that leads a switch to its successor `index`, which is not 0, the default.
 LLVMValueRef version_switch_case(LLVMValueRef instruction, unsigned index);
 

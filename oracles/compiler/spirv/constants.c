@@ -206,7 +206,7 @@ void declare_variable(Reader *reader) {
     require_of_device(reader, "__opencl_c_program_scope_global_variables");
   if (!first && storage != SpvStorageClassWorkgroup &&
       id_decoration(variable, SpvDecorationLinkageAttributes, -1))
-    reader_lack(reader, "a variable that another module defines");
+    reader_lack_import(reader, "variable", variable);
   if (first &&
       (first->is_made_on_use || (storage == SpvStorageClassWorkgroup && first->op != SpvOpUndef)))
     reader_lack(reader, "an initialiser that is computed, or is of local memory");

@@ -33,12 +33,23 @@ static const char *describe_image(const uint32_t *type, Parameter *parameter) {
   return instruction_word(type, MULTISAMPLED) ? "multi-sample images" : NULL;
 }
 
+static const Id *element_of(const Id *parameter) {
+  enum { MOST_CALLS = 8 };
+  const Id *declared = parameter->type->element, *use = parameter;
+  for (int calls = 0; calls < MOST_CALLS && !use->cast_to && use->callee &&
+                      use->callee_parameter < use->callee->parameters.count;
+       calls++)
+    use = use->callee->parameters.items[use->callee_parameter];
+  return declared->size == 1 && use->cast_to && use->cast_to->op != SpvOpTypePointer ? use->cast_to
+                                                                                     : declared;
+}
+
 static const char *describe_pointer(Reader *reader, const Id *id, Parameter *parameter) {
   uint32_t storage = instruction_word(id->type->definition, 2);
   parameter->kind = storage == SpvStorageClassWorkgroup         ? ARGUMENT_LOCAL
                     : storage == SpvStorageClassUniformConstant ? ARGUMENT_CONSTANT
                                                                 : ARGUMENT_GLOBAL;
-  parameter->type = type_flatten(reader, id->type->element);
+  parameter->type = type_flatten(reader, element_of(id));
   parameter->is_const = parameter->kind == ARGUMENT_CONSTANT ||
                         has_attribute(id, SpvFunctionParameterAttributeNoWrite);
   parameter->is_restrict = parameter_is_restrict(id);

@@ -21,6 +21,7 @@ static const char *read_parameter(Reader *reader) {
   const Id *type = parameter->type;
   const Id *pointee = is_aggregate(type) ? type : type->element;
   LIST_PUSH(reader->arena, reader->function->parameters, parameter);
+  parameter->root = parameter;
   parameter->text = TEXT(reader, "%%\"%s.%u\"", parameter->name ? parameter->name : "parameter",
                          parameter->number);
   if (!is_aggregate(type) && type->op != SpvOpTypePointer)
@@ -44,6 +45,11 @@ static void read_call(Reader *reader) {
   }
   for (size_t i = 4; i < word_count(reader); i++) {
     Operand argument = operand_at(reader, i);
+    Id *root = id_at(reader, i)->root;
+    if (root && !root->callee) {
+      root->callee = id_numbered(reader, word(reader, 3));
+      root->callee_parameter = i - 4;
+    }
     LIST_PUSH(reader->arena, arguments, TEXT(reader, "%s %s", argument.type, argument.text));
   }
   const char *type = result_type(result->type);
@@ -177,9 +183,8 @@ void read_function(Reader *reader) {
       read_statement(reader, &phis);
   for (size_t i = 0; i < phis.count && !reader->lacks; i++)
     finish_phi(reader, phis.items[i]);
-  if (!reader->body.count)
-    reader_lack(reader, TEXT(reader, "the function %s, which the module imports",
-                             function->name ? function->name : "with no name"));
+  if (!reader->body.count && !reader->lacks)
+    reader_lack_import(reader, "function", function);
   if (reader->lacks)
     replace_body(reader);
   fprintf(reader->out, "define %s @f%u(%s) !line !{i32 %u} {\n", result_type(function->type),

@@ -166,6 +166,9 @@ void id_alias(Id *result, const Id *pointer) {
   result->dimension = pointer->dimension;
   result->is_made_on_use = pointer->query;
   result->original = pointee_before_casts(pointer);
+  result->root = pointer->root;
+  if (result->root && !result->root->cast_to && result->type->element->size > 1)
+    result->root->cast_to = result->type->element;
 }
 
 static void read_access_chain(Reader *reader) {
@@ -177,6 +180,7 @@ static void read_access_chain(Reader *reader) {
   }
   Operand pointer = operand_at(reader, 3);
   const Id *pointee = base->type->element;
+  result->root = base->root;
   result->text = ir_value(reader, "getelementptr %s, %s %s%s", pointee->size ? pointee->text : "i8",
                           pointer.type, pointer.text, access_chain_indices(reader, base));
 }

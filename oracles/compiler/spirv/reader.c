@@ -63,6 +63,12 @@ void reader_lack(Reader *reader, const char *what) {
   reader->lacking_line = reader->line;
 }
 
+void reader_lack_import(Reader *reader, const char *kind, const Id *id) {
+  reader_lack(reader, TEXT(reader, "the %s %s, which the module imports", kind,
+                           id->name ? id->name : "with no name"));
+  reader->translation->doubtful = reader->lacks;
+}
+
 void reader_lack_instruction(Reader *reader) {
   const char *text = reader->line_text + strspn(reader->line_text, " ");
   text += *text == '%' ? strcspn(text, "=\n") : 0;

@@ -38,7 +38,12 @@ struct Id {
   const char *made_text;
   // The work-item function that gives a built-in variable, and the index that picks a dimension.
   const char *query, *dimension;
-  const Id *original;          // Of a pointer that was cast: the type that it pointed to at first.
+  const Id *original; // Of a pointer that was cast: the type that it pointed to at first.
+  // A translator gives the type uchar to a pointer whose use it has not found. So a parameter notes
+  // what it, or a pointer made from it, is first cast to, and which parameter it is passed on as.
+  Id *root;
+  const Id *cast_to, *callee;
+  size_t callee_parameter;
   LIST(const Id *) parameters; // Of a function.
 };
 
@@ -105,6 +110,8 @@ const char *string_at(Reader *reader, const uint32_t *instruction, size_t index)
 // The bits of the constant at a word.
 uint64_t number_at(Reader *reader, size_t index);
 void reader_lack(Reader *reader, const char *what);
+// `kind` is "function" or "variable".
+void reader_lack_import(Reader *reader, const char *kind, const Id *id);
 // Names the current instruction.
 void reader_lack_instruction(Reader *reader);
 

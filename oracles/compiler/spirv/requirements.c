@@ -97,7 +97,7 @@ void require_capability(Reader *reader) {
   const char *name = reader->line_text + strspn(reader->line_text, " ");
   name += strcspn(name, " \n");
   reader->module_lacks = TEXT(reader, "the capability%.*s", (int)strcspn(name, "\n"), name);
-  reader->translation->doubtful_extension = reader->module_lacks;
+  reader->translation->doubtful = reader->module_lacks;
 }
 
 void require_extension(Reader *reader) {
@@ -107,7 +107,7 @@ void require_extension(Reader *reader) {
       require_of_device(reader, extensions[i][1]);
       return;
     }
-  reader->translation->doubtful_extension = text_printable(name, reader->arena);
+  reader->translation->doubtful = text_printable(name, reader->arena);
 }
 
 // The version is named before anything else that the device lacks.

@@ -17,8 +17,9 @@ typedef struct {
   const char *ir;
   LIST(EntryPoint) entry_points;
   const char *lacking; // What the module needs and the device does not offer, or NULL.
-  // An extension that the module names, and that the device may or may not have; or NULL.
-  const char *doubtful_extension;
+  // An extension or a symbol that the module names, and that the device may or may not have; or
+  // NULL.
+  const char *doubtful;
   const char *float_options; // The build options that allow as much as its fast-maths decorations.
 } ModuleTranslation;
 

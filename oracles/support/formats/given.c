@@ -75,6 +75,8 @@ static bool read_case(const char *text, const SourceOptions *options, Arena *are
 bool given_read(const char *path, const SourceOptions *options, Arena *arena, Given *given,
                 Error *error) {
   *given = (Given){.path = path, .name = path_name(path), .options = ""};
+  if (path_has_extension(path, ".spv"))
+    return source_load(path, options, arena, &given->source, error);
   const char *text = text_read_within(path, limits_of(options),
                                       is_data(path) ? LIMIT_FILE : LIMIT_SOURCE, arena, error);
   if (!text)

@@ -1,0 +1,137 @@
+// The commands on .spv files. The tests that need a driver for SPIR-V skip without PoCL 7.1.
+#include "oracles/compiler/clang/to_module.h"
+#include "oracles/support/base/file.h"
+#include "oracles/support/formats/source_file.h"
+#include "tests/spirv/assemble.h"
+#include "tests/support/command.h"
+#include "tests/support/summary.h"
+
+static const char specialized_case[] =
+    "{\"format\": 2, \"source\": \"n.spv\", \"kernel\": \"k\", \"global_size\": [1],"
+    " \"specializations\": [{\"id\": 5, \"type\": \"uint\", \"value\": 40}], \"arguments\": ["
+    "{\"kind\": \"global\", \"type\": \"uint\", \"values\": [0], \"expected\": {\"values\": [42]}},"
+    "{\"kind\": \"value\", \"type\": \"uint\", \"values\": [2]},"
+    "{\"kind\": \"value\", \"type\": \"uint\", \"values\": [0]}]}";
+
+static const char *assemble_sum(Fixture *fixture) {
+  return assemble(fixture, "n",
+                  module_around(fixture, "OpDecorate %n SpecId 5", "%n = OpSpecConstant %uint 1",
+                                "%r = OpIAdd %uint %n %a"));
+}
+
+static void skip_without_pocl_7(Fixture *fixture) {
+  if (!strstr(RUN(fixture, CLVERDICT, "devices", "--target", "pocl-7.1").output, "driver 7.1"))
+    skip_with("PoCL 7.1 is not installed");
+}
+
+static void assert_refused(Fixture *fixture, const char *path, const char *cause) {
+  CommandResult result = RUN(fixture, CLVERDICT, "fuzz", path, "-o", fixture_path(fixture, "out"));
+  assert_exit(result, 2);
+  assert_contains(result.errors, cause);
+  result = RUN(fixture, CLVERDICT, "run", "--oracle-only", path);
+  assert_exit(result, 2);
+  assert_contains(result.errors, cause);
+}
+
+static void a_bad_module_is_refused_with_its_cause(void **state) {
+  Fixture *fixture = *state;
+  size_t size;
+  const char *bytes =
+      file_read(assemble_sum(fixture), SIZE_MAX, &fixture->arena, &size, &fixture->error);
+  const char *cut = fixture_path(fixture, "cut.spv");
+  const size_t sizes[] = {8, size - 1, size - 4, size - 12};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    assert_ok(fixture, file_write(cut, bytes, sizes[i], &fixture->error));
+    assert_refused(fixture, cut, "truncated");
+  }
+  assert_refused(fixture, fixture_write(fixture, "text.spv", "kernel void k() {}\n"), "not SPIR-V");
+  assert_refused(
+      fixture, assemble(fixture, "shader", "OpCapability Shader\nOpMemoryModel Logical GLSL450\n"),
+      "Vulkan");
+  assert_refused(
+      fixture,
+      assemble(fixture, "invalid", module_around(fixture, "", "", "%r = OpFAdd %uint %a %b")),
+      "spirv-val says");
+}
+
+static void constants_are_specialized(void **state) {
+  Fixture *fixture = *state;
+  assemble_sum(fixture);
+  const char *path = fixture_write(fixture, "case.json", specialized_case);
+  assert_exit(RUN(fixture, CLVERDICT, "run", "--oracle-only", path), 0);
+  assert_int_not_equal(
+      RUN(fixture, CLVERDICT, "run", "--oracle-only", path, "--specialize", "5=-1").exit_status, 0);
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "run", "--oracle-only", path, "--specialize", "6=1");
+  assert_exit(result, 2);
+  assert_contains(result.errors, "no specialization constant with the id 6");
+}
+
+static void a_driver_gets_the_constants_too(void **state) {
+  Fixture *fixture = *state;
+  assemble_sum(fixture);
+  skip_without_pocl_7(fixture);
+  assert_exit(RUN(fixture, CLVERDICT, "run", "--target", "pocl-7.1",
+                  fixture_write(fixture, "case.json", specialized_case)),
+              0);
+}
+
+static void a_saved_module_keeps_its_constants(void **state) {
+  Fixture *fixture = *state;
+  SourceOptions options = {0};
+  LIST_PUSH(&fixture->arena, options.specialization_texts, "5=0x70");
+  Source source, again;
+  assert_ok(fixture, source_load(assemble_sum(fixture), &options, &fixture->arena, &source,
+                                 &fixture->error));
+  assert_ok(fixture, source_save(fixture->folder, &source, &fixture->error));
+  assert_ok(fixture, source_load_saved(fixture->folder, &(SourceOptions){0}, &fixture->arena,
+                                       &again, &fixture->error));
+  assert_string_equal(again.text, source.text);
+  assert_int_equal(module_of_source(&again, &fixture->arena).specializations.items[0].bits, 0x70);
+}
+
+static void a_known_bug_is_found_reduced_and_reproduced_from_a_module(void **state) {
+  Fixture *fixture = *state;
+  Arena *arena = &fixture->arena;
+  skip_without_pocl_7(fixture);
+  if (!to_module_is_possible())
+    skip_with("no llvm-spirv is installed with a clang of its version");
+  Source source, module;
+  assert_ok(fixture,
+            source_load(SOURCE_FOLDER "/tests/formats/known_bugs/multi_exit_after_barrier.cl", NULL,
+                        arena, &source, &fixture->error));
+  assert_ok(fixture,
+            to_module(&source, profile_reference(), "", true, arena, &module, &fixture->error));
+  assert_ok(fixture, source_save(fixture->folder, &module, &fixture->error));
+  CommandResult result =
+      RUN(fixture, CLVERDICT, "fuzz", fixture_path(fixture, SAVED_MODULE), "--target", "pocl-7.1",
+          "--cases", "40", "--json", "-o", fixture_path(fixture, "out"));
+  assert_exit(result, 1);
+  json_t *summary = command_json(result);
+  const char *folder = arena_printf(arena, "%s/out/findings/%s", fixture->folder,
+                                    summary_text(summary, "findings.0.id"));
+  json_decref(summary);
+  assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--time", "20"), 0);
+  Source reduced;
+  assert_ok(fixture,
+            source_load_saved(folder, &(SourceOptions){0}, arena, &reduced, &fixture->error));
+  assert_in_range(module_of_source(&reduced, arena).count, 20,
+                  module_of_source(&module, arena).count - 1);
+  assert_contains(fixture_read(fixture, path_join(arena, folder, "report.md")), "OpControlBarrier");
+  const char *program = fixture_path(fixture, "repro");
+  assert_exit(RUN(fixture, "cc", "-std=c99", "-Wall", "-Werror",
+                  path_join(arena, folder, "repro.c"), "-o", program, "-lOpenCL", "-lm"),
+              0);
+  const char *vendors = arena_printf(arena, "OCL_ICD_VENDORS=%s/pocl/etc/OpenCL/vendors",
+                                     path_of_added_drivers(arena));
+  assert_exit(RUN(fixture, "env", vendors, program), 1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_bad_module_is_refused_with_its_cause), FIXTURE_TEST(constants_are_specialized),
+      FIXTURE_TEST(a_driver_gets_the_constants_too),
+      FIXTURE_TEST(a_saved_module_keeps_its_constants),
+      FIXTURE_TEST(a_known_bug_is_found_reduced_and_reproduced_from_a_module)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
