@@ -99,7 +99,8 @@ int cli_run(const CommandLine *line, int argc, char **argv, void *options) {
 }
 
 SourceOptions cli_source_options(SharedOptions *options, const char *prelude) {
-  SourceOptions source = {prelude, "", .limits = options->limits, .specialization_texts = options->specializations};
+  SourceOptions source = {prelude, "", .limits = options->limits,
+                          .specialization_texts = options->specializations};
   const Strings *sets = &options->targets.build_options;
   for (size_t i = 0; i < sets->count; i++)
     source.build_options =

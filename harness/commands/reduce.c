@@ -158,7 +158,8 @@ static int reduce_one(Options *options, const char *folder) {
   }
   const Source *source = &entry.after.test.source;
   if (size_of(&entry.after.test).characters < 2000)
-    fputs(source_is_module(source) ? module_assembly(source, &options->shared.arena) : source->text, stdout);
+    fputs(source_is_module(source) ? module_assembly(source, &options->shared.arena) : source->text,
+          stdout);
   putchar('\n');
   show_sizes(stdout, &entry);
   if (entry.reduction.changed)

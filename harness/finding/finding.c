@@ -18,7 +18,8 @@
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
 static const char *const own_names[] = {SAVED_SOURCE, SAVED_MODULE, SAVED_DISASSEMBLY, "case.json",
                                         "case.data",  "before",     "finding.json",    "repro.c",
-                                        "report.md",  FINDING_IR,   FINDING_PIGLIT,    FINDING_SIM, FINDING_DATA};
+                                        "report.md",  FINDING_IR,   FINDING_PIGLIT,    FINDING_SIM,
+                                        FINDING_DATA};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {

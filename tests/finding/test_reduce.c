@@ -186,7 +186,8 @@ typedef struct {
   bool has_inlined;
 } Watcher;
 
-static bool keeps_the_store(void *context, const char *text) {
+static bool keeps_the_store(void *context, const char *text, size_t size) {
+  (void)size;
   bool is_interesting = strstr(text, "out[0] =") && strstr(text, "77");
   ((Watcher *)context)->has_inlined |= is_interesting && !strstr(text, "VALUE");
   return is_interesting;
@@ -200,9 +201,10 @@ static void cvise_asks_us_about_its_proposals(void **state) {
   Fixture *fixture = *state;
   skip_without_program(fixture, "cvise");
   Watcher watcher = {0};
-  assert_ok(fixture,
-            cvise_run("#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n",
-                      &(CviseClient){&watcher, keeps_the_store, has_inlined}, &fixture->error));
+  Source source = {.text =
+                       "#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n"};
+  assert_ok(fixture, cvise_run(&source, &(CviseClient){&watcher, keeps_the_store, has_inlined},
+                               &fixture->error));
   assert_true(watcher.has_inlined);
 }
 

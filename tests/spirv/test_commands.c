@@ -122,8 +122,8 @@ static void a_known_bug_is_found_reduced_and_reproduced_from_a_module(void **sta
   assert_exit(RUN(fixture, "cc", "-std=c99", "-Wall", "-Werror",
                   path_join(arena, folder, "repro.c"), "-o", program, "-lOpenCL", "-lm"),
               0);
-  const char *vendors = arena_printf(arena, "OCL_ICD_VENDORS=%s/pocl/etc/OpenCL/vendors",
-                                     path_of_added_drivers(arena));
+  const char *vendors = arena_printf(arena, "OCL_ICD_VENDORS=%s",
+                                     path_in_added_drivers("pocl/etc/OpenCL/vendors", arena));
   assert_exit(RUN(fixture, "env", vendors, program), 1);
 }
 

@@ -42,7 +42,8 @@ static bool add_folder(SourceFiles *files, const char *folder, Arena *arena, Err
     else if (entry->fts_info == FTS_D && recording_is_in(entry->fts_path, arena) &&
              !fts_set(walk, entry, FTS_SKIP))
       ok &= add_file(files, path_join(arena, entry->fts_path, "case.json"), arena, error);
-    else if (is_file && (path_has_extension(entry->fts_name, ".cl") || path_has_extension(entry->fts_name, ".spv")))
+    else if (is_file && (path_has_extension(entry->fts_name, ".cl") ||
+                         path_has_extension(entry->fts_name, ".spv")))
       ok &= add_file(files, arena_printf(arena, "%s", entry->fts_path), arena, error);
   }
   fts_close(walk);

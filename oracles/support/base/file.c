@@ -232,5 +232,6 @@ char *path_of_user(const char *variable, const char *usual, const char *name, Ar
 }
 
 char *path_in_added_drivers(const char *name, Arena *arena) {
-  return path_of_user("XDG_DATA_HOME", ".local/share", path_join(arena, "clverdict/drivers", name), arena);
+  return path_of_user("XDG_DATA_HOME", ".local/share", path_join(arena, "clverdict/drivers", name),
+                      arena);
 }
