@@ -30,7 +30,7 @@ file(CREATE_LINK ../clverdict-worker ${PROJECT_BINARY_DIR}/tests/clverdict-worke
 # The layer is loaded into other people's programs, so it shows them only its two entries. It is not
 # linked to an ICD loader, and stays loaded for the sake of its threads.
 file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.c)
-add_library(clverdict-layer MODULE ${layer_sources} worker/query.c)
+add_library(clverdict-layer MODULE ${layer_sources} worker/query.c worker/json_out.c)
 set_target_properties(clverdict-layer PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clverdict-layer PRIVATE model ${CMAKE_DL_LIBS})

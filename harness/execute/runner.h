@@ -34,12 +34,26 @@ typedef struct {
   bool makes_kernels;
 } Workload;
 
+// As harness/worker/script.h lays it out. With no bytes, the usual calls are made.
+typedef struct {
+  const void *bytes;
+  size_t size;
+} EncodedScript;
+
+// A launch's route, as calls that a worker can make without knowing of routes.
+typedef struct {
+  const char *obstacle; // As in Script.
+  EncodedScript build, launch;
+  bool spoils_context; // As in Route.
+} Scripts;
+
 typedef struct {
   const Case *input;
   const Expectation *expectation; // Defined; or NULL for a case that is only to be run.
   unsigned sub_group_size;        // That the expectation assumes.
   bool fits_sub_buffers;          // They can pass its arguments with offsets: see routes/views.h.
   const Itinerary *itinerary;     // NULL for the plain route.
+  const Scripts *scripts;         // Callers leave it NULL: see launches_with_scripts().
 } Launch;
 
 static inline Delivery launch_delivery(const Launch *launch, const Target *target,

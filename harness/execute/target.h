@@ -37,6 +37,9 @@ typedef struct {
   const Driver *driver;
   const char *library;
   unsigned device_index;
+  // For the process that loads the driver: what a fork of ours runs; or NULL to start
+  // clverdict-worker.
+  int (*worker_main)(int count, char **arguments);
   uint64_t version_key; // Changes with the driver's version, the options and its variables.
   uint64_t requests;    // Bit i: it answers Targets.requests[i].
 } Target;

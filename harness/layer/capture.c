@@ -73,9 +73,9 @@ static const char *description_of(cl_command_queue queue, cl_device_id device) {
   if (!slot->pointer) {
     cl_context context = NULL;
     layer.next.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
-    json_t *description = query_description(device, context);
-    slot->pointer = json_dumps(description, JSON_COMPACT);
-    json_decref(description);
+    Text description;
+    query_description(text_begin(&description), device, context, NULL);
+    slot->pointer = text_end(&description, &layer.arena);
   }
   const char *text = slot->pointer;
   pthread_mutex_unlock(&layer.mutex);

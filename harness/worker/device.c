@@ -1,7 +1,7 @@
 // Lists the driver's devices, and opens one.
 #include "harness/worker/device.h"
 
-#include "oracles/support/base/text.h"
+#include "harness/worker/json_out.h"
 
 #include <dlfcn.h>
 
@@ -124,30 +124,37 @@ size_t device_largest_group(const Device *device, cl_kernel kernel) {
   return size;
 }
 
-static json_t *describe(cl_device_id device) {
+static void describe(FILE *out, cl_device_id device) {
   cl_int code;
   Status status = {0};
   cl_context context = create_context(device, &code);
-  json_t *about = query_description(device, code ? NULL : context);
-  if (!call_succeeded(&status, "clCreateContext", code))
-    json_object_set_new(about, "error", json_string(status.message));
-  return about;
+  bool has_context = call_succeeded(&status, "clCreateContext", code);
+  query_description(out, device, has_context ? context : NULL, has_context ? NULL : status.message);
 }
 
-json_t *devices_describe(const char *library) {
+// The loader keeps its reasons to itself. NULL if the library is a driver.
+static const char *why_not_loaded(const char *library) {
+  void *handle = dlopen(library, RTLD_LAZY);
+  return !handle                                          ? dlerror()
+         : dlsym(handle, "clGetExtensionFunctionAddress") ? NULL
+                                                          : "the library is not an OpenCL driver";
+}
+
+void devices_describe(FILE *out, const char *library) {
   cl_device_id devices[MOST_DEVICES];
   cl_uint platform_count;
   unsigned count = list_devices(devices, &platform_count);
-  if (!platform_count) {
-    // The loader keeps its reasons to itself.
-    void *handle = dlopen(library, RTLD_LAZY);
-    if (!handle)
-      return json_pack("{so}", "error", text_to_json(dlerror()));
-    if (!dlsym(handle, "clGetExtensionFunctionAddress"))
-      return json_pack("{ss}", "error", "the library is not an OpenCL driver");
+  const char *error = platform_count ? NULL : why_not_loaded(library);
+  if (error) {
+    fputs("{\"error\":", out);
+    json_out_text(out, error);
+    fputc('}', out);
+    return;
   }
-  json_t *list = json_array();
-  for (unsigned i = 0; i < count; i++)
-    json_array_append_new(list, describe(devices[i]));
-  return json_pack("{so}", "devices", list);
+  fputs("{\"devices\":[", out);
+  for (unsigned i = 0; i < count; i++) {
+    fputs(i ? "," : "", out);
+    describe(out, devices[i]);
+  }
+  fputs("]}", out);
 }

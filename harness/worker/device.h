@@ -21,5 +21,6 @@ bool call_succeeded(Status *status, const char *call, cl_int code);
 bool device_open(unsigned index, Device *device, Status *status);
 size_t device_largest_group(const Device *device, cl_kernel kernel);
 
-// {"devices": [...]}, each with what a Target needs; or {"error": why the driver does not load}.
-json_t *devices_describe(const char *library);
+// Writes {"devices": [...]}, each with what a Target needs; or {"error": why the driver does not
+// load}.
+void devices_describe(FILE *out, const char *library);

@@ -160,10 +160,11 @@ static _Noreturn void serve(unsigned device_index) {
 
 static _Noreturn void describe(const char *library) {
   // Drivers print to standard output too.
-  int output = dup(STDOUT_FILENO);
+  FILE *out = fdopen(dup(STDOUT_FILENO), "w");
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  json_dumpfd(devices_describe(library), output, JSON_COMPACT);
-  _exit(EXIT_SUCCESS);
+  if (out)
+    devices_describe(out, library);
+  _exit(!out || fflush(out) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int main(int argc, char **argv) {

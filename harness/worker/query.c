@@ -2,19 +2,21 @@
 // harness/layer/dispatch.c.
 #include "harness/worker/query.h"
 
-#include "oracles/support/base/text.h"
+#include "harness/worker/json_out.h"
+#include "oracles/support/base/size.h"
 
 #include <CL/cl_ext.h>
+#include <inttypes.h>
 
 enum { MOST_NAMES = 256, MOST_FORMATS = 1024 };
 
 // For a number of any width, on a little-endian host.
-json_int_t query_number(cl_device_id device, cl_device_info name) {
+int64_t query_number(cl_device_id device, cl_device_info name) {
   size_t size = 0;
   cl_ulong value = 0;
   if (!clGetDeviceInfo(device, name, 0, NULL, &size) && size <= sizeof value)
     clGetDeviceInfo(device, name, size, &value, NULL);
-  return value > INT64_MAX ? INT64_MAX : (json_int_t)value;
+  return value > INT64_MAX ? INT64_MAX : (int64_t)value;
 }
 
 cl_platform_id query_platform(cl_device_id device) {
@@ -36,40 +38,48 @@ unsigned query_sub_group_size(cl_device_id device, cl_kernel kernel, const NDRan
   return (unsigned)size;
 }
 
-static json_t *trimmed(char *text) {
+// Each member but the last ends with a comma.
+static void write_text(FILE *out, const char *key, char *text) {
   for (size_t end = strlen(text); end && text[end - 1] == ' ';)
     text[--end] = '\0';
-  return text_to_json(text + strspn(text, " "));
+  fprintf(out, "\"%s\":", key);
+  json_out_text(out, text + strspn(text, " "));
+  fputc(',', out);
 }
 
-static json_t *device_text(cl_device_id device, cl_device_info name) {
+static void write_device_text(FILE *out, const char *key, cl_device_id device,
+                              cl_device_info name) {
   char text[32768] = "";
   clGetDeviceInfo(device, name, sizeof text - 1, text, NULL);
-  return trimmed(text);
+  write_text(out, key, text);
 }
 
-static json_t *platform_text(cl_device_id device, cl_platform_info name) {
+static void write_platform_text(FILE *out, const char *key, cl_device_id device,
+                                cl_platform_info name) {
   char text[1024] = "";
   clGetPlatformInfo(query_platform(device), name, sizeof text - 1, text, NULL);
-  return trimmed(text);
+  write_text(out, key, text);
 }
 
 // [[name, version as 120], ...]
-static json_t *versioned_names(cl_device_id device, cl_device_info name) {
+static void write_versioned_names(FILE *out, const char *key, cl_device_id device,
+                                  cl_device_info name) {
   cl_name_version names[MOST_NAMES];
   size_t size = 0;
-  json_t *list = json_array();
   if (clGetDeviceInfo(device, name, sizeof names, names, &size))
-    return list;
-  for (size_t i = 0; i < size / sizeof *names; i++)
-    json_array_append_new(list, json_pack("[oi]", text_to_json(names[i].name),
-                                          CL_VERSION_MAJOR(names[i].version) * 100 +
-                                              CL_VERSION_MINOR(names[i].version) * 10));
-  return list;
+    size = 0;
+  fprintf(out, "\"%s\":[", key);
+  for (size_t i = 0; i < size / sizeof *names; i++) {
+    fputs(i ? ",[" : "[", out);
+    json_out_text(out, names[i].name);
+    fprintf(out, ",%u]",
+            CL_VERSION_MAJOR(names[i].version) * 100 + CL_VERSION_MINOR(names[i].version) * 10);
+  }
+  fputs("],", out);
 }
 
 // As CL_MAKE_VERSION; 0 if the device does not say.
-static json_int_t extension_version(cl_device_id device, const char *extension) {
+static int64_t extension_version(cl_device_id device, const char *extension) {
   cl_name_version names[MOST_NAMES];
   size_t size = 0;
   if (!clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof names, names, &size))
@@ -80,8 +90,9 @@ static json_int_t extension_version(cl_device_id device, const char *extension) 
 }
 
 // [[kind, whether to write, order, type], ...]
-static json_t *image_formats(cl_device_id device, cl_context context) {
-  json_t *list = json_array();
+static void write_image_formats(FILE *out, cl_device_id device, cl_context context) {
+  const char *comma = "";
+  fputs("\"image_formats\":[", out);
   for (int kind = 0; kind < IMAGE_KIND_COUNT && query_number(device, CL_DEVICE_IMAGE_SUPPORT);
        kind++)
     for (int to_write = 0; to_write < 2; to_write++) {
@@ -91,12 +102,11 @@ static json_t *image_formats(cl_device_id device, cl_context context) {
                                      image_object_type((ImageKind)kind), MOST_FORMATS, formats,
                                      &count))
         continue;
-      for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++)
-        json_array_append_new(list,
-                              json_pack("[iiii]", kind, to_write, formats[i].image_channel_order,
-                                        formats[i].image_channel_data_type));
+      for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++, comma = ",")
+        fprintf(out, "%s[%d,%d,%u,%u]", comma, kind, to_write, formats[i].image_channel_order,
+                formats[i].image_channel_data_type);
     }
-  return list;
+  fputs("],", out);
 }
 
 static const struct {
@@ -134,23 +144,29 @@ static const struct {
     {"command_buffer_needs", 0x12AA, false},
 };
 
-json_t *query_description(cl_device_id device, cl_context context) {
+void query_description(FILE *out, cl_device_id device, cl_context context, const char *error) {
+  fputc('{', out);
+  if (error) {
+    fputs("\"error\":", out);
+    json_out_text(out, error);
+    fputc(',', out);
+  }
+  write_platform_text(out, "platform", device, CL_PLATFORM_NAME);
+  write_platform_text(out, "platform_version", device, CL_PLATFORM_VERSION);
+  write_versioned_names(out, "c_versions", device, CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+  write_versioned_names(out, "features", device, CL_DEVICE_OPENCL_C_FEATURES);
   size_t sizes[16] = {0};
   clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
-  json_t *about =
-      json_pack("{so so so so s[III]}", "platform", platform_text(device, CL_PLATFORM_NAME),
-                "platform_version", platform_text(device, CL_PLATFORM_VERSION), "c_versions",
-                versioned_names(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS), "features",
-                versioned_names(device, CL_DEVICE_OPENCL_C_FEATURES), "max_item_sizes",
-                (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+  fprintf(out, "\"max_item_sizes\":[%zu,%zu,%zu],", size_min(sizes[0], SIZE_MAX / 2),
+          size_min(sizes[1], SIZE_MAX / 2), size_min(sizes[2], SIZE_MAX / 2));
   for (size_t i = 0; i < COUNT_OF(properties); i++)
-    json_object_set_new(about, properties[i].key,
-                        properties[i].is_text
-                            ? device_text(device, properties[i].name)
-                            : json_integer(query_number(device, properties[i].name)));
-  json_object_set_new(about, "command_buffer_version",
-                      json_integer(extension_version(device, "cl_khr_command_buffer")));
+    if (properties[i].is_text)
+      write_device_text(out, properties[i].key, device, properties[i].name);
+    else
+      fprintf(out, "\"%s\":%" PRId64 ",", properties[i].key,
+              query_number(device, properties[i].name));
   if (context)
-    json_object_set_new(about, "image_formats", image_formats(device, context));
-  return about;
+    write_image_formats(out, device, context);
+  fprintf(out, "\"command_buffer_version\":%" PRId64 "}",
+          extension_version(device, "cl_khr_command_buffer"));
 }

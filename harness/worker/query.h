@@ -6,7 +6,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
 #include <CL/cl.h>
-#include <jansson.h>
+#include <stdio.h>
 
 static inline cl_mem_object_type image_object_type(ImageKind kind) {
   static const cl_mem_object_type types[IMAGE_KIND_COUNT] = {
@@ -20,9 +20,10 @@ static inline cl_mem_object_type image_object_type(ImageKind kind) {
   return types[kind];
 }
 
-json_int_t query_number(cl_device_id device, cl_device_info name);
+int64_t query_number(cl_device_id device, cl_device_info name);
 cl_platform_id query_platform(cl_device_id device);
 // The largest, for the local size of `range`.
 unsigned query_sub_group_size(cl_device_id device, cl_kernel kernel, const NDRange *range);
-// All that a Target needs to know of the device; without a `context`, all but its image formats.
-json_t *query_description(cl_device_id device, cl_context context);
+// Writes a JSON object with all that a Target needs to know of the device; without a `context`, all
+// but its image formats. `error` may be NULL.
+void query_description(FILE *out, cl_device_id device, cl_context context, const char *error);

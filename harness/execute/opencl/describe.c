@@ -1,15 +1,13 @@
-// Asks a worker about one driver, and turns what each device says of itself into a profile.
+// Turns what each device says of itself into a profile. It may come from another machine, so what
+// goes into clang's command line or the search is checked.
 #include "harness/execute/opencl/opencl.h"
 
-#include "harness/execute/log.h"
-#include "harness/execute/opencl/watchdog.h"
-#include "harness/execute/scratch.h"
 #include "oracles/support/base/json.h"
 
 #include <CL/cl.h>
 #include <ctype.h>
 
-enum { CACHE_WORTH_KEEPING = 128 << 10, SECONDS_TO_ANSWER = 60, LATEST_C_VERSION = 310 };
+enum { LATEST_C_VERSION = 310 };
 
 static size_t number_of(const json_t *device, const char *key) {
   return (size_t)json_count(device, key);
@@ -32,8 +30,15 @@ static FloatSupport float_support(size_t flags) {
                         flags & CL_FP_ROUND_TO_NEAREST};
 }
 
+static bool is_identifier(const char *text) {
+  const char *end = text;
+  while (isalnum((unsigned char)*end) || *end == '_')
+    end++;
+  return end > text && !*end;
+}
+
 static void add_extension(Profile *profile, const char *name, Arena *arena) {
-  if (name && !profile_has(profile, name))
+  if (name && is_identifier(name) && !profile_has(profile, name))
     profile->extensions =
         arena_printf(arena, "%s%s%s", profile->extensions, *profile->extensions ? " " : "", name);
 }
@@ -142,6 +147,15 @@ static Runtime read_runtime(const json_t *device, unsigned device_version) {
   };
 }
 
+static bool has_sound_limits(const json_t *device) {
+  enum { LARGEST_GROUP = 1 << 30 };
+  size_t bits = number_of(device, "address_bits"), group = number_of(device, "max_group_size");
+  size_t alignment = number_of(device, "alignment_bits");
+  const json_t *sizes = json_object_get(device, "max_item_sizes");
+  return (bits == 32 || bits == 64) && group && group <= LARGEST_GROUP && number_at(sizes, 0) &&
+         number_at(sizes, 1) && number_at(sizes, 2) && alignment <= UINT32_MAX;
+}
+
 void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
   target->about.platform = json_copy_text(device, "platform", arena);
   target->about.platform_version = json_copy_text(device, "platform_version", arena);
@@ -159,40 +173,19 @@ void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
     target->error = "the device has no compiler";
   else if (!number_of(device, "little_endian"))
     target->error = "the device is big-endian, and the oracle is not";
+  else if (!has_sound_limits(device))
+    target->error = "the device gives limits that OpenCL does not allow";
   else
     target->profile = read_profile(device, arena);
   target->runtime = read_runtime(device, target->profile.opencl_version);
 }
 
-static json_t *ask_worker(const Target *blank, Arena *arena, Error *error) {
-  const char *arguments[] = {process_sibling("clverdict-worker", arena), "describe", blank->library,
-                             NULL};
-  Command command = {.arguments = arguments, .timeout_seconds = SECONDS_TO_ANSWER};
-  CommandResult result;
-  Scratch scratch = {0};
-  bool ran = scratch_make(&scratch, arena, error) &&
-             (command.environment = scratch_prepare(&scratch, blank, NULL, arena, error));
-  size_t size = ran ? scratch_size(&scratch) : 0;
-  ran = ran && process_run(&command, arena, &result, error);
-  json_t *answer = ran ? json_loads(result.output, 0, NULL) : NULL;
-  if (answer && scratch_size(&scratch) > size + CACHE_WORTH_KEEPING)
-    scratch_keep_startup_cache(&scratch, blank, arena);
-
-  if (ran && !answer && !scratch_lacks_room(&scratch, error))
-    error_set(error, "the driver %s as it was loaded. %s",
-              result.timed_out
-                  ? "hung"
-                  : arena_printf(arena, "ended with %s",
-                                 log_describe_end(result.signal, result.exit_status, arena)),
-              log_complaint(result.errors, arena));
-  scratch_remove(&scratch);
-  return answer;
-}
-
-TargetList opencl_describe(const Target *blank, Arena *arena) {
+TargetList opencl_read_devices(const Target *blank, const char *text, const Error *why,
+                               Arena *arena) {
   TargetList targets = {0};
   Error error;
-  json_t *answer = ask_worker(blank, arena, &error), *device;
+  error_set(&error, "%s", text ? "the driver's description of itself is not JSON" : why->message);
+  json_t *answer = text ? json_loads(text, 0, NULL) : NULL, *device;
   size_t i;
   json_array_foreach(json_object_get(answer, "devices"), i, device) {
     LIST_PUSH(arena, targets, *blank);

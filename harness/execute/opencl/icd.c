@@ -1,13 +1,13 @@
 // Lists the drivers to test: those that --icd names, or else those that the ICD loader would use.
 // It follows the variables of both loaders in use, ocl-icd and that of Khronos.
-#include "harness/execute/opencl/opencl.h"
+#include "harness/execute/opencl/icd.h"
 
 #include "oracles/support/base/file.h"
-#include "oracles/support/base/text.h"
 
 #include <dirent.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_ICD = 4096 };
@@ -56,7 +56,7 @@ static Strings list_installed(Arena *arena) {
 }
 
 // A library's bare name is left to the dynamic linker.
-static bool icd_exists(const char *icd, Error *error) {
+bool icd_exists(const char *icd, Error *error) {
   if (folder_exists(icd))
     return error_set(error, "%s is a folder, not an .icd file or a driver library", icd);
   return (!strchr(icd, '/') && strstr(icd, ".so")) || !access(icd, R_OK) ||
@@ -70,42 +70,28 @@ const char *icd_library(const char *icd, Arena *arena, Error *error) {
     free(folder);
     return library;
   }
-  char *text = text_read(icd, LARGEST_ICD, arena, error);
+  char *text = file_read(icd, LARGEST_ICD, arena, NULL, error);
   if (!text)
     return NULL;
-  text += strspn(text, " \t\n");
-  size_t end = strcspn(text, "\n");
+  text += strspn(text, " \t\r\n");
+  size_t end = strcspn(text, "\r\n");
   while (end && strchr(" \t", text[end - 1]))
     end--;
   text[end] = '\0';
   return end || error_set(error, "%s names no library", icd) ? text : NULL;
 }
 
-// A driver that is named twice is asked once, and answers both requests.
-static void add_driver(TargetList *blanks, const char *icd, uint64_t requests, Arena *arena) {
-  Error error;
-  const char *library = icd_library(icd, arena, &error);
-  for (size_t i = 0; library && i < blanks->count; i++)
-    if (!strcmp(blanks->items[i].library, library)) {
-      blanks->items[i].requests |= requests;
-      return;
-    }
-  Target blank =
-      target_blank(&opencl_kind, driver_for_library(library ? library : "", arena), arena);
-  blank.about.icd = icd;
-  blank.library = library ? library : "";
-  blank.requests = requests;
-  blank.error = library ? NULL : arena_printf(arena, "%s", error.message);
-  LIST_PUSH(arena, *blanks, blank);
-}
-
-bool opencl_list(const TargetOptions *options, TargetList *blanks, Arena *arena, Error *error) {
-  Strings icds = options->icds.count ? options->icds : list_installed(arena);
-  for (size_t i = 0; i < icds.count; i++) {
-    if (options->icds.count && !icd_exists(icds.items[i], error))
-      return error_set(error, "--icd: %s", error->message);
-    uint64_t request = options->icds.count ? UINT64_C(1) << (options->patterns.count + i) : 0;
-    add_driver(blanks, icds.items[i], request, arena);
+Icds icds_list(Strings named, Arena *arena) {
+  Strings names = named.count ? named : list_installed(arena);
+  Icds icds = {0};
+  for (size_t i = 0; i < names.count; i++) {
+    Error why;
+    const char *library = !named.count || icd_exists(names.items[i], &why)
+                              ? icd_library(names.items[i], arena, &why)
+                              : NULL;
+    LIST_PUSH(arena, icds,
+              {names.items[i], library ? library : "",
+               library ? NULL : arena_printf(arena, "%s", why.message)});
   }
-  return true;
+  return icds;
 }

@@ -36,7 +36,7 @@ static double launch_seconds(const Call *call, const Layout *layout) {
         steps * SECONDS_A_STEP * slowness * (call->workload->signature->uses_printf ? 10 : 1);
   }
   // A script may launch its case several times.
-  return layout->script ? LAUNCH_SECONDS + 4 * (seconds - LAUNCH_SECONDS) : seconds;
+  return layout->script.size ? LAUNCH_SECONDS + 4 * (seconds - LAUNCH_SECONDS) : seconds;
 }
 
 // Some drivers print that they cannot go on, and then report success.
@@ -57,14 +57,14 @@ static Layout lay_out(Call *call, const Launch *launches, size_t count) {
   const Signature *signature = call->workload->signature;
   arena_reset(&session->request_arena);
   size_t guard =
-      call->mode.plain || call->launch_script.plan ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
+      call->mode.plain || call->scripts.launch.size ? 0 : (count == 1 ? LONE_GUARD : BATCH_GUARD);
   Layout layout =
       layout_plan(signature, launches, count, guard, session->alignment, &session->request_arena);
   if (layout.request.pool_size > session->runner.target->profile.max_buffer_bytes)
     layout =
         layout_plan(signature, launches, count, 0, session->alignment, &session->request_arena);
-  if (call->launch_script.plan)
-    layout_add_script(&layout, call->launch_script, &session->request_arena);
+  if (call->scripts.launch.size)
+    layout_add_script(&layout, call->scripts.launch);
   return layout;
 }
 
@@ -142,29 +142,19 @@ static FailureKind as_of_launch(FailureKind kind) {
 }
 
 static Observation run_script(Call *call, const Launch *launch) {
-  Delivery delivery = launch_delivery(launch, call->session->runner.target, call->workload);
-  const Leg *legs = launch->itinerary ? launch->itinerary->legs : (const Leg[PART_COUNT]){0};
-  Arena arena = {0};
+  const Scripts *scripts = launch->scripts;
   Call own = *call;
-  own.launch_script = script_of_launch(&delivery, &arena);
-  if (legs[PART_PROGRAM].route) {
-    own.build_script = script_of_build(&delivery, &arena);
-    own.key = XXH3_64bits_withSeed(&legs[PART_PROGRAM], sizeof(Leg), own.key) | 1;
-  }
-  const char *obstacle =
-      own.build_script.obstacle ? own.build_script.obstacle : own.launch_script.obstacle;
-  Observation seen = obstacle ? observation_skip(arena_printf(call->arena, "%s", obstacle))
-                              : run_alone(&own, launch);
-  arena_free(&arena);
-  seen.kind = legs[PART_PROGRAM].route ? as_of_launch(seen.kind) : seen.kind;
+  own.scripts = *scripts;
+  if (scripts->build.size)
+    own.key = XXH3_64bits_withSeed(scripts->build.bytes, scripts->build.size, own.key) | 1;
+  Observation seen = scripts->obstacle
+                         ? observation_skip(arena_printf(call->arena, "%s", scripts->obstacle))
+                         : run_alone(&own, launch);
+  seen.kind = scripts->build.size ? as_of_launch(seen.kind) : seen.kind;
   count_loss(call, &seen);
-  if (legs[PART_LAUNCH].route && legs[PART_LAUNCH].route->spoils_context)
+  if (scripts->spoils_context)
     worker_stop(&call->session->worker);
   return seen;
-}
-
-static bool needs_script(const Launch *launch) {
-  return delivery_needs_script(launch->itinerary, launch->input);
 }
 
 static void find_culprit(Call *call, const Launch *launches, size_t count, const Observation *end,
@@ -210,7 +200,7 @@ static size_t batch_length(Call *call, const Launch *launches, size_t count) {
     const Launch *launch = &launches[length];
     for (size_t i = 0; i < launch->input->argument_count; i++)
       bytes += launch->input->arguments[i].size + call->session->alignment;
-    if (!launch->expectation || needs_script(launch) ||
+    if (!launch->expectation || launch->scripts ||
         !call_find_shape(call, slot, &launch->input->range)->launched)
       break;
     steps += (double)launch->expectation->steps * call->session->runner.target->driver->slowness;
@@ -220,17 +210,15 @@ static size_t batch_length(Call *call, const Launch *launches, size_t count) {
   return length ? length : 1;
 }
 
-void opencl_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
-                   RunMode mode, Arena *arena, Observation *observations) {
+void session_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
+                    RunMode mode, Arena *arena, Observation *observations) {
   Call call = call_begin(runner, workload, arena);
   call.mode = mode;
   for (size_t i = 0, length; i < count; i += length) {
-    length = call.is_over || needs_script(&launches[i])
-                 ? 1
-                 : batch_length(&call, launches + i, count - i);
+    length = call.is_over || launches[i].scripts ? 1 : batch_length(&call, launches + i, count - i);
     if (call.is_over)
       observations[i] = call.obstacle;
-    else if (needs_script(&launches[i]))
+    else if (launches[i].scripts)
       observations[i] = run_script(&call, &launches[i]);
     else if (length == 1)
       observations[i] = run_alone(&call, &launches[i]);

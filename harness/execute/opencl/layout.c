@@ -76,9 +76,9 @@ Layout layout_plan(const Signature *signature, const Launch *launches, size_t co
                   .memory_size = request.pool + 2 * request.pool_size};
 }
 
-void layout_add_script(Layout *layout, Script script, Arena *arena) {
-  layout->script = script_encode(script, arena, &layout->script_size);
-  layout->request.script = take(&layout->memory_size, layout->script_size, LEAST_ALIGNMENT);
+void layout_add_script(Layout *layout, EncodedScript script) {
+  layout->script = script;
+  layout->request.script = take(&layout->memory_size, layout->script.size, LEAST_ALIGNMENT);
 }
 
 void layout_write(const Layout *layout, Mailbox *mailbox) {
@@ -87,8 +87,8 @@ void layout_write(const Layout *layout, Mailbox *mailbox) {
   size_t each = request->argument_count, all = each * request->case_count;
   const char *name = layout->launches[0].input->kernel;
   memcpy(memory + request->kernel, name, strlen(name) + 1);
-  if (layout->script)
-    memcpy(memory + request->script, layout->script, layout->script_size);
+  if (layout->script.size)
+    memcpy(memory + request->script, layout->script.bytes, layout->script.size);
   memcpy(memory + request->arguments, layout->arguments, all * sizeof(SharedArgument));
   for (size_t i = 0; i < request->case_count; i++)
     ((SharedCase *)(memory + request->cases))[i] =

@@ -10,14 +10,13 @@ typedef struct {
   const Launch *launches;
   SharedArgument *arguments;
   size_t memory_size; // What it needs.
-  const void *script; // Or NULL.
-  size_t script_size;
+  EncodedScript script;
 } Layout;
 
 // `guard` is 0 for plain buffers.
 Layout layout_plan(const Signature *signature, const Launch *launches, size_t count, size_t guard,
                    size_t alignment, Arena *arena);
-void layout_add_script(Layout *layout, Script script, Arena *arena);
+void layout_add_script(Layout *layout, EncodedScript script);
 void layout_write(const Layout *layout, Mailbox *mailbox);
 // What became of case `index`. Its outputs get `mode.check`.
 Observation layout_read(const Layout *layout, const Mailbox *mailbox, size_t index,

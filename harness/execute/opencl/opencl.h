@@ -1,16 +1,21 @@
-// The kind of target that is an OpenCL driver, loaded by a worker: its functions for TargetKind.
+// What the main program does for any OpenCL driver, on this machine or behind a --worker.
 #pragma once
 
 #include "harness/execute/kind.h"
+#include "harness/execute/opencl/icd.h"
+#include "harness/execute/opencl/inquiry.h"
+
 #include <jansson.h>
 
-bool opencl_list(const TargetOptions *options, TargetList *blanks, Arena *arena, Error *error);
-TargetList opencl_describe(const Target *blank, Arena *arena);
-void opencl_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
-                   RunMode mode, Arena *arena, Observation *observations);
-KernelLimits opencl_limits(Runner *runner, const Workload *workload, const NDRange *range);
-
-// What to load for `icd`, which is an .icd file or a library. NULL if it cannot be read.
-const char *icd_library(const char *icd, Arena *arena, Error *error);
+// Adds a copy of `machine` for each driver. One that is named twice answers both requests.
+void opencl_add_blanks(const Target *machine, Icds icds, const TargetOptions *options,
+                       TargetList *blanks, Arena *arena);
+// As TargetKind.describe, from what inquiry_ask() gave: `text`, or else NULL and `why`.
+TargetList opencl_read_devices(const Target *blank, const char *text, const Error *why,
+                               Arena *arena);
 // Fills in the names and the profile, or the error, from what query_description() gave.
 void opencl_read_device(const json_t *device, Target *target, Arena *arena);
+
+// The same launches, with Launch.scripts set for those that need any.
+const Launch *launches_with_scripts(const Target *target, const Workload *workload,
+                                    const Launch *launches, size_t count, Arena *arena);

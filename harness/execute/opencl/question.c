@@ -38,7 +38,7 @@ static bool try_asking(Call *call, const NDRange *range, KernelLimits *answer) {
   return mailbox;
 }
 
-KernelLimits opencl_limits(Runner *runner, const Workload *workload, const NDRange *range) {
+KernelLimits session_limits(Runner *runner, const Workload *workload, const NDRange *range) {
   Arena arena = {0};
   Call call = call_begin(runner, workload, &arena);
   Silence *silence = &call.session->silences[call.key / 2 % KNOWN_SILENCES];

@@ -36,7 +36,7 @@ Reply call_await(const Call *call, double launch_seconds) {
   watch.seconds[PHASE_LAUNCH] = launch_seconds * session->runner.options.patience;
   watch.seconds[PHASE_FIRST_LAUNCH] += watch.seconds[PHASE_LAUNCH];
   // The worker cannot tell when a script's kernel is compiled. But a compiler does not sleep.
-  watch.idle_seconds = call->launch_script.plan ? watch.seconds[PHASE_LAUNCH] : 0;
+  watch.idle_seconds = call->scripts.launch.size ? watch.seconds[PHASE_LAUNCH] : 0;
   return worker_await(&session->worker, &watch, call->arena);
 }
 
@@ -78,7 +78,7 @@ static bool start_worker(Call *call) {
   memset(session->slots, 0, sizeof session->slots);
   session->host_trouble =
       !prepare_scratch(session, &session->error) ||
-      !worker_start(worker, session->runner.target->device_index, session->environment,
+      !worker_start(worker, session->runner.target, session->environment,
                     session->runner.options.keep_in
                         ? path_join(call->arena, session->scratch.folder, RUNNER_LOG)
                         : NULL,
@@ -172,13 +172,12 @@ static bool build(Call *call, Slot *slot, bool is_last_try) {
                      .source = sizeof(Mailbox),
                      .options = sizeof(Mailbox) + size,
                      .makes_kernels = call->workload->makes_kernels};
-  size_t script_size = 0, end = size_round_up(request.options + options_size, sizeof(uint64_t));
-  const void *script =
-      call->build_script.plan ? script_encode(call->build_script, call->arena, &script_size) : NULL;
-  if (!call_reserve(call, end + script_size))
+  size_t end = size_round_up(request.options + options_size, sizeof(uint64_t));
+  EncodedScript script = call->scripts.build;
+  if (!call_reserve(call, end + script.size))
     return false;
-  if (script)
-    memcpy((char *)session->worker.mailbox + (request.script = end), script, script_size);
+  if (script.size)
+    memcpy((char *)session->worker.mailbox + (request.script = end), script.bytes, script.size);
   memcpy((char *)session->worker.mailbox + request.source, text, size);
   memcpy((char *)session->worker.mailbox + request.options, options, options_size);
   *slot = (Slot){0};
@@ -244,16 +243,16 @@ Call call_begin(Runner *runner, const Workload *workload, Arena *arena) {
   return (Call){.session = (Session *)runner, .workload = workload, .key = key | 1, .arena = arena};
 }
 
-static Observation build_program(Runner *runner, const Workload *workload, Arena *arena) {
+Observation session_build(Runner *runner, const Workload *workload, Arena *arena) {
   Call call = call_begin(runner, workload, arena);
   return call_ensure_program(&call) ? observation_of(OBSERVED_PASS, 0, "") : call.obstacle;
 }
 
-static void restart(Runner *runner) {
+void session_restart(Runner *runner) {
   worker_stop(&((Session *)runner)->worker);
 }
 
-static void release(Runner *runner) {
+void session_release(Runner *runner) {
   Session *session = (Session *)runner;
   worker_stop(&session->worker);
   if (runner->options.keep_in && session->scratch.folder)
@@ -262,6 +261,3 @@ static void release(Runner *runner) {
   arena_free(&session->request_arena);
   arena_free(&session->environment_arena);
 }
-
-const TargetKind opencl_kind = {opencl_list,   opencl_describe, sizeof(Session), build_program,
-                                opencl_launch, opencl_limits,   restart,         release};

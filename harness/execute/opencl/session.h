@@ -2,7 +2,7 @@
 // and which shapes each has been launched in.
 #pragma once
 
-#include "harness/execute/opencl/opencl.h"
+#include "harness/execute/kind.h"
 #include "harness/execute/opencl/watchdog.h"
 #include "harness/execute/scratch.h"
 
@@ -48,14 +48,21 @@ typedef struct {
   double retry_time, pause;
 } Session;
 
+// As in TargetKind. Each launch that needs scripts has them.
+Observation session_build(Runner *runner, const Workload *workload, Arena *arena);
+void session_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
+                    RunMode mode, Arena *arena, Observation *observations);
+KernelLimits session_limits(Runner *runner, const Workload *workload, const NDRange *range);
+void session_restart(Runner *runner);
+void session_release(Runner *runner);
+
 // One function of runner.h, under way.
 typedef struct {
   Session *session;
   const Workload *workload;
   uint64_t key;
   RunMode mode;
-  // The scripts that take the place of the usual build and launch, or with no plan.
-  Script build_script, launch_script;
+  Scripts scripts; // Of the one case that is under way, if it has any.
   Arena *arena;
   unsigned loss;
   bool is_over;         // No further case can run,

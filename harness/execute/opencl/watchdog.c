@@ -48,7 +48,13 @@ static void close_channels(Worker *worker) {
   *worker = (Worker){0};
 }
 
-bool worker_start(Worker *worker, unsigned device_index, const char *const *environment,
+Command worker_command(const Target *target, const char *mode, const char *value, Arena *arena) {
+  const char *arguments[] = {process_sibling("clverdict-worker", arena), mode, value, NULL};
+  return (Command){arena_copy(arena, (const void *)arguments, sizeof arguments),
+                   .function = target->worker_main};
+}
+
+bool worker_start(Worker *worker, const Target *target, const char *const *environment,
                   const char *log_path, Error *error) {
   int sockets[2] = {-1, -1};
   *worker = (Worker){.memory = memfd_create("cases", MFD_CLOEXEC),
@@ -61,14 +67,14 @@ bool worker_start(Worker *worker, unsigned device_index, const char *const *envi
   worker->socket = sockets[0];
 
   Arena arena = {0};
-  const char *arguments[] = {process_sibling("clverdict-worker", &arena), "serve",
-                             arena_printf(&arena, "%u", device_index), NULL};
+  Command command =
+      worker_command(target, "serve", arena_printf(&arena, "%u", target->device_index), &arena);
+  command.environment = environment;
   // Standard output, where a kernel's printf goes, is thrown away unless the log is kept.
   int descriptors[] = {-1, log_path ? worker->log : -1,
                        worker->log, [WORKER_SOCKET] = sockets[1], [WORKER_MEMORY] = worker->memory};
   ok = ok && worker_reserve(worker, FIRST_MEMORY, error) &&
-       process_start(&(Command){.arguments = arguments, .environment = environment}, descriptors,
-                     COUNT_OF(descriptors), &worker->process, error);
+       process_start(&command, descriptors, COUNT_OF(descriptors), &worker->process, error);
   arena_free(&arena);
   close(sockets[1]);
   if (!ok)
@@ -138,7 +144,8 @@ static Reply stop_with(Worker *worker, ReplyKind kind, const char *what, Arena *
 }
 
 static size_t memory_limit(void) {
-  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
+  uint64_t half = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+  return half < SIZE_MAX ? (size_t)half : SIZE_MAX;
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 // The main program's end of one clverdict-worker: its shared memory, and its watchdog.
 #pragma once
 
+#include "harness/execute/target.h"
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/process.h"
 
@@ -36,9 +37,11 @@ typedef struct {
   bool was_killed_from_outside;
 } Reply;
 
+// The command for a process that loads the target's driver: see harness/worker/serve.h.
+Command worker_command(const Target *target, const char *mode, const char *value, Arena *arena);
 // False if the process could not be started. Otherwise call worker_await() for its greeting. All
 // that the driver prints is added to the file `log_path`, unless that is NULL.
-bool worker_start(Worker *worker, unsigned device_index, const char *const *environment,
+bool worker_start(Worker *worker, const Target *target, const char *const *environment,
                   const char *log_path, Error *error);
 void worker_stop(Worker *worker);
 static inline bool worker_is_running(const Worker *worker) {

@@ -75,16 +75,19 @@ static char *const *changed_environment(const char *const *changes, Arena *arena
   return (char *const *)variables.items;
 }
 
-// Plans the child's file descriptors. Each goes through a spare number first, since one
-// descriptor's source may be another's destination.
+// Each of a child's descriptors goes through a spare number first, since one descriptor's source
+// may be another's destination.
+static int first_spare(const int *descriptors, int count, int lifeline) {
+  int spare = (lifeline > count ? lifeline : count) + 1;
+  for (int i = 0; i < count; i++)
+    if (descriptors[i] >= spare)
+      spare = descriptors[i] + 1;
+  return spare;
+}
+
 static void plan_descriptors(posix_spawn_file_actions_t *actions, const int *descriptors, int count,
                              int lifeline) {
-  int spare = count + 1;
-  for (int i = 0; i <= count; i++) {
-    int source = i < count ? descriptors[i] : lifeline;
-    if (source >= spare)
-      spare = source + 1;
-  }
+  int spare = first_spare(descriptors, count, lifeline);
   for (int i = 0; i <= count; i++) {
     int source = i < count ? descriptors[i] : lifeline;
     if (source < 0)
@@ -125,6 +128,36 @@ static int spawn(const Command *command, const int *descriptors, int count, int 
   return failure;
 }
 
+// Gives the fork what spawn() gives a program.
+static int fork_and_call(const Command *command, const int *descriptors, int count, int lifeline,
+                         pid_t *id) {
+  if ((*id = fork()) < 0)
+    return errno;
+  setpgid(*id, *id); // By both, so that it holds whichever goes on first.
+  if (*id)
+    return 0;
+  int spare = first_spare(descriptors, count, lifeline), nothing = open("/dev/null", O_RDWR);
+  spare = nothing < spare ? spare : nothing + 1;
+  for (int i = 0; i <= count; i++) {
+    int source = i < count ? descriptors[i] : lifeline;
+    dup2(source < 0 ? nothing : source, spare + i);
+  }
+  for (int i = 0; i <= count; i++)
+    dup2(spare + i, i);
+  closefrom(count + 1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  Arena arena = {0};
+  environ = (char **)changed_environment(command->environment, &arena);
+  int argument_count = 0;
+  while (command->arguments[argument_count])
+    argument_count++;
+  _exit(command->directory && chdir(command->directory)
+            ? EXIT_FAILURE
+            : command->function(argument_count, (char **)command->arguments));
+}
+
 bool process_start(const Command *command, const int *descriptors, size_t count, Process *process,
                    Error *error) {
   *process = (Process){0};
@@ -132,7 +165,8 @@ bool process_start(const Command *command, const int *descriptors, size_t count,
   if (pipe2(lifeline, O_CLOEXEC))
     return error_set(error, "cannot start %s: %m", command->arguments[0]);
   pid_t id;
-  int failure = spawn(command, descriptors, (int)count, lifeline[0], &id);
+  int failure = (command->function ? fork_and_call : spawn)(command, descriptors, (int)count,
+                                                            lifeline[0], &id);
   if (failure) {
     close(lifeline[0]);
     close(lifeline[1]);

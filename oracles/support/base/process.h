@@ -13,6 +13,9 @@ typedef struct {
   // Changes to our environment, ending with NULL: NAME=VALUE sets and NAME removes. Or NULL.
   const char *const *environment;
   const char *directory; // NULL for ours.
+  // If set, a fork of ours calls this with the arguments, in place of starting a program. That also
+  // works under an emulator. Our other threads must hold no lock but malloc's.
+  int (*function)(int count, char **arguments);
   // The rest is for process_run alone.
   const char *input; // Standard input; NULL for none.
   size_t input_size;

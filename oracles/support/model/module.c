@@ -1,9 +1,8 @@
 // The words come last, so no string of the module can pass for them.
 #include "oracles/support/model/module.h"
 
-#include "oracles/support/base/text.h"
-
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char opening[] = "; SPIR-V 1.", words_mark[] = "\n; The module's words:",
@@ -45,8 +44,11 @@ Module module_of_source(const Source *source, Arena *arena) {
 
 char *module_text(const Module *module, const char *disassembly, Arena *arena) {
   enum { WORDS_A_LINE = 16 };
-  Text text;
-  FILE *out = text_begin(&text);
+  char *bytes = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&bytes, &size); // Not text.h, which the worker does not link.
+  if (!out)
+    abort();
   fprintf(out, "%s%u\n%s%s", opening, module_minor_version(module), disassembly, words_mark);
   for (size_t i = 0; i < module->count; i++)
     fprintf(out, "%s %" PRIx32, i % WORDS_A_LINE ? "" : "\n;", module->words[i]);
@@ -56,7 +58,10 @@ char *module_text(const Module *module, const char *disassembly, Arena *arena) {
             given->bits);
   }
   fputc('\n', out);
-  return text_end(&text, arena);
+  fclose(out);
+  char *text = arena_string(arena, bytes, size);
+  free(bytes);
+  return text;
 }
 
 char *module_assembly(const Source *source, Arena *arena) {
