@@ -201,8 +201,8 @@ static void cvise_asks_us_about_its_proposals(void **state) {
   Fixture *fixture = *state;
   skip_without_program(fixture, "cvise");
   Watcher watcher = {0};
-  Source source = {.text =
-                       "#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n"};
+  const char *text = "#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n";
+  Source source = {.text = text, .size = strlen(text)};
   assert_ok(fixture, cvise_run(&source, &(CviseClient){&watcher, keeps_the_store, has_inlined},
                                &fixture->error));
   assert_true(watcher.has_inlined);
