@@ -29,15 +29,21 @@ endforeach()
 # These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
 set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted
-                     campaign/resume conform/command finding/folder spirv/commands
+                     campaign/resume conform/command finding/folder routes/planted spirv/commands
                      PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
 set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
-add_library(faulty_layer MODULE campaign/layer/faulty.c)
-set_target_properties(faulty_layer PROPERTIES C_VISIBILITY_PRESET default)
-target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+add_library(faulty_layer MODULE campaign/layer/faulty.c support/layer/layer.c)
+add_library(planted_layer MODULE routes/layer/planted.c support/layer/layer.c)
+foreach(layer IN ITEMS faulty_layer planted_layer)
+  set_target_properties(${layer} PROPERTIES C_VISIBILITY_PRESET default)
+  target_include_directories(${layer} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${layer} PRIVATE CL_TARGET_OPENCL_VERSION=300)
+endforeach()
+add_dependencies(test_routes_planted planted_layer)
+add_dependencies(test_routes_commands planted_layer)
 add_dependencies(test_campaign_excuses faulty_layer)
 
 find_package(OpenCL REQUIRED)

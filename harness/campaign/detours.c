@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 // Of the time, for each route of the program and for each of the others.
-static const double PROGRAM_SHARE = 0.006, OTHER_SHARE = 0.003;
+static const double PROGRAM_SHARE = 0.01, OTHER_SHARE = 0.003;
 static const double EARLY_SECONDS = 15;  // They count twice.
 static const double FIRST_BUILD = 2;     // The seconds that a program's first detour may cost.
 static const double FAILURE_PART = 0.25; // Of the time that a failure takes, its route pays this.
@@ -23,8 +23,9 @@ struct Detours {
 
   Random random;
   double start, spent[ROUTE_COUNT];
-  bool is_open[ROUTE_COUNT], has_failed[ROUTE_COUNT];
-  size_t latest; // The route that pays for the latest detour.
+  bool is_open[ROUTE_COUNT];
+  Leg failed[ROUTE_COUNT]; // For a route that has failed, all the details that were needed.
+  size_t latest;           // The route that pays for the latest detour.
 
   const PreparedTest *test;
   const Observation *seen;
@@ -156,7 +157,7 @@ static void add_companion(Detours *detours, RoutePart part, unsigned percent,
                           Itinerary *itinerary) {
   const Route *route = NULL;
   for (size_t i = 0, count = 0; i < ROUTE_COUNT; i++)
-    if (routes[i]->part == part && detours->is_open[i] && !detours->has_failed[i] &&
+    if (routes[i]->part == part && detours->is_open[i] && !detours->failed[i].route &&
         !random_below(&detours->random, ++count))
       route = routes[i];
   if (route && !itinerary->legs[part].route && random_chance(&detours->random, percent))
@@ -177,7 +178,11 @@ bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary) {
         !choose_case(detours, NULL, index))
       return false;
     const Route *route = routes[detours->latest = due];
-    itinerary->legs[route->part] = leg_draw(route, &detours->random);
+    // A short run affords only one build for each route, so that one must try the most.
+    bool is_first_build = route->part == PART_PROGRAM && detours->spent[due] == 0;
+    itinerary->legs[route->part] =
+        (is_first_build ? leg_draw_full : leg_draw)(route, &detours->random);
+    leg_avoid(&itinerary->legs[route->part], &detours->failed[due], &detours->random);
     if (route->part == PART_PROGRAM) {
       detours->built = itinerary->legs[PART_PROGRAM];
       detours->built_for = *index;
@@ -196,9 +201,14 @@ void detours_charge(Detours *detours, double seconds) {
 
 void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds) {
   size_t payer = detours->latest;
-  for (RoutePart part = 0; part < PART_COUNT; part++)
-    if (guilty->legs[part].route && route_number(guilty->legs[part].route) < ROUTE_COUNT)
-      detours->has_failed[payer = route_number(guilty->legs[part].route)] = true;
+  for (const Leg *leg = guilty->legs; leg < guilty->legs + PART_COUNT; leg++) {
+    if (!leg->route || route_number(leg->route) == ROUTE_COUNT)
+      continue;
+    Leg *failed = &detours->failed[payer = route_number(leg->route)];
+    failed->route = leg->route;
+    for (size_t i = 0; i < MOST_DETAILS; i++)
+      failed->details[i] |= leg->details[i];
+  }
   detours->spent[payer] += FAILURE_PART * seconds;
   detours->more_cases = 0;
 }

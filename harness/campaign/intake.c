@@ -147,6 +147,24 @@ static bool confirm(Examination *examination, Error *error) {
 }
 
 static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
+                    const char **id, Error *error);
+
+// Leaves `*id` NULL unless the driver's sub-buffers are at fault.
+static bool blame_sub_buffers(const Examination *examination, const char *key, const char **id,
+                              Error *error) {
+  const Intake *intake = examination->intake;
+  Suspect suspect = examination->suspect;
+  if (!suspect.test.kernel || is_set(intake->cancel) ||
+      !isolate_sub_buffers(runner_pool_get(examination->pool, examination->target, NULL), &suspect,
+                           examination->arena))
+    return true;
+  bool ok = take_in(intake, examination->pool, suspect, examination->arena, id, error);
+  if (*id)
+    store_add_symptom(intake->store, examination->target, key, *id);
+  return ok;
+}
+
+static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Arena *arena,
                     const char **id, Error *error) {
   const Target *target = suspect.test.compilation.target;
   FailureKind kind = suspect.observation->kind;
@@ -161,6 +179,11 @@ static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   const char *key = symptom_key(&examination, true), *broad_key = symptom_key(&examination, false);
   if ((*id = store_find_symptom(intake->store, target, key, arena)))
     return true;
+  // A stray write is confirmed with guard zones, and anything else without.
+  if (kind == FAILURE_STRAY_WRITE && !blame_sub_buffers(&examination, key, id, error))
+    return false;
+  if (*id)
+    return true;
 
   look_for_division(&examination);
   if (cause_depends_on_workarounds(&examination.suspect)) {
@@ -173,7 +196,7 @@ static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   if (!is_known(&examination) && !confirm(&examination, error))
     return false;
   if (!examination.cause)
-    return true;
+    return kind == FAILURE_STRAY_WRITE || blame_sub_buffers(&examination, key, id, error);
   *id = id_of(&examination);
   // A statement that is wrong without such a division explains the cases with one, but not the
   // other way round.
@@ -189,8 +212,7 @@ static const char *route_key(const Suspect *suspect, Arena *arena) {
   const Observation *failure = suspect->observation;
   if (!observation_loss(failure) && failure->kind != FAILURE_API_ERROR)
     return NULL;
-  return arena_printf(arena, "%s on %s: %s", failure_kind_name(failure->kind),
-                      itinerary_names(prepared_itinerary(&suspect->test), arena),
+  return arena_printf(arena, "%s on a route: %s", failure_kind_name(failure->kind),
                       cause_of_symptom(suspect, (Position){0}, arena));
 }
 
@@ -203,7 +225,7 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   *id = key ? store_find_symptom(intake->store, target, key, arena) : NULL;
   suspect.test = confirm_with_history(&suspect.test, 0);
   bool is_due = !*id && isolate_route(runner_pool_get(pool, target, NULL), &suspect, arena);
-  if (intake->route_blame && prepared_itinerary(&suspect.test))
+  if (is_due && intake->route_blame && prepared_itinerary(&suspect.test))
     intake->route_blame->needed = *prepared_itinerary(&suspect.test);
   if (is_due && !take_in(intake, pool, suspect, arena, id, error))
     return false;

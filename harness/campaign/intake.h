@@ -6,7 +6,7 @@
 #include "harness/triage/suspect.h"
 
 typedef struct {
-  Itinerary needed; // As far as that was worked out.
+  Itinerary needed; // Plain if that was not worked out.
   bool is_new;      // It has become a finding.
 } RouteBlame;
 

@@ -90,6 +90,9 @@ static int export_finding(void *context) {
                     !finding.test.input
                         ? "a finding about the build has no case: both tools take kernel.cl"
                         : "neither format has guard zones or several launches: use repro.c");
+  if (delivery_needs_script(&finding.test.itinerary, finding.test.input))
+    return cli_fail(EXIT_BAD_INPUT, "neither tool takes another route through the host API, or "
+                                    "passes a pointer into a buffer: use repro.c");
   // The expected values depend on the device's profile.
   if (!located.count)
     return cli_fail(EXIT_NOTHING_CHECKED, "%s", error.message);

@@ -270,12 +270,22 @@ static bool has_calls_of(const Evidence *one, const Evidence *other) {
   return true;
 }
 
+// A route makes these only to test them, so a failure that needs one is about that.
+static bool differ_in_decisive_calls(const Evidence *one, const Evidence *other) {
+  static const char *const decisive[] = {"clSetKernelArg", "clFinish", "clSetEventCallback"};
+  for (size_t i = 0; i < COUNT_OF(decisive); i++)
+    if (text_is_among(decisive[i], one->calls) != text_is_among(decisive[i], other->calls))
+      return true;
+  return false;
+}
+
 // One route may fail in two of its calls, and two routes in one call that both make.
 static double compare_routes(const Evidence *one, const Evidence *other, bool differ_in_features) {
   bool has_all = has_calls_of(one, other), has_no_more = has_calls_of(other, one);
   bool is_same = strcmp(one->route, other->route) ? has_all && has_no_more && one->calls.count
                                                   : has_all || has_no_more;
-  if (!is_same || (one->is_minimal && other->is_minimal && differ_in_features))
+  if (!is_same || differ_in_decisive_calls(one, other) ||
+      (one->is_minimal && other->is_minimal && differ_in_features))
     return 0;
   return one->is_minimal && other->is_minimal && has_all && has_no_more ? 1 : LIKENESS_SAME;
 }

@@ -427,7 +427,9 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
       {"source", is_module ? "" : text_c_literal(source->text, "    ", arena)},
       {"module", is_module ? module_words(&module, arena) : ""},
       {"specializations", specializations(&module, arena)},
-      {"options", text_c_literal(finding->test.options, NULL, arena)},
+      {"options", itinerary->legs[PART_PROGRAM].route && !strstr(statements, " options,")
+                      ? ""
+                      : text_c_literal(finding->test.options, NULL, arena)},
       {"platform", text_c_literal(target->platform, NULL, arena)},
       {"platform_version", text_c_literal(target->platform_version, NULL, arena)},
       {"device", text_c_literal(target->device, NULL, arena)},

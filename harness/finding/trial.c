@@ -68,7 +68,10 @@ Trial trial_with_change(RunnerPool *pool, const PreparedTest *test, const char *
   bool is_option = *change == '-', is_route = !strcmp(change, TRIAL_PLAIN_ROUTE);
   if (is_route) {
     changed = prepared_with_itinerary(test, NULL, arena);
-    reruns.guards = GUARDS_ALWAYS; // As a campaign runs it.
+    // As a campaign runs it; but guard zones are made of sub-buffers.
+    const Itinerary *taken = prepared_itinerary(test);
+    reruns.guards =
+        taken && taken->legs[PART_MEMORY].route == &route_sub_buffer ? GUARDS_NEVER : GUARDS_ALWAYS;
   }
   if (is_option)
     changed.compilation.options = arena_printf(arena, "%s %s", test->compilation.options, change);

@@ -155,7 +155,8 @@ Recurrence judge_recurrence(Runner *runner, const PreparedTest *test, Symptom sy
                             Reruns reruns, Arena *arena, Observation *seen) {
   unsigned run = 0;
   do {
-    bool has_guards = symptom.kind == FAILURE_STRAY_WRITE || reruns.guards == GUARDS_ALWAYS ||
+    bool has_guards = (symptom.kind == FAILURE_STRAY_WRITE && reruns.guards != GUARDS_NEVER) ||
+                      reruns.guards == GUARDS_ALWAYS ||
                       (reruns.guards == GUARDS_EVERY_OTHER_RUN && run % 2);
     if (reruns.restarts)
       runner_restart(runner);

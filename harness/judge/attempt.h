@@ -83,7 +83,7 @@ typedef struct {
   unsigned runs; // At most, and at least 1: a race in the driver is not lost each time.
   bool restarts; // Each run gets a fresh process.
   // Runs are on plain buffers, as in a vendor's own test, unless only guard zones show the failure.
-  enum { GUARDS_IF_NEEDED, GUARDS_ALWAYS, GUARDS_EVERY_OTHER_RUN } guards;
+  enum { GUARDS_IF_NEEDED, GUARDS_ALWAYS, GUARDS_EVERY_OTHER_RUN, GUARDS_NEVER } guards;
 } Reruns;
 
 typedef enum { RECURS_NOT, RECURS_ALIKE, RECURS_OTHERWISE, RECURS_UNKNOWN } Recurrence;

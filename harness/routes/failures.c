@@ -12,6 +12,17 @@ enum { SIZE = 1 << 16 }; // Of the buffer that the calls are about.
 #define SIZES(plan, ...)                                                                           \
   term_sizes(plan, (size_t[]){__VA_ARGS__}, COUNT_OF(((size_t[]){__VA_ARGS__})))
 
+const Case *failure_case(Arena *arena) {
+  enum { ITEMS = 4 };
+  Argument out = {ARGUMENT_GLOBAL, SCALAR_INT, arena_alloc(arena, ITEMS * sizeof(cl_int)),
+                  .size = ITEMS * sizeof(cl_int)};
+  Case input = {.kernel = "api",
+                .range = {.dimensions = 1, .global = {ITEMS, 1, 1}, .local = {1, 1, 1}},
+                .arguments = arena_copy(arena, &out, sizeof out),
+                .argument_count = 1};
+  return arena_copy(arena, &input, sizeof input);
+}
+
 static Term buffer_with(Plan *plan, Term flags) {
   launch_once(plan);
   return CALL(plan, clCreateBuffer, CONTEXT, flags, NUMBER(SIZE), NOTHING);
@@ -185,19 +196,18 @@ static void kernel_name(Plan *plan) {
   MUST_GIVE(plan, CL_INVALID_KERNEL_NAME);
 }
 
-static void set_argument(Plan *plan, size_t index, size_t size) {
-  launch_once(plan);
-  Term kernel = launch_create_kernel(plan);
-  CALL(plan, clSetKernelArg, kernel, NUMBER(index), NUMBER(size), host(plan));
+static void set_argument(Plan *plan, size_t index, Term size) {
+  Term memory = buffer(plan), kernel = launch_create_kernel(plan);
+  CALL(plan, clSetKernelArg, kernel, NUMBER(index), size, term_address(memory));
 }
 
 static void argument_index(Plan *plan) {
-  set_argument(plan, plan->delivery.input->argument_count, sizeof(cl_int));
+  set_argument(plan, plan->delivery.input->argument_count, WORD_SIZE(cl_mem));
   MUST_GIVE(plan, CL_INVALID_ARG_INDEX);
 }
 
 static void argument_size(Plan *plan) {
-  set_argument(plan, 0, 1);
+  set_argument(plan, 0, NUMBER(1));
   MUST_GIVE(plan, CL_INVALID_ARG_SIZE);
 }
 

@@ -82,6 +82,10 @@ void plan_postpone(Plan *plan) {
   LIST_PUSH(plan->arena, plan->checks, plan->steps.items[--plan->steps.count]);
 }
 
+void plan_stress(Plan *plan) {
+  plan->steps.items[plan->steps.count - 1]->is_stressed = true;
+}
+
 void plan_wait(Plan *plan) {
   plan_add(plan, STEP_OF_WAITING, CALL_clFinish, NULL, 0);
 }

@@ -32,6 +32,7 @@ typedef struct {
   cl_int required;
   const char *required_name;
   bool cleans_up;
+  bool is_stressed; // See plan_stress().
   PlanStepKind kind;
   size_t chain;
 } PlanStep;
@@ -50,8 +51,9 @@ struct Plan {
   Strings types;              // Of each variable.
   size_t chain;               // That of the calls that are added now.
   Ordering ordering;
-  unsigned fillers; // How many have been given out.
-  Term program;     // What a route of the program leaves.
+  unsigned fillers;   // How many have been given out.
+  Term program;       // What a route of the program leaves.
+  const void *module; // The words of a SPIR-V module, which repro.c has by name; or NULL.
 };
 
 static inline Term term_number(uint64_t number) {
@@ -101,6 +103,9 @@ Term term_handles(Plan *plan, const char *type, const Term *variables, size_t co
 Term plan_add(Plan *plan, PlanStepKind kind, ScriptCall call, const Term *terms, size_t count);
 // Makes the latest call one of Plan.checks instead.
 void plan_postpone(Plan *plan);
+// The latest call is an ordinary one in an unusual place. A failure that needs it is another bug
+// than one that does not.
+void plan_stress(Plan *plan);
 // The latest call must give this error.
 #define MUST_GIVE(plan, code) plan_require(plan, code, #code)
 void plan_require(Plan *plan, cl_int code, const char *name);
@@ -137,4 +142,5 @@ void plan_schedule(Plan *plan);
 // The details that plan_schedule() reads, for a route whose Ordering uses events.
 #define EVENT_DETAILS                                                                              \
   {"held", 63, 85}, {"order", 1000, 70}, {"spare-events", 20, 30}, {"markers", 1, 15},             \
-      {"barriers", 1, 15}, {"no-list", 1, 30}, {"blocking", 1, 20}, {"finish", 1, 25}
+      {"barriers", 1, 15}, {"no-list", 1, 30}, {"blocking", 1, 20}, {"finish", 1, 25},             \
+      {"implicit", 1, 25}, {"unwatched", 1, 20}, {"callback", 1, 20}

@@ -70,6 +70,21 @@ Leg leg_draw(const Route *route, Random *random) {
   return leg;
 }
 
+Leg leg_draw_full(const Route *route, Random *random) {
+  Leg leg = {.route = route};
+  for (size_t i = 0; route->details[i].name; i++)
+    if (route->details[i].percent >= 50)
+      leg.details[i] = draw_value(route->details[i].most, random);
+  return leg;
+}
+
+void leg_avoid(Leg *leg, const Leg *failed, Random *random) {
+  for (size_t i = 0; leg->route->details[i].name; i++)
+    if (failed->details[i] && !is_direction(leg->route->details[i].name) &&
+        random_chance(random, 75))
+      leg->details[i] = 0;
+}
+
 static const char *spell(const Itinerary *itinerary, bool with_details, Arena *arena) {
   if (itinerary_is_plain(itinerary))
     return PLAIN_ROUTE;

@@ -114,6 +114,10 @@ static inline bool itinerary_tests_runtime(const Itinerary *itinerary) {
 }
 
 Leg leg_draw(const Route *route, Random *random);
+// With just the details that come at least half of the time, and all of those.
+Leg leg_draw_full(const Route *route, Random *random);
+// Most of the time, drops each detail that `failed` has, so that one bug does not hide the next.
+void leg_avoid(Leg *leg, const Leg *failed, Random *random);
 // The detail of that name, in whichever leg has it; or NULL.
 uint32_t *itinerary_detail(Itinerary *itinerary, const char *name);
 

@@ -53,11 +53,15 @@ static void flush(Scheduler *scheduler, size_t queue) {
   scheduler->is_unflushed[queue] = false;
 }
 
+static void flush_all(Scheduler *scheduler) {
+  for (size_t queue = 0; queue < scheduler->queue_count; queue++)
+    flush(scheduler, queue);
+}
+
 // Returns once the gate is open.
 static void watch_gate(Scheduler *scheduler) {
   Plan *plan = scheduler->plan;
-  for (size_t queue = 0; queue < scheduler->queue_count; queue++)
-    flush(scheduler, queue);
+  flush_all(scheduler);
   if (!scheduler->gate_event.index || scheduler->was_watched)
     return;
   start_timer(scheduler);
@@ -96,6 +100,12 @@ static bool blocks(const PlanStep *step) {
   return false;
 }
 
+// In OpenCL 1.2, a blocking write may return as soon as the driver had copied the bytes.
+static bool must_end_first(const PlanStep *step) {
+  return step->call != CALL_clEnqueueWriteBuffer && step->call != CALL_clEnqueueWriteBufferRect &&
+         step->call != CALL_clEnqueueWriteImage && step->call != CALL_clEnqueueSVMMemcpy;
+}
+
 static bool is_in_chain(const PlanStep *step, size_t chain) {
   return step->chain == WHOLE_LAUNCH || step->chain == chain;
 }
@@ -123,7 +133,10 @@ static Terms wait_list(Scheduler *scheduler, const PlanStep *step, Issued *issue
       flush(scheduler, earlier->queue);
     *is_of_own_queue &= earlier->queue == issued->queue;
     issued->is_held |= earlier->is_held;
-    LIST_PUSH(plan->arena, waits, earlier->event);
+    // An in-order queue needs no event for its own commands.
+    if (earlier->queue != issued->queue || plan->ordering == ORDER_OUT_OF_ORDER ||
+        !plan_detail(plan, "implicit"))
+      LIST_PUSH(plan->arena, waits, earlier->event);
   }
   if (scheduler->command_count++ == scheduler->held_command) {
     scheduler->gate_event = CALL(plan, clCreateUserEvent, CONTEXT);
@@ -178,11 +191,42 @@ static void issue(Scheduler *scheduler, PlanStep *step) {
   issued->is_awaited = is_blocking;
   if (issued->is_held)
     LIST_PUSH(plan->arena, scheduler->held, issued);
+  if (is_blocking && issued->is_held && must_end_first(step))
+    CALL(plan, expect_opened, scheduler->gate, term_text(issued->name));
   if (is_blocking && issued->is_held)
     watch_gate(scheduler);
   for (size_t chain = 0; chain < scheduler->chain_count; chain++)
     if (is_in_chain(step, chain))
       scheduler->latest[chain] = issued;
+}
+
+// With "unwatched" the host waits at once, and that call must not return before the gate opens.
+static void await_command(Scheduler *scheduler, Issued *command) {
+  Plan *plan = scheduler->plan;
+  flush_all(scheduler);
+  start_timer(scheduler);
+  Term notice = plan_detail(plan, "callback") ? CALL(plan, call_back, command->event,
+                                                     command->is_held ? scheduler->gate : NOTHING)
+                                              : NOTHING;
+  if (!plan_detail(plan, "unwatched"))
+    watch_gate(scheduler);
+  bool finishes = plan_detail(plan, "finish");
+  Term call = term_text(finishes ? "clFinish" : "clWaitForEvents");
+  if (finishes) {
+    CALL(plan, clFinish, scheduler->queues[command->queue]);
+    plan_stress(plan);
+  } else {
+    CALL(plan, clWaitForEvents, NUMBER(1), term_address(command->event));
+  }
+  if (command->is_held && !scheduler->was_watched)
+    CALL(plan, expect_opened, scheduler->gate, call);
+  CALL(plan, expect_ended, command->event, NUMBER(0), call);
+  // After a clFinish that returns too early, the command would write to memory that is freed.
+  if (finishes)
+    CALL(plan, clWaitForEvents, NUMBER(1), term_address(command->event));
+  if (notice.index)
+    CALL(plan, expect_called, notice);
+  command->is_awaited = true;
 }
 
 static void await(Scheduler *scheduler, const PlanStep *step) {
@@ -192,17 +236,8 @@ static void await(Scheduler *scheduler, const PlanStep *step) {
   scheduler->is_busy = false;
   for (size_t chain = 0; chain < scheduler->chain_count; chain++) {
     Issued *latest = predecessor(scheduler, step, chain);
-    if (!latest || latest->is_awaited)
-      continue;
-    watch_gate(scheduler);
-    bool finishes = plan_detail(plan, "finish");
-    if (finishes)
-      CALL(plan, clFinish, scheduler->queues[latest->queue]);
-    else
-      CALL(plan, clWaitForEvents, NUMBER(1), term_address(latest->event));
-    CALL(plan, expect_ended, latest->event, NUMBER(0),
-         term_text(finishes ? "clFinish" : "clWaitForEvents"));
-    latest->is_awaited = true;
+    if (latest && !latest->is_awaited)
+      await_command(scheduler, latest);
   }
 }
 

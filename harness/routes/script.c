@@ -48,9 +48,10 @@ const void *script_encode(Script script, Arena *arena, size_t *size) {
 static const char *variable_name(const Plan *plan, uint64_t index, Arena *arena) {
   static const char *const given[FIRST_FREE_VARIABLE] = {"NULL", "context", "device", "queue",
                                                          "program"};
-  static const char *const stems[][2] = {{"char *", "bytes"},  {"void *", "commands"},
-                                         {"Gate *", "gate"},   {"size_t", "size"},
-                                         {"cl_uint", "point"}, {"cl_command_queue", "queue"}};
+  static const char *const stems[][2] = {{"char *", "bytes"},          {"void *", "commands"},
+                                         {"Gate *", "gate"},           {"size_t", "size"},
+                                         {"cl_uint", "point"},         {"Notice *", "notice"},
+                                         {"cl_command_queue", "queue"}};
   if (index < FIRST_FREE_VARIABLE)
     return given[index];
   const char *type = plan->types.items[index], *stem = type + strlen("cl_");
@@ -79,6 +80,7 @@ static const char *list_text(const Plan *plan, const Term *term, Arena *arena) {
 static const char *string_text(const Plan *plan, const Term *term, Arena *arena) {
   return term->data == plan->delivery.source->text ? "source"
          : term->data == plan->delivery.options    ? "options"
+         : term->data == plan->module              ? "module"
                                                    : text_c_literal(term->data, NULL, arena);
 }
 
@@ -211,6 +213,8 @@ const char *script_helpers(const char *statements, Arena *arena) {
 
 void script_list_calls(Script script, Strings *names, Arena *arena) {
   static const ScriptCall common[] = {CALL_clCreateProgramWithSource,
+                                      CALL_clCreateProgramWithIL,
+                                      CALL_clSetProgramSpecializationConstant,
                                       CALL_clBuildProgram,
                                       CALL_clCreateKernel,
                                       CALL_clSetKernelArg,
@@ -232,7 +236,7 @@ void script_list_calls(Script script, Strings *names, Arena *arena) {
     bool tells = !strncmp(name, "cl", 2) && !strstr(name, "Release") && !step->cleans_up &&
                  !text_is_among(name, *names);
     for (size_t k = 0; k < COUNT_OF(common); k++)
-      tells &= step->call != common[k];
+      tells &= step->call != common[k] || step->is_stressed;
     if (tells)
       LIST_PUSH(arena, *names, name);
   }

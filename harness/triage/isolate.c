@@ -2,6 +2,7 @@
 // through every kernel. Shrinking the details that are left is for `reduce`.
 #include "harness/triage/isolate.h"
 
+#include "harness/triage/confirm.h"
 #include "harness/worker/script.h"
 
 enum {
@@ -133,4 +134,37 @@ bool isolate_route(Runner *runner, Suspect *suspect, Arena *arena) {
   else if (isolation.is_flaky)
     fails_plainly(&isolation, (Reruns){PLAIN_RUNS, .guards = GUARDS_ALWAYS});
   return true;
+}
+
+// Only the results count, since a miscompiled kernel may write outside its buffers here too.
+bool isolate_sub_buffers(Runner *runner, Suspect *suspect, Arena *arena) {
+  static const uint32_t origins[] = {1, 2, 67, 1021};
+  const PreparedTest *test = &suspect->test;
+  if (!test->kernel || suspect->is_proven ||
+      delivery_needs_script(prepared_itinerary(test), prepared_input(test)))
+    return false;
+  Suspect routed = *suspect;
+  routed.test = confirm_with_history(test, 0);
+  Isolation isolation = {runner, &routed, .arena = arena};
+  Itinerary itinerary = {.legs[PART_MEMORY].route = &route_sub_buffer};
+  *itinerary_detail(&itinerary, "unguarded") = 1;
+  *itinerary_detail(&itinerary, "margin") = 4096;
+  for (size_t i = 0; i < COUNT_OF(origins); i++) {
+    *itinerary_detail(&itinerary, "origin") = origins[i];
+    PreparedTest tried = test_on(&isolation, &itinerary);
+    Observation seen = run(&isolation, &tried, (Reruns){.runs = 1});
+    if (seen.result != OBSERVED_FAILURE)
+      continue;
+    if (fails_plainly(&isolation, (Reruns){PLAIN_RUNS, .guards = GUARDS_NEVER}))
+      return false;
+    adopt(&isolation, tried, &seen);
+    if (!learn_steadiness(&isolation) || isolation.is_flaky)
+      return false;
+    simplify(&isolation);
+    if (isolation.best.legs[PART_MEMORY].route != &route_sub_buffer)
+      return false;
+    *suspect = routed;
+    return true;
+  }
+  return false;
 }

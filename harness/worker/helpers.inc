@@ -166,6 +166,51 @@ static void expect_held(Gate *gate, cl_uint count, const cl_event *events, const
   }
 }
 
+// `call` has waited for a command that depends on the gate.
+static void expect_opened(Gate *gate, const char *call) {
+  if (!__atomic_load_n(&gate->is_open, __ATOMIC_SEQ_CST))
+    fault(WRONG, "%s returned before a user event that it depends on", call);
+}
+
+// What the callback of an event has seen. `gate` is NULL unless the event depends on one.
+typedef struct {
+  Gate *gate;
+  int was_early, was_called;
+  cl_int status;
+} Notice;
+
+static void CL_CALLBACK take_notice(cl_event event, cl_int status, void *data) {
+  Notice *notice = data;
+  (void)event;
+  notice->status = status;
+  notice->was_early = notice->gate && !__atomic_load_n(&notice->gate->is_open, __ATOMIC_SEQ_CST);
+  __atomic_store_n(&notice->was_called, 1, __ATOMIC_SEQ_CST);
+}
+
+static Notice *call_back(cl_event event, Gate *gate, cl_int *status) {
+  Notice *notice = calloc(1, sizeof *notice);
+  *status = CL_OUT_OF_HOST_MEMORY;
+  if (notice) {
+    notice->gate = gate;
+    *status = clSetEventCallback(event, CL_COMPLETE, take_notice, notice);
+  }
+  return notice;
+}
+
+// The event is complete, but its callback may come a little later: it gets half a second.
+static void expect_called(Notice *notice) {
+  for (int pauses = 0; !__atomic_load_n(&notice->was_called, __ATOMIC_SEQ_CST); pause_briefly())
+    if (++pauses > 4000) {
+      fault(WRONG, "the callback of a command that is complete was not called");
+      return; // It may still come, so the notice stays.
+    }
+  if (notice->was_early)
+    fault(WRONG, "a callback was called before a user event that it depends on");
+  if (notice->status != CL_COMPLETE)
+    fault(WRONG, "a callback for CL_COMPLETE got the status %d", notice->status);
+  free(notice);
+}
+
 static cl_int join_gate(Gate *gate) {
   __atomic_store_n(&gate->is_urgent, 1, __ATOMIC_SEQ_CST);
   pthread_join(gate->thread, NULL);

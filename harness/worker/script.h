@@ -98,7 +98,12 @@ typedef enum { GIVES_CODE, GIVES_BOTH, GIVES_OBJECT, GIVES_NOTHING } Giving;
   X(expect_guards, NOTHING, "", "", P(0), Z(1), I(2))                                              \
   X(expect_pointer, NOTHING, "", "", P(0), P(1))                                                   \
   X(expect_failed_build, NOTHING, "", "", P(0), P(1))                                              \
-  X(need_binary, NOTHING, "", "", Z(0))
+  X(need_binary, NOTHING, "", "", Z(0))                                                            \
+  X(clCreateProgramWithIL, BOTH, "cl_program", "", P(0), P(1), Z(2))                               \
+  X(clSetProgramSpecializationConstant, CODE, "", "", P(0), U(1), Z(2), P(3))                      \
+  X(expect_opened, NOTHING, "", "", P(0), P(1))                                                    \
+  X(call_back, BOTH, "Notice *", "clSetEventCallback", P(0), P(1))                                 \
+  X(expect_called, NOTHING, "", "", P(0))
 
 typedef enum {
 #define X(function, ...) CALL_##function,
@@ -176,4 +181,4 @@ typedef struct {
 // Beside OpenCL's own, which are negative: the codes of what a script finds out by itself.
 enum { SCRIPT_WRONG = 1, SCRIPT_STRAY, SCRIPT_BAD_CODE };
 // How the message ends for a command that did not wait.
-#define SCRIPT_EARLY_WORDS "was complete before a user event that it depends on"
+#define SCRIPT_EARLY_WORDS "before a user event that it depends on"

@@ -127,7 +127,8 @@ static int run(void *context) {
 int command_conform(int argc, char **argv) {
   static const CommandLine line = {
       .description = "Tests each built-in function, in every type and vector width, against the "
-                     "specification's bounds. " NOT_CERTIFICATION,
+                     "specification's bounds; and the calls of the host API that must "
+                     "fail. " NOT_CERTIFICATION,
       .example = "-o out --only 'exp*'",
       .shows = SHOWS_TARGETS | SHOWS_KNOWN,
       .flags = options_table,

@@ -18,7 +18,7 @@ static Rows list_rows(const Suite *suite, Arena *arena) {
   Rows rows = {0};
   for (size_t i = 0; i < suite->functions.count; i++) {
     const Function *function = &suite->functions.items[i];
-    unsigned families = 0;
+    unsigned families = function->route ? 1U << FAMILY_API : 0;
     for (size_t j = 0; j < function->probes.count; j++)
       families |= 1U << family_of(&function->probes.items[j]);
     for (Family family = 0; family < FAMILY_COUNT; family++)
@@ -155,7 +155,8 @@ static json_t *cell_json(Row row, const Target *target, const Score *score, Aren
                                          example_text(&misses->example, arena), misses->finding));
   }
   if (score->breakdowns)
-    json_array_append_new(failures, failure_json("breakdown", score->breakdowns, score->breakdown,
+    json_array_append_new(failures, failure_json(row.function->route ? "outcome" : "breakdown",
+                                                 score->breakdowns, score->breakdown,
                                                  score->breakdown_finding));
   const Example *example = &score->worst;
   json_t *worst = !example->probe

@@ -11,7 +11,7 @@ Family family_of(const Probe *probe) {
 }
 
 const char *family_name(Family family) {
-  static const char *const names[] = {"integer", "half", "float", "double"};
+  static const char *const names[] = {"integer", "half", "float", "double", "api"};
   return names[family];
 }
 

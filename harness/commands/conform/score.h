@@ -4,8 +4,15 @@
 #include "harness/commands/conform/probe.h"
 #include "harness/execute/runner.h"
 
-// The rows of the matrix go by a function's gentype.
-typedef enum { FAMILY_INTEGER, FAMILY_HALF, FAMILY_FLOAT, FAMILY_DOUBLE, FAMILY_COUNT } Family;
+// The rows of the matrix go by a function's gentype. A check of the host API has one row.
+typedef enum {
+  FAMILY_INTEGER,
+  FAMILY_HALF,
+  FAMILY_FLOAT,
+  FAMILY_DOUBLE,
+  FAMILY_API,
+  FAMILY_COUNT
+} Family;
 
 // The ways to be wrong. Each has its own example and finding, so that one does not hide another.
 typedef enum {

@@ -2,8 +2,10 @@
 // worker for every target.
 #include "harness/commands/conform/suite.h"
 
+#include "harness/commands/conform/api.h"
 #include "harness/commands/conform/examine.h"
 #include "harness/commands/conform/statements.h"
+#include "harness/routes/failures.h"
 #include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/parallel.h"
 #include "oracles/support/base/process.h"
@@ -46,6 +48,9 @@ bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
     }
     probes_add(&function->probes, builtin, suite->seed, arena);
   }
+  for (const Route *route = failure_routes; route->name; route++)
+    if (text_is_selected(route->name, patterns))
+      LIST_PUSH(arena, suite->functions, (Function){route->name, .route = route});
   for (size_t i = 0; i < patterns.count; i++)
     if (!find_function(suite, (Strings){&patterns.items[i], 1, 1}))
       return error_set(error, "no function is named %s; --list shows the names", patterns.items[i]);
@@ -54,6 +59,10 @@ bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
 
 bool suite_is_over(const Suite *suite) {
   return (suite->intake.cancel && *suite->intake.cancel) || process_clock() > suite->deadline;
+}
+
+static size_t part_count(const Function *function) {
+  return function->route ? 1 : function->probes.count;
 }
 
 static void add_hits(KernelRecord *record, const char *finding, uint64_t count, Arena *arena) {
@@ -114,7 +123,7 @@ static void save_record(const Suite *suite, const Function *function, const uint
   KernelRecord record = new_record(suite, function, arena);
   for (size_t i = 0; i < targets->count; i++)
     add_scores(&record, &record.tallies[i], function->scores[i], arena);
-  for (size_t i = 0; i < function->probes.count; i++)
+  for (size_t i = 0; i < part_count(function); i++)
     record.compared += rounds[i];
   KernelRecord earlier = new_record(suite, function, arena);
   store_load(suite->intake.store, &earlier, arena);
@@ -138,7 +147,7 @@ static void save_record(const Suite *suite, const Function *function, const uint
 
 // About what a function's usual rounds cost: building matters most, and conversions build quickly.
 static double weight_of(const Function *function) {
-  return sqrt((double)function->probes.count);
+  return sqrt((double)part_count(function));
 }
 
 // The next function, with its share of the time that is left. NULL when there is none to run.
@@ -180,16 +189,16 @@ static void *work(void *argument) {
                       &(RunnerOptions){.patience = RUNNER_HASTY, .cancel = suite->intake.cancel});
   double seconds;
   for (Function *function; (function = take_function(run, &seconds));) {
-    uint64_t *rounds = ARENA_ARRAY(&arena, uint64_t, function->probes.count);
+    uint64_t *rounds = ARENA_ARRAY(&arena, uint64_t, part_count(function));
     double end = process_clock() + seconds;
     Error error;
     bool sound = true;
     for (size_t i = 0; i < targets->count && sound; i++) {
       double now = process_clock();
-      sound =
-          examine_function(&(Examination){suite, function, i, runners[i], &run->intake_mutexes[i],
-                                          now + (end - now) / (double)(targets->count - i), rounds},
-                           &error);
+      sound = (function->route ? examine_api : examine_function)(
+          &(Examination){suite, function, i, runners[i], &run->intake_mutexes[i],
+                         now + (end - now) / (double)(targets->count - i), rounds},
+          &error);
     }
     save_record(suite, function, rounds, &arena);
     sound = sound && store_commit(suite->intake.store, &error);

@@ -8,6 +8,7 @@
 typedef struct {
   const char *name;
   Probes probes;
+  const Route *route;            // Or else it is a check of the host API, from routes/failures.h.
   Score (*scores)[FAMILY_COUNT]; // For each target.
   Arena arena;                   // For the scores' strings.
 } Function;

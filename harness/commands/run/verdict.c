@@ -19,8 +19,9 @@ typedef struct {
   TestCase *test_case;
   const GivenTest *test;
   Case input;
-  Arena scratch; // For the test.
-  Arena *arena;  // For the verdicts.
+  RouteRequests routes; // Its own and those of the command line.
+  Arena scratch;        // For the test.
+  Arena *arena;         // For the verdicts.
 } FileRun;
 
 const char *result_name(Result result) {
@@ -201,7 +202,7 @@ static Observation take_route(FileRun *run, const RouteRequest *request, Prepare
 // For a case that has passed, as `plain` shows.
 static Observation take_routes(FileRun *run, PreparedTest *test, Observation plain,
                                Verdict *verdict) {
-  const RouteRequests *requests = &run->options->routes;
+  const RouteRequests *requests = &run->routes;
   Observation skip = plain;
   size_t skips = 0;
   for (size_t i = 0; i < requests->count; i++) {
@@ -285,6 +286,19 @@ static const char *dump_outputs(FileRun *run, const Actual *actuals) {
   return text_end(&text, run->arena);
 }
 
+static bool list_routes(FileRun *run, Error *error) {
+  run->routes = (RouteRequests){0};
+  for (size_t i = 0; i < run->test->remark_count; i++) {
+    const Remark *remark = &run->test->remarks[i];
+    if (!strcmp(remark->key, "route") &&
+        !route_request_add(&run->routes, remark->value, &run->scratch, error))
+      return false;
+  }
+  for (size_t i = 0; i < run->options->routes.count; i++)
+    LIST_PUSH(&run->scratch, run->routes, run->options->routes.items[i]);
+  return true;
+}
+
 static Verdict judge_test(FileRun *run) {
   const RunOptions *options = run->options;
   Attempt *attempt = &run->attempt;
@@ -295,7 +309,8 @@ static Verdict judge_test(FileRun *run) {
     return bad_input(run, arena_printf(&run->scratch, "the source has no kernel '%s'", name));
   if (kernel->unsupported && !options->force)
     return verdict_of(run, RESULT_UNSUPPORTED, kernel->unsupported);
-  if (!given_case(run->test, &kernel->signature, &run->scratch, &run->input, &error))
+  if (!given_case(run->test, &kernel->signature, &run->scratch, &run->input, &error) ||
+      !list_routes(run, &error))
     return bad_input(run, error.message);
   run->test_case->input = &run->input;
   double start = process_clock();

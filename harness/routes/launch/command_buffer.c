@@ -61,7 +61,7 @@ static bool is_copied(const Plan *plan, const Transfer *transfer) {
          transfer->argument->kind != ARGUMENT_IMAGE;
 }
 
-static void record_kernel(Recording *recording, ArgumentCopy copy) {
+static Term record_kernel(Recording *recording, ArgumentCopy copy) {
   Plan *plan = recording->plan;
   Term kernel = launch_create_kernel(plan), range[4];
   Term points = term_handles(plan, "cl_uint", recording->points.items, recording->points.count);
@@ -70,9 +70,7 @@ static void record_kernel(Recording *recording, ArgumentCopy copy) {
   launch_range(plan, range);
   CALL(plan, record_kernel, DEVICE, recording->commands, kernel, range[0], range[1], range[2],
        range[3], NUMBER(points.number), points, NOTHING);
-  // What becomes of the kernel from now on has no effect on the recorded command.
-  if (plan_detail(plan, "spoil"))
-    launch_spoil_arguments(plan, kernel, launch_load(plan));
+  return kernel;
 }
 
 static void plan_command_buffer(Plan *plan) {
@@ -93,8 +91,13 @@ static void plan_command_buffer(Plan *plan) {
       record_copy(&recording, copy.transfers[i]);
   HostBlock filled = {0};
   Term buffer = plan_detail(plan, "fills") ? record_fill(&recording, &filled) : NOTHING;
-  record_kernel(&recording, copy);
+  Term kernel = record_kernel(&recording, copy);
   CALL(plan, finalize_commands, DEVICE, recording.commands);
+  // What becomes of the kernel from now on has no effect on the recorded command.
+  if (plan_detail(plan, "spoil")) {
+    launch_spoil_arguments(plan, kernel, launch_load(plan));
+    plan_stress(plan);
+  }
   COMMAND(plan, enqueue_commands, DEVICE, recording.commands);
   for (uint32_t replay = 0; replay < plan_detail(plan, "replays"); replay++) {
     launch_expect_repeats(plan);

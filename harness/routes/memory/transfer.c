@@ -180,6 +180,8 @@ HostBlock transfer_read_all(Plan *plan, const Transfer *transfer) {
 
 void transfer_check_around(Plan *plan, const Transfer *transfer, HostBlock block) {
   size_t end = transfer->before + transfer->size;
+  if (plan_detail(plan, "unguarded"))
+    return;
   if (transfer->before)
     CALL(plan, expect_filler, block.at, NUMBER(transfer->before), transfer->filler,
          term_text("the device's memory before a buffer"));

@@ -1,19 +1,6 @@
 // The route `binary`: builds the source, and runs a program that is made from its binary.
 #include "harness/routes/program/program.h"
 
-Term program_from_text(Plan *plan, const char *text) {
-  return CALL(plan, clCreateProgramWithSource, CONTEXT, NUMBER(1), term_texts(term_text(text)),
-              NOTHING);
-}
-
-Term program_from_source(Plan *plan) {
-  return program_from_text(plan, plan->delivery.source->text);
-}
-
-void program_build(Plan *plan, Term program, Term options) {
-  CALL(plan, clBuildProgram, program, NUMBER(1), term_address(DEVICE), options, NOTHING, NOTHING);
-}
-
 Term program_reload(Plan *plan, Term program) {
   Term size = plan_variable(plan, "size_t"), filler = plan_filler(plan);
   CALL(plan, clGetProgramInfo, program, NAMED(CL_PROGRAM_BINARY_SIZES), WORD_SIZE(size_t),
@@ -31,12 +18,12 @@ Term program_reload(Plan *plan, Term program) {
 }
 
 static void plan_binary(Plan *plan) {
-  Term options = term_text(plan->delivery.options);
+  Term options = program_options(plan);
   plan->program = program_from_source(plan);
   program_build(plan, plan->program, options);
   // From OpenCL 3.0 on, no options mean those that the binary was built with.
   if (plan_detail(plan, "no-options") &&
-      (plan->delivery.runtime->version >= 300 || !*plan->delivery.options))
+      (plan->delivery.runtime->version >= 300 || !*(const char *)options.data))
     options = NOTHING;
   for (uint32_t i = 0; i <= plan_detail(plan, "twice"); i++) {
     plan->program = program_reload(plan, plan->program);
@@ -47,6 +34,10 @@ static void plan_binary(Plan *plan) {
 const Route route_binary = {
     "binary",
     PART_PROGRAM,
-    {{"no-options", 1, 50}, {"keep", 1, 30}, {"twice", 1, 30}, {"skew", 127, 40}},
+    {{"no-options", 1, 50},
+     {"keep", 1, 30},
+     {"twice", 1, 30},
+     {"skew", 127, 40},
+     {"define", 1, 60}},
     .plan = plan_binary,
 };

@@ -12,13 +12,13 @@ static void plan_library(Plan *plan) {
                                           : "-create-library"));
   if (plan_detail(plan, "reload-library"))
     objects[0] = program_reload(plan, objects[0]);
-  plan->program = program_link(plan, objects, 1 + outside, term_text(""));
+  program_link_all(plan, objects, 1 + outside);
 }
 
 const Route route_library = {
     "library",
     PART_PROGRAM,
-    {LINK_DETAILS, {"apart", 1, 50}, {"link-options", 1, 40}, {"reload-library", 1, 35}},
+    {LINK_DETAILS, {"apart", 1, 40}, {"link-options", 1, 40}, {"reload-library", 1, 50}},
     program_lacks_linker,
     &route_link,
     .plan = plan_library,

@@ -2,6 +2,7 @@
 #include "harness/routes/program/program.h"
 
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/model/module.h"
 
 const char *program_lacks_linker(const Profile *profile, const Runtime *runtime) {
   (void)profile;
@@ -25,22 +26,30 @@ static bool has_bare_inline(const char *text) {
 
 // `header` may be NULL.
 static Term compile(Plan *plan, Term program, const Term *header) {
-  CALL(plan, clCompileProgram, program, NUMBER(1), term_address(DEVICE),
-       term_text(plan->delivery.options), NUMBER(header != NULL),
-       header ? term_address(*header) : NOTHING,
+  CALL(plan, clCompileProgram, program, NUMBER(1), term_address(DEVICE), program_options(plan),
+       NUMBER(header != NULL), header ? term_address(*header) : NOTHING,
        header ? term_texts(term_text("clverdict_case.h")) : NOTHING, NOTHING, NOTHING);
   return program;
 }
 
+// 1 puts it first, and 2 last. A module stays alone: a driver need not link it with OpenCL C.
+static uint32_t second_object(const Plan *plan) {
+  return source_is_module(plan->delivery.source) ? 0 : plan_detail(plan, "second");
+}
+
 size_t program_objects(Plan *plan, Term objects[2]) {
-  if (has_bare_inline(plan->delivery.source->text))
+  const Source *source = plan->delivery.source;
+  bool is_module = source_is_module(source);
+  if (is_module && module_of_source(source, plan->arena).specializations.count)
+    plan_refuse(plan, "only clBuildProgram must use specialization constants");
+  if (!is_module && has_bare_inline(source->text))
     plan_refuse(plan, "a function that is inline and not static need not link");
   Term own = program_from_source(plan);
-  own = plan_detail(plan, "header")
+  own = plan_detail(plan, "header") && !is_module
             ? compile(plan, program_from_text(plan, "#include \"clverdict_case.h\"\n"), &own)
             : compile(plan, own, NULL);
   objects[0] = objects[1] = plan_detail(plan, "reload") ? program_reload(plan, own) : own;
-  uint32_t second = plan_detail(plan, "second"); // 1 puts it first, and 2 last.
+  uint32_t second = second_object(plan);
   if (second)
     objects[second - 1] = compile(
         plan,
@@ -55,10 +64,16 @@ Term program_link(Plan *plan, const Term *inputs, size_t count, Term options) {
               term_handles(plan, "cl_program", inputs, count), NOTHING, NOTHING);
 }
 
+void program_link_all(Plan *plan, const Term *inputs, size_t count) {
+  plan->program = program_link(plan, inputs, count, term_text(""));
+  if (second_object(plan))
+    CALL(plan, clCreateKernel, plan->program, term_text("clverdict_second"));
+}
+
 static void plan_link(Plan *plan) {
   Term objects[2];
   size_t count = program_objects(plan, objects);
-  plan->program = program_link(plan, objects, count, term_text(""));
+  program_link_all(plan, objects, count);
 }
 
 const Route route_link = {
