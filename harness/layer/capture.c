@@ -124,8 +124,14 @@ Capture *capture_begin(cl_command_queue queue, cl_kernel kernel, const NDRange *
   *capture = (Capture){arena, entry, choice == CHOICE_NO,
                        .recording = {.number = number, .follows_others = !is_programs_first}};
   if (!snapshot_plan(state, &capture->arena, &capture->snapshot, &why) ||
-      !program_build(state->program, device, &capture->arena, &capture->build, &why) ||
-      !reserve(capture, choice, &why)) {
+      !program_build(state->program, device, &capture->arena, &capture->build, &why)) {
+    capture_end(capture, &why);
+    return NULL;
+  }
+  if (!reserve(capture, choice, &why)) {
+    // The budget is part of the choice, once the kernel has had its first launch.
+    layer.census->left_out += choice == CHOICE_FURTHER;
+    capture->is_precaution |= choice == CHOICE_FURTHER;
     capture_end(capture, &why);
     return NULL;
   }

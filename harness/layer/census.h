@@ -33,6 +33,7 @@ typedef struct {
   CaptureSettings settings;
   _Atomic uint64_t processes; // That loaded the layer.
   _Atomic uint64_t disk_bytes;
+  _Atomic uint64_t left_out; // Further launches of a kernel, for which the disk budget had no room.
   _Atomic uint64_t latest;   // 1 + the index of the kernel that was launched last; or 0.
   _Atomic uint64_t unlisted; // Launches of kernels for which the table had no room.
   CensusKernel kernels[CENSUS_KERNELS];

@@ -238,7 +238,8 @@ static void offer_list(Offers *offers, Stretch list, unsigned depth);
 static void offer_in_brackets(Offers *offers, Stretch stretch, unsigned depth) {
   const Token *tokens = offers->editor.tokens;
   for (size_t i = stretch.first; i < stretch.end; i = tokens[i].next)
-    offer_list(offers, inside((Stretch){i, tokens[i].next}), depth + 1);
+    if (!table_length(offers->editor.syntax, i))
+      offer_list(offers, inside((Stretch){i, tokens[i].next}), depth + 1);
 }
 
 // An expression becomes one of its operands, and then those are treated alike.

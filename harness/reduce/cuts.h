@@ -23,9 +23,12 @@ static inline bool propose_source(TestCase *proposal, const char *text) {
   return true;
 }
 
-Cut cut_unnamed, cut_unreached, cut_directives;
+Cut cut_unnamed, cut_unreached, cut_directives, cut_tables;
 Cut cut_history, cut_itinerary, cut_range, cut_offsets, cut_buffers, cut_values;
 Cut cut_layout, cut_statements, cut_control, cut_variables, cut_expressions, cut_parameters;
+
+// How many items the table that opens at this token has; 0 if none opens there.
+size_t table_length(const Syntax *syntax, size_t open);
 
 // What reduction lessens: characters and names; and work-items, bytes, unusual values and routes.
 uint64_t weigh_source(const char *text);

@@ -247,7 +247,8 @@ static void shrink_statements(Reducer *reducer) {
 }
 
 static void shrink_expressions(Reducer *reducer) {
-  static Cut *const cuts[] = {cut_control, cut_expressions, cut_variables, cut_parameters};
+  static Cut *const cuts[] = {cut_tables, cut_control, cut_expressions, cut_variables,
+                              cut_parameters};
   for (size_t i = 0; i < COUNT_OF(cuts); i++)
     apply(reducer, cuts[i], 0, 0);
 }

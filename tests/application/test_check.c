@@ -176,6 +176,11 @@ static void launches_are_chosen_within_the_disk_budget_and_can_be_fuzzed(void **
   CommandResult result = INSIDE(fixture, CHECK, "--disk", "1K", "--", APPLICATION, "repeat");
   assert_exit(result, 3);
   assert_contains(result.output, "disk budget");
+  result = INSIDE(fixture, CLVERDICT, "check", "-o", "out", "--disk", "128K", "--", APPLICATION,
+                  "repeat");
+  assert_exit(result, 0);
+  assert_contains(result.output, "repeated: 1 of 10 launches checked");
+  assert_contains(result.output, "had no room for 2 of the kernels' further launches");
 
   report = report_of(INSIDE(fixture, CLVERDICT, "fuzz", "--seeds", "saved", "-o", "fuzzed",
                             "--cases", "4", "--json"),

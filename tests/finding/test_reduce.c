@@ -57,6 +57,19 @@ static void a_drivers_constant_never_becomes_a_value(void **state) {
               weigh_source("x = 1; barrier(CLK_LOCAL_MEM_FENCE);"));
 }
 
+static void a_table_loses_whole_parts(void **state) {
+  Arena *arena = &((Fixture *)*state)->arena;
+  static const char text[] =
+      "int t[16] = {0, f(1, 1), 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};";
+  assert_contains(propose(arena, text, cut_tables, 0, 0), "= {0,");
+  assert_null(strstr(propose(arena, text, cut_tables, 0, 0), "f("));
+  assert_contains(propose(arena, text, cut_tables, 0, 2), "8, 9, 10, 11, 12, 13, 14, 15}");
+  assert_null(strstr(propose(arena, text, cut_tables, 0, 2), "7,"));
+  assert_contains(propose(arena, text, cut_tables, 0, 13), "f(1, 1), 4, 5");
+  assert_null(propose(arena, text, cut_tables, 0, 15));
+  assert_null(propose(arena, text, cut_expressions, 0, 2));
+}
+
 static void a_struct_keeps_a_member(void **state) {
   Fixture *fixture = *state;
   assert_contains(propose(&fixture->arena, "struct s { int a; int b; };", cut_statements, 2, 0),
@@ -167,8 +180,8 @@ static void cuts_end_on_any_text(void **state) {
                                        ",",   "=",    "?",     ":",    "*",  "if ",    "else ",
                                        "do ", "for ", "case ", "int ", "x ", "f(",     "1",
                                        "\"",  "\n#",  "\n",    "/*",   "\\", "return "};
-  static Cut *const cuts[] = {cut_layout,      cut_statements, cut_control,   cut_variables,
-                              cut_expressions, cut_parameters, cut_directives};
+  static Cut *const cuts[] = {cut_layout,      cut_statements, cut_control,    cut_variables,
+                              cut_expressions, cut_parameters, cut_directives, cut_tables};
   Random random = {3};
   for (int round = 0; round < 3000; round++) {
     Arena arena = {0};
@@ -268,6 +281,7 @@ int main(void) {
       FIXTURE_TEST(a_deleted_chain_passes_its_input_on),
       FIXTURE_TEST(guards_go_and_a_pragma_stays_with_its_type),
       FIXTURE_TEST(a_drivers_constant_never_becomes_a_value),
+      FIXTURE_TEST(a_table_loses_whole_parts),
       FIXTURE_TEST(a_struct_keeps_a_member),
       FIXTURE_TEST(a_label_keeps_a_statement),
       FIXTURE_TEST(a_kernel_keeps_what_its_macros_name),

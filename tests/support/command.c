@@ -6,7 +6,8 @@
 #include <string.h>
 
 CommandResult run_arguments(Fixture *fixture, const char *const *arguments) {
-  Command command = {.arguments = arguments, .timeout_seconds = 300};
+  // The limit only ends a hang, so it must not be met on a busy machine.
+  Command command = {.arguments = arguments, .timeout_seconds = 1200};
   CommandResult result;
   assert_ok(fixture, process_run(&command, &fixture->arena, &result, &fixture->error));
   if (result.timed_out)

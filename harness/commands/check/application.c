@@ -175,6 +175,12 @@ static void add_notes(const Census *census, const CommandResult *result, Arena *
                            "%" PRIu64
                            " launches were not captured: their kernels came after the first %d.",
                            census->unlisted, CENSUS_KERNELS));
+  if (census->left_out)
+    LIST_PUSH(arena, run->notes,
+              arena_printf(arena,
+                           "The disk budget, which --disk raises, had no room for %" PRIu64
+                           " of the kernels' further launches.",
+                           census->left_out));
   if (result->timed_out)
     LIST_PUSH(arena, run->notes, "The application was ended by --time.");
   const CensusKernel *latest =

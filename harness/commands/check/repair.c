@@ -27,8 +27,7 @@ static const char *const fault_advice[FAULT_COUNT] = {
     [FAULT_READ_ONLY] = "write to a copy",
     [FAULT_RACE] =
         "put a barrier between the accesses, use atomics, or give each work-item its own element",
-    [FAULT_DIVERGENT_BARRIER] = "have every work-item of the group reach the barrier: move it out "
-                                "of the branch, and do not return before it",
+    [FAULT_DIVERGENT_BARRIER] = "move the barrier out of the branch, and do not return before it",
     [FAULT_GROUP_ARGUMENTS] = "pass the same arguments in every work-item of the group",
     [FAULT_ASYNC_COPY] = "wait for the copy with wait_group_events before its memory is used",
     [FAULT_SIGNED_OVERFLOW] = "compute in an unsigned or a wider type",
