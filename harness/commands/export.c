@@ -81,7 +81,7 @@ static int export_finding(void *context) {
   Located located;
   Error error;
   if (!finding_read(options->folder, &options->shared.limits, arena, &finding, &error) ||
-      !locate_targets(&locator, &finding.target, &located, &error))
+      !locate_finding(&locator, &finding, &located, &error))
     return cli_refuse(&error);
   if (source_is_module(&finding.test.source))
     return cli_fail(EXIT_BAD_INPUT, "neither format takes a SPIR-V module: use repro.c");

@@ -94,7 +94,7 @@ static int shrink(Options *options, Entry *entry, Arena *arena) {
   const Finding *finding = reduce.finding = &entry->before;
   Error *error = &entry->error;
   Located located;
-  if (!locate_targets(reduce.locator, &finding->target, &located, error))
+  if (!locate_finding(reduce.locator, finding, &located, error))
     return EXIT_BAD_INPUT;
   if (!located.count)
     return EXIT_NOTHING_CHECKED;

@@ -112,7 +112,7 @@ static bool replay_folder(Replay *replay, const char *folder, Error *error) {
               exhibit_of(&finding, folder, &replay->shared.arena));
     LIST_PUSH(&replay->shared.arena, replay->results, 0);
   }
-  ok = ok && locate_targets(&replay->locator, &finding.target, &located, error);
+  ok = ok && locate_finding(&replay->locator, &finding, &located, error);
   if (ok && !located.count)
     report(replay, &finding, (Line){folder, finding.target.id, error->message, "", RECURS_UNKNOWN});
   for (size_t i = 0; i < located.count; i++)

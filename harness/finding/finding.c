@@ -3,7 +3,6 @@
 #include "harness/finding/finding.h"
 
 #include "harness/finding/documents.h"
-#include "harness/finding/trust.h"
 #include "harness/judge/describe.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
@@ -163,8 +162,7 @@ static json_t *read_record(const char *folder, Arena *arena, Error *error) {
 bool finding_read(const char *folder, const Limits *limits, Arena *arena, Finding *finding,
                   Error *error) {
   json_t *record = read_record(folder, arena, error);
-  bool ok = record && ((record_from_json(record, arena, finding, error) &&
-                        trust_build_options(finding->test.options, arena, error)) ||
+  bool ok = record && (record_from_json(record, arena, finding, error) ||
                        error_set(error, "%s/finding.json: %s", folder, error->message));
   json_decref(record);
   if (!ok)

@@ -110,6 +110,12 @@ const Targets *locate_all_installed(Locator *locator) {
   return locate_all_installed(locator->unnamed);
 }
 
+bool locate_finding(Locator *locator, const Finding *finding, Located *located, Error *error) {
+  return (trust_build_options(finding->test.options, locator->arena, error) ||
+          error_set(error, "%s is not run: %s", finding->id, error->message)) &&
+         locate_targets(locator, &finding->target, located, error);
+}
+
 const Target *locate_installed(Locator *locator, const char *id) {
   const Targets *targets = locate_all_installed(locator);
   for (size_t i = 0; targets && i < targets->count; i++)

@@ -1,7 +1,7 @@
 // Which targets a finding is about, on this machine and today.
 #pragma once
 
-#include "harness/execute/target.h"
+#include "harness/finding/finding.h"
 
 typedef LIST(const Target *) Located;
 
@@ -19,6 +19,8 @@ typedef struct Locator {
 // versions of its platform. The file is loaded only if trust.h allows. Finding none is a result.
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
                     Error *error);
+// The same for a finding that is about to be run. It fails if trust.h refuses its build options.
+bool locate_finding(Locator *locator, const Finding *finding, Located *located, Error *error);
 // Whether it is the recorded target, whatever its build options.
 bool locate_is_same(const TargetIdentity *recorded, const Target *target);
 // Those that discovery finds, whatever the options name; NULL on failure.

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 // NULL without a home.
@@ -52,6 +53,12 @@ const char *trust_find_driver(const char *icd, Arena *arena) {
   return NULL;
 }
 
+// Such as -abs(x) in a macro's value. No compiler's option looks like that.
+static bool is_negated_call(const char *word) {
+  size_t name = strspn(word + 1, "abcdefghijklmnopqrstuvwxyz_0123456789");
+  return *word == '-' && name > 1 && word[1 + name] == '(' && !strchr(word, '/');
+}
+
 // Drivers differ on quotes, so what we take for a part of a macro's value may be an option to them.
 bool trust_build_options(const char *options, Arena *arena, Error *error) {
   BuildOptions parsed;
@@ -60,7 +67,7 @@ bool trust_build_options(const char *options, Arena *arena, Error *error) {
   static const char gaps[] = " \t\n\v\f\r\"'\\";
   char *words = arena_printf(arena, "%s", options), *rest;
   for (char *word = strtok_r(words, gaps, &rest); word; word = strtok_r(NULL, gaps, &rest))
-    if ((*word == '@' || !fnmatch("-[!DUI0-9.(][!0-9]*", word, 0)) &&
+    if ((*word == '@' || !fnmatch("-[!DUI0-9.(][!0-9]*", word, 0)) && !is_negated_call(word) &&
         !options_parse(word, profile_reference(), arena, &parsed, error))
       return false;
   return true;

@@ -46,7 +46,7 @@ static Choice choose(const char *name, uint64_t number, uint64_t program_hash,
 
 static bool has_time_for_precautions(void) {
   pthread_mutex_lock(&layer.mutex);
-  bool has_time = layer.spent < PRECAUTION_SECONDS + (process_clock() - layer.start) / 10;
+  bool has_time = layer.spent < (double)PRECAUTION_SECONDS + (process_clock() - layer.start) / 10;
   pthread_mutex_unlock(&layer.mutex);
   return has_time;
 }

@@ -49,8 +49,10 @@ void object_retain(void *handle) {
 void object_release(void *handle) {
   pthread_mutex_lock(&layer.mutex);
   Object *object = find(handle), gone = {0};
-  if (object && object->references && !--object->references)
-    gone = *object;
+  if (object && object->references) {
+    object->references--;
+    gone = object->references ? gone : *object;
+  }
   for (size_t i = 0; gone.kind == OBJECT_QUEUE && i < layer.queues.count; i++)
     if (layer.queues.items[i] == handle)
       layer.queues.items[i] = layer.queues.items[--layer.queues.count];

@@ -75,7 +75,7 @@ static bool drain_other(cl_command_queue queue, double deadline) {
 }
 
 bool traffic_drain(cl_command_queue queue) {
-  enum { MOST_SECONDS = 2 };
+  const double most_seconds = 2;
   Arena arena = {0};
   LIST(cl_command_queue) others = {0};
   pthread_mutex_lock(&layer.mutex);
@@ -85,7 +85,7 @@ bool traffic_drain(cl_command_queue queue) {
   pthread_mutex_unlock(&layer.mutex);
   layer.next.clFlush(queue);
   bool is_drained = true;
-  double deadline = process_clock() + MOST_SECONDS;
+  double deadline = process_clock() + most_seconds;
   for (size_t i = 0; i < others.count; i++) {
     if (context_of(others.items[i]) == context_of(queue))
       is_drained &= drain_other(others.items[i], deadline);

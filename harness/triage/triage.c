@@ -240,7 +240,7 @@ static bool find_target(Triage *triage, size_t index, Strings *complaints, Error
   Error why;
   bool is_read = finding_read(triage->docket->exhibits.items[index].folder, options->limits, &arena,
                               &finding, &why);
-  bool ok = !is_read || locate_targets(options->locator, &finding.target, &located, &why) ||
+  bool ok = !is_read || locate_finding(options->locator, &finding, &located, &why) ||
             !options->locator->has_bad_options || error_set(error, "%s", why.message);
   Progress *progress = &triage->progress[index];
   for (size_t i = 0; i < located.count && !progress->target; i++)

@@ -60,12 +60,16 @@ static void only_build_options_of_opencl_reach_a_driver(void **state) {
   const char *const bad[] = {"-fplugin=a.so", "-D\"x -Xclang -load\"", "-I -fplugin=a.so", "-D @a"};
   for (size_t i = 0; i < COUNT_OF(bad); i++)
     assert_false(trust_build_options(bad[i], &fixture->arena, &fixture->error));
-  assert_ok(fixture, trust_build_options("-cl-std=CL3.0 -w -D N=-1 -DM=\"a - b -2\" -I inc",
-                                         &fixture->arena, &fixture->error));
+  assert_ok(fixture,
+            trust_build_options("-cl-std=CL3.0 -w -D N=-1 -DM=\"a - b -2\" -DX=\"-abs(x)\" -I inc",
+                                &fixture->arena, &fixture->error));
   const char *icd, *folder = write_finding(fixture, bad[0], &icd);
   CommandResult result = RUN(fixture, CLVERDICT, "replay", folder, "--icd", icd);
   assert_exit(result, 2);
   assert_contains(result.errors, "-fplugin=a.so is not a build option");
+  result = RUN(fixture, CLVERDICT, "triage", folder, "--icd", icd, "--json");
+  assert_contains(result.errors, "-fplugin=a.so is not a build option");
+  assert_contains(result.output, "pocl-3.1-wrong-result-3a24d9f1ff");
 }
 
 int main(void) {
