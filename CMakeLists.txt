@@ -1,23 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
 project(clverdict VERSION 0.1.0 LANGUAGES C)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
+include(harness/worker/settings.cmake)
 option(CLVERDICT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(CLVERDICT_LIBFUZZER "Also build tests/fuzz_parsers; needs clang" OFF)
 
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # Assertions stay on: a wrong verdict is worse than a stop.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The oracle's own arithmetic must round exactly where its source says so.
-add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-semantic-interposition)
-add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300
-                        CLVERDICT_VERSION="${PROJECT_VERSION}")
-include_directories(${PROJECT_SOURCE_DIR})
 if(CLVERDICT_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -78,14 +69,9 @@ install(DIRECTORY docs TYPE DOC PATTERN clverdict.1 EXCLUDE)
 install(DIRECTORY seeds/bugs DESTINATION ${CMAKE_INSTALL_DOCDIR}/seeds)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The clverdict project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Differential fuzzer and conformance harness for OpenCL")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Runs OpenCL kernels on every driver at once, and says which driver is wrong.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${llvm_major})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS

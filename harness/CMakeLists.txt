@@ -3,6 +3,7 @@ find_package(OpenCL REQUIRED)
 
 file(GLOB_RECURSE harness_sources CONFIGURE_DEPENDS *.c)
 list(FILTER harness_sources EXCLUDE REGEX "/harness/(worker/[^/]*|layer/[^/]*|commands/main\\.c)$")
+list(FILTER harness_sources EXCLUDE REGEX "/harness/execute/remote/(intercom|main|server)\\.c$")
 add_library(harness STATIC ${harness_sources} layer/census.c)
 target_link_libraries(harness PUBLIC fuzz PkgConfig::SQLITE)
 embed_files(harness driver_tables ${CMAKE_CURRENT_SOURCE_DIR}/drivers drivers.json)
@@ -17,11 +18,7 @@ embed_files(harness bundled_seeds ${PROJECT_SOURCE_DIR}/seeds/kernels *.json)
 embed_files(harness bundled_dictionaries ${PROJECT_SOURCE_DIR}/seeds *.dict)
 
 # The main program never loads a driver, and the worker links no LLVM: drivers bring their own.
-file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.c)
-add_executable(clverdict-worker ${worker_sources})
-target_link_libraries(clverdict-worker PRIVATE model OpenCL::OpenCL ${CMAKE_DL_LIBS})
-target_link_options(clverdict-worker PRIVATE -Wl,--export-dynamic-symbol=pthread_create
-                    -Wl,--export-dynamic-symbol=sigaction)
+add_subdirectory(worker)
 add_dependencies(harness clverdict-worker)
 # A program looks for the worker in its own folder, and so do the tests.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

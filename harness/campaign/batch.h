@@ -20,6 +20,9 @@ typedef struct Task {
   Launch *launches;
   TaskResult *results; // For each launch.
   size_t count;
+  bool is_sent_ahead;  // Or that was tried.
+  uint64_t ticket;     // As in RunMode, for
+  unsigned loss_limit; // this limit.
 
   Arena arena;
   Tally tally; // What to add to the record.

@@ -3,9 +3,11 @@
 #include "harness/campaign/executor.h"
 
 #include "harness/campaign/detours.h"
+#include "harness/campaign/fatal.h"
 #include "oracles/support/base/process.h"
 
 #include <math.h>
+#include <unistd.h>
 
 enum {
   MOST_UNCONFIRMED = 16, // In a row. Then ever fewer of a kernel's failures get fresh workers.
@@ -22,7 +24,7 @@ struct Executor {
   pthread_cond_t has_work, *has_room;
   Task *first, *last;
   size_t tasks, bytes; // Of the queue, with the task that is running.
-  bool is_closed;
+  bool is_closed, is_cut_off;
   double step_seconds;
   unsigned deaths; // Programs in a row on which it only crashed or hung.
   size_t last_death;
@@ -60,9 +62,12 @@ void executor_close(Executor *executor) {
 }
 
 Backlog executor_backlog(const Executor *executor) {
-  return (Backlog){executor->tasks,
+  // Tasks that are on their way to a far driver are no sign that it is behind.
+  size_t depth = runner_depth(executor->runner), tasks = executor->tasks;
+  return (Backlog){tasks > depth ? tasks - depth : tasks > 0,
                    executor->bytes >= QUEUED_BYTES / executor->campaign->options->jobs,
-                   process_clock() < executor->rest_until, true, executor->step_seconds};
+                   executor->is_cut_off || process_clock() < executor->rest_until, true,
+                   executor->step_seconds};
 }
 
 // A NULL reason takes the target back.
@@ -74,6 +79,25 @@ static void set_aside(Executor *executor, const char *reason) {
   executor->rest_until = campaign->scheduler->is_repeatable ? 0 : process_clock() + executor->rest;
   campaign_target_progress(campaign, executor->target)->is_set_aside = reason;
   pthread_mutex_unlock(&campaign->lock);
+}
+
+// Whether to make a call again. Under --time an executor waits for its machine for as long as it
+// takes, and the search goes on without it.
+static bool awaits_machine(Executor *executor, const Observation *seen) {
+  enum { PAUSE_MICROSECONDS = 100000 };
+  Campaign *campaign = executor->campaign;
+  bool waits = seen->is_cut_off && !campaign->scheduler->is_repeatable;
+  if (waits != executor->is_cut_off && seen->result != OBSERVED_NOTHING) {
+    store_set_target_error(campaign->options->store, runner_target(executor->runner),
+                           waits ? seen->summary : NULL);
+    pthread_mutex_lock(&campaign->lock);
+    executor->is_cut_off = campaign_target_progress(campaign, executor->target)->is_set_aside =
+        waits;
+    pthread_mutex_unlock(&campaign->lock);
+  }
+  if (waits)
+    usleep(PAUSE_MICROSECONDS);
+  return waits;
 }
 
 // `death` is the crash or hang of a task in which nothing passed, or NULL.
@@ -133,7 +157,13 @@ static const char *take_in(Executor *executor, Task *task, PreparedTest test,
 }
 
 static void build(Executor *executor, Task *task, const Compilation *compilation) {
-  Observation built = judge_build(executor->runner, compilation, &task->arena);
+  Observation built;
+  do
+    built = judge_build(executor->runner, compilation, &task->arena);
+  while (awaits_machine(executor, &built));
+  if (built.is_fatal)
+    built.summary =
+        fatal_keep(executor->campaign, compilation, NULL, NULL, built.summary, &task->arena);
   if (is_abandoned(executor, task, &built)) {
     check_health(executor, task, NULL, false);
     return;
@@ -169,12 +199,27 @@ static void count_failure(Executor *executor, Task *task, PreparedTest test,
   task->tally.loss += observation_loss(failure);
 }
 
+static void launch_cases(Executor *executor, const PreparedTest *test, size_t count, RunMode mode,
+                         Arena *arena, Observation *seen) {
+  Workload workload = compilation_workload(&test->compilation, test->kernel);
+  do {
+    judge_launch(executor->runner, &workload, test->launches, count, mode, arena, seen);
+    mode.ticket = 0;
+    for (size_t i = 0; i < count; i++)
+      if (seen[i].is_fatal)
+        seen[i].summary = fatal_keep(executor->campaign, &test->compilation, workload.signature,
+                                     &test->launches[i], seen[i].summary, arena);
+  } while (awaits_machine(executor, &seen[count - 1]));
+}
+
 // Also learns the target's speed.
-static Observation *launch(Executor *executor, Task *task, Workload workload, unsigned loss_limit) {
+static Observation *launch(Executor *executor, Task *task, const PreparedTest *test,
+                           unsigned loss_limit) {
   Observation *observations = arena_reserve(&task->arena, task->count * sizeof *observations);
   double before = process_clock(), steps = 0;
-  judge_launch(executor->runner, &workload, task->launches, task->count,
-               (RunMode){.loss_limit = loss_limit}, &task->arena, observations);
+  RunMode mode = {.loss_limit = loss_limit,
+                  .ticket = loss_limit == task->loss_limit ? task->ticket : 0};
+  launch_cases(executor, test, task->count, mode, &task->arena, observations);
   double seconds = process_clock() - before;
   task->batch->kernel->instances[executor->target].seconds += seconds;
   for (size_t i = 0; i < task->count; i++)
@@ -193,7 +238,6 @@ static void count_routes(Tally *tally, const Itinerary *itinerary) {
 
 static void take_detour(Executor *executor, Task *task, PreparedTest test, size_t index,
                         const Itinerary *itinerary, const char *why_not) {
-  Workload workload = compilation_workload(&test.compilation, test.kernel);
   Launch detour = test.launches[index];
   detour.itinerary = itinerary;
   test.launches = &detour;
@@ -202,8 +246,7 @@ static void take_detour(Executor *executor, Task *task, PreparedTest test, size_
   double before = process_clock();
   Observation seen = observation_skip(why_not);
   if (!why_not)
-    judge_launch(executor->runner, &workload, &detour, 1, (RunMode){.is_brisk = true}, &arena,
-                 &seen);
+    launch_cases(executor, &test, 1, (RunMode){.is_brisk = true}, &arena, &seen);
   bool is_required = detours_are_required(executor->detours);
   if (seen.result == OBSERVED_PASS || seen.result == OBSERVED_FAILURE) {
     count_routes(&task->tally, itinerary);
@@ -258,8 +301,7 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
                        {.benign_races = campaign->options->benign_races},
                        task->launches,
                        0};
-  Observation *all =
-      launch(executor, task, compilation_workload(&test.compilation, test.kernel), loss_limit);
+  Observation *all = launch(executor, task, &test, loss_limit);
   const Observation *death = NULL;
   bool has_passed = false, has_failed_to_build = false;
   for (Observation *seen = all; seen < all + task->count; seen++) {
@@ -288,6 +330,35 @@ static void run(Executor *executor, Task *task, const TargetBuild *build) {
     take_detours(executor, task, &test, all);
 }
 
+// A kernel that has crashed or hung is left out: each batch might cost as much again.
+static void send_task_ahead(Executor *executor, Task *task) {
+  const Campaign *campaign = executor->campaign;
+  const TargetBuild *build = &task->batch->program->builds[executor->target];
+  if (task->is_sent_ahead || !task->count)
+    return;
+  const KernelInstance *instance = &task->batch->kernel->instances[executor->target];
+  Workload workload = compilation_workload(&build->compilation, instance->kernel);
+  task->is_sent_ahead = true;
+  if (!build->obstacle && !detours_obstacle(executor->detours) && !instance->loss &&
+      !campaign->scheduler->why_skip(campaign, instance, &task->loss_limit))
+    task->ticket = runner_send_ahead(executor->runner, &workload, task->launches, task->count,
+                                     (RunMode){.loss_limit = task->loss_limit});
+}
+
+// Sends `task` and those that are queued behind it, as far as their programs are built.
+static void send_ahead(Executor *executor, Task *task) {
+  Campaign *campaign = executor->campaign;
+  unsigned depth = runner_depth(executor->runner);
+  for (unsigned i = 0; depth && i <= depth && task &&
+                       (!task->count || task->batch->program->builds[executor->target].is_tried);
+       i++) {
+    send_task_ahead(executor, task);
+    pthread_mutex_lock(&campaign->lock);
+    task = i ? task->next : executor->first;
+    pthread_mutex_unlock(&campaign->lock);
+  }
+}
+
 static void serve(Executor *executor, Task *task) {
   const Campaign *campaign = executor->campaign;
   const TargetBuild *own = &task->batch->program->builds[executor->target];
@@ -296,8 +367,10 @@ static void serve(Executor *executor, Task *task) {
   if (!task->is_cut_short && !own->is_tried)
     build(executor, task, &own->compilation);
   double before = process_clock();
-  if (task->count && !task->is_cut_short)
+  if (task->count && !task->is_cut_short) {
+    send_ahead(executor, task);
     run(executor, task, own);
+  }
   task->seconds = process_clock() - before;
 }
 

@@ -38,7 +38,9 @@ void job_run(Campaign *campaign) {
   for (; started < count; started++) {
     job.runners[started] =
         runner_create(&campaign->targets[started],
-                      &(RunnerOptions){.patience = RUNNER_HASTY, .cancel = &campaign->cancel_runs});
+                      &(RunnerOptions){.patience = RUNNER_HASTY,
+                                       .cancel = &campaign->cancel_runs,
+                                       .waits_briefly = !campaign->scheduler->is_repeatable});
     job.executors[started] =
         executor_create(campaign, started, job.runners[started], &job.has_room, &arena);
     if (!job_start_thread(campaign, &threads[started], executor_work, job.executors[started]))

@@ -6,6 +6,7 @@
 #include "oracles/support/formats/advice.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum { STREAMS_A_SHARD = 4096 };
@@ -181,30 +182,54 @@ static bool postpone(FuzzedProgram *program, const char *why) {
   return false;
 }
 
+static bool are_all_cut_off(const Campaign *campaign) {
+  size_t count = 0;
+  for (size_t t = 0; t < campaign->target_count; t++)
+    count += target_is_cut_off(&campaign->targets[t]);
+  return count == campaign->target_count;
+}
+
+// Under --time, it waits for a machine that is out of reach only if there is nothing else to do.
+static bool compile_for(FuzzedProgram *program, size_t target, Runner *runner, Error *error) {
+  enum { PAUSE_MICROSECONDS = 100000 };
+  const Campaign *campaign = program->campaign;
+  const char *options =
+      target_options(&campaign->targets[target], program->provided.options, &program->arena);
+  while (!judge_compile(runner, &program->provided.source, options, &program->arena,
+                        &program->builds[target].compilation, error)) {
+    if (!judge_compile_was_cut_off(error) || campaign->options->cases || campaign->stop ||
+        !are_all_cut_off(campaign))
+      return false;
+    usleep(PAUSE_MICROSECONDS);
+  }
+  return true;
+}
+
 bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners) {
   const Campaign *campaign = program->campaign;
   const Source *source = &program->provided.source;
   size_t valid = 0, kernels = 0;
+  const char *cut_off = NULL; // The obstacle of a target that sits this program out.
   for (size_t t = 0; t < campaign->target_count && !campaign->stop; t++) {
     TargetBuild *build = &program->builds[t];
-    const char *options =
-        target_options(&campaign->targets[t], program->provided.options, &program->arena);
     Error error;
     // What passed a limit for one device does not get the same time again for the next.
-    if (t && !build[-1].compilation.program &&
+    if (t && !build[-1].compilation.program && build[-1].obstacle != cut_off &&
         !strcmp(campaign->targets[t].options, campaign->targets[t - 1].options)) {
       *build = build[-1];
-    } else if (!judge_compile(runners[t], source, options, &program->arena, &build->compilation,
-                              &error)) {
+    } else if (!compile_for(program, t, runners[t], &error)) {
       *build = (TargetBuild){.is_posted = true, .is_tried = true};
       if (clang_error_is_transient(&error))
         return postpone(program, error.message);
       build->obstacle = arena_printf(&program->arena, "%s", error.message);
+      cut_off = judge_compile_was_cut_off(&error) ? build->obstacle : cut_off;
     } else if (!(build->obstacle = build->compilation.program->rejection)) {
       valid++;
       kernels += build->compilation.program->kernel_count;
     }
   }
+  if (cut_off && !campaign->stop && (!valid || campaign->options->cases))
+    return postpone(program, cut_off);
   // A signal to the whole job ends clang too.
   if (campaign->stop || (campaign->options->interrupt && *campaign->options->interrupt))
     return false;

@@ -16,6 +16,7 @@
 enum {
   KEY_ICD = 0x1000,
   KEY_TARGET,
+  KEY_WORKER,
   KEY_BUILD_OPTIONS,
   KEY_JSON,
   KEY_KNOWN,
@@ -28,6 +29,10 @@ static const struct argp_option shared_flags[] = {
      "use this .icd file or driver library instead of the installed drivers; repeatable", 90},
     {"target", KEY_TARGET, "GLOB", 0,
      "use only the targets whose id, platform or device matches; repeatable", 90},
+    {"worker", KEY_WORKER, "COMMAND", 0,
+     "use the drivers of the machine on which this shell command starts clverdict-worker, or with "
+     "`" LOCAL_WORKER "` those of this one; repeatable",
+     90},
     {"build-options", KEY_BUILD_OPTIONS, "STRING", 0,
      "build with these options; repeatable, and each set makes a target of each device", 90},
     {"json", KEY_JSON, NULL, 0, "print one JSON object to standard output", 90},
@@ -55,6 +60,7 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
     return 0;
   case KEY_ICD: LIST_PUSH(&options->arena, targets->icds, value); return 0;
   case KEY_TARGET: LIST_PUSH(&options->arena, targets->patterns, value); return 0;
+  case KEY_WORKER: LIST_PUSH(&options->arena, targets->workers, value); return 0;
   case KEY_BUILD_OPTIONS: LIST_PUSH(&options->arena, targets->build_options, value); return 0;
   case KEY_KNOWN: LIST_PUSH(&options->arena, options->known_paths, value); return 0;
   case KEY_JUNIT: options->junit = value; return 0;

@@ -15,19 +15,22 @@ static Strings route_names(const Target *target, Arena *arena) {
 
 static json_t *target_json(const Target *target, Arena *arena) {
   const TargetIdentity *about = &target->about;
-  return json_pack("{so so so so so so so sb so so}", "id", text_to_json(about->id), "platform",
-                   text_to_json(about->platform), "device", text_to_json(about->device), "driver",
-                   text_to_json(about->driver), "icd", text_to_json(about->icd), "build_options",
-                   text_to_json(target->options), "extensions",
+  return json_pack("{so so so so so so so sb so so so so}", "id", text_to_json(about->id),
+                   "platform", text_to_json(about->platform), "device", text_to_json(about->device),
+                   "driver", text_to_json(about->driver), "icd", text_to_json(about->icd),
+                   "build_options", text_to_json(target->options), "extensions",
                    text_to_json(target->profile.extensions), "compile_only", !target->runs_kernels,
                    "error", text_to_json(target->error), "routes",
-                   json_of_texts(route_names(target, arena)));
+                   json_of_texts(route_names(target, arena)), "worker", text_to_json(about->worker),
+                   "machine", text_to_json(about->machine));
 }
 
 static void print_target(const Target *target, Arena *arena) {
   const TargetIdentity *about = &target->about;
   const Profile *profile = &target->profile;
   printf("%s\n  %s, driver %s\n  %s\n", about->id, about->platform, about->driver, about->device);
+  if (target->host)
+    printf("  on %s\n", about->machine);
   printf("  OpenCL C up to %u.%u", profile->max_c_version / 100, profile->max_c_version / 10 % 10);
   static const struct {
     const char *extension, *label;

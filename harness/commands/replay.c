@@ -192,7 +192,8 @@ int command_replay(int argc, char **argv) {
       .arguments = "FINDING|OUT...",
       .description =
           "Says for each finding whether it still fails, and exits with 1 if one does. It runs on "
-          "the driver that it was found on, or on those that --icd and --target name.",
+          "the driver that it was found on, or on those that --icd and --target name. A --worker "
+          "must be given again: no command is taken from a finding.",
       .example = "out --icd new-build/pocl.icd",
       .shows = SHOWS_TARGETS | SHOWS_LIMITS | SHOWS_JUNIT,
       .flags = options_table,

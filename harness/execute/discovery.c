@@ -2,6 +2,8 @@
 // Ids are given before --target picks among them, so that an id does not depend on the choice.
 #include "harness/execute/kind.h"
 
+#include "harness/execute/machine.h"
+#include "harness/execute/remote/host.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/parallel.h"
 #include "oracles/support/base/text.h"
@@ -13,7 +15,7 @@
 
 enum { MOST_REQUESTS = 64 };
 
-static const TargetKind *const kinds[] = {&opencl_kind, &ocloc_kind};
+static const TargetKind *const kinds[] = {&opencl_kind, &ocloc_kind, &remote_kind};
 
 static int compare_strings(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -26,15 +28,26 @@ static bool starts_with_any(const char *text, Strings prefixes) {
   return false;
 }
 
+static Strings environment_of(const Target *target) {
+  Strings ours = {(const char **)environ, .count = 0};
+  while (environ[ours.count])
+    ours.count++;
+  return target->host ? target->host->environment : ours;
+}
+
 void target_set_driver(Target *target, const Driver *driver, Arena *arena) {
-  Strings variables = {0};
-  for (char **set = environ; *set; set++)
-    if (starts_with_any(*set, driver->variables) && !starts_with_any(*set, driver->caches))
-      LIST_PUSH(arena, variables, arena_printf(arena, "%s", *set));
+  Strings all = environment_of(target), variables = {0};
+  for (size_t i = 0; i < all.count; i++)
+    if (starts_with_any(all.items[i], driver->variables) &&
+        !starts_with_any(all.items[i], driver->caches))
+      LIST_PUSH(arena, variables, arena_printf(arena, "%s", all.items[i]));
   for (size_t i = 0; i < driver->defaults.count; i++) {
-    const char *set = driver->defaults.items[i];
-    if (!getenv(arena_string(arena, set, strcspn(set, "="))))
-      LIST_PUSH(arena, variables, set);
+    const char *usual = driver->defaults.items[i];
+    bool is_set = false;
+    for (size_t k = 0; k < all.count; k++)
+      is_set |= !strncmp(all.items[k], usual, strcspn(usual, "=") + 1);
+    if (!is_set)
+      LIST_PUSH(arena, variables, usual);
   }
   if (variables.count)
     qsort(variables.items, variables.count, sizeof *variables.items, compare_strings);
@@ -43,9 +56,9 @@ void target_set_driver(Target *target, const Driver *driver, Arena *arena) {
 }
 
 Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena) {
-  Target blank = {{"", "", "", "", "", "", "", "", {0}},
+  Target blank = {{"", "", "", "", "", "", "", "", {0}, "", ""},
                   kind,
-                  kind->launch,
+                  .runs_kernels = kind->launch,
                   .advice = "",
                   .options = "",
                   .library = ""};
@@ -119,11 +132,27 @@ static uint64_t version_key(const Target *target) {
   return key;
 }
 
+// Each machine's devices are in a row, and are numbered as they would be on that machine.
+static TargetList name_devices(const TargetList *devices, Arena *arena) {
+  TargetList named = {0}, of_machine = {0};
+  for (size_t i = 0; i < devices->count; i++) {
+    const Target *device = &devices->items[i];
+    if (i && device->host != device[-1].host)
+      of_machine.count = 0;
+    add_with_unique_id(&of_machine, *device, target_base_id(device, arena), arena);
+    const char *id = of_machine.items[of_machine.count - 1].about.id;
+    add_with_unique_id(&named, *device,
+                       device->host && *device->host->name
+                           ? arena_printf(arena, "%s@%s", id, device->host->name)
+                           : id,
+                       arena);
+  }
+  return named;
+}
+
 static TargetList name_targets(const TargetList *devices, const Strings *build_options,
                                Arena *arena) {
-  TargetList named = {0}, targets = {0};
-  for (size_t i = 0; i < devices->count; i++)
-    add_with_unique_id(&named, devices->items[i], target_base_id(&devices->items[i], arena), arena);
+  TargetList named = name_devices(devices, arena), targets = {0};
   for (size_t i = 0; i < named.count; i++) {
     Target target = named.items[i];
     size_t sets = target.error ? 0 : build_options->count;
@@ -140,11 +169,15 @@ static TargetList name_targets(const TargetList *devices, const Strings *build_o
   return targets;
 }
 
-// "pocl" and "pocl-3.1" serve for "pocl-3.1+cl-opt-disable".
+// "pocl" and "pocl-3.1" serve for "pocl-3.1+cl-opt-disable" and for "pocl-3.1@board".
 uint64_t target_matches(const Target *target, const Strings *patterns, Arena *arena) {
   const char *id = target->about.id, *family = target->driver->name;
-  const char *names[] = {id, arena_string(arena, id, strcspn(id, "+")), *family ? family : id,
-                         target->about.platform, target->about.device};
+  const char *names[] = {id,
+                         arena_string(arena, id, strcspn(id, "+")),
+                         arena_string(arena, id, strcspn(id, "+@")),
+                         *family ? family : id,
+                         target->about.platform,
+                         target->about.device};
   uint64_t matches = 0;
   for (size_t i = 0; i < patterns->count; i++)
     for (size_t name = 0; name < COUNT_OF(names); name++)
@@ -153,7 +186,7 @@ uint64_t target_matches(const Target *target, const Strings *patterns, Arena *ar
   return matches;
 }
 
-// The requests are the patterns, and then the --icd files.
+// The requests are the patterns, the --icd files, and then the workers.
 static void select_targets(const TargetList *all, const TargetOptions *options, Arena *arena,
                            Targets *targets) {
   TargetList kept = {0};
@@ -168,7 +201,8 @@ static void select_targets(const TargetList *all, const TargetOptions *options, 
       Target target = all->items[i];
       uint64_t matches = target_matches(&target, &options->patterns, arena);
       target.requests |= matches;
-      bool is_chosen = matches || !options->patterns.count;
+      // Nobody knows what a worker has that did not answer.
+      bool is_chosen = matches || !options->patterns.count || (target.host && !*target.host->name);
       if (with_error == (target.error != NULL) && (is_chosen || (with_error && keeps_errors))) {
         LIST_PUSH(arena, kept, target);
         still_asked |= is_chosen ? target.requests : 0;
@@ -185,18 +219,43 @@ static void select_targets(const TargetList *all, const TargetOptions *options, 
               still_asked >> targets->requests.count & 1
                   ? arena_printf(arena, "--icd %s", options->icds.items[i])
                   : NULL);
+  for (size_t i = 0; i < options->workers.count; i++)
+    LIST_PUSH(
+        arena, targets->requests,
+        still_asked >> targets->requests.count & 1 || !options->patterns.count
+            ? arena_printf(arena, "--worker %s", text_shell_word(options->workers.items[i], arena))
+            : NULL);
+}
+
+static bool list_blanks(const TargetOptions *options, TargetList *blanks, Arena *arena,
+                        Error *error) {
+  uint64_t local = 0; // The request for this machine.
+  for (size_t i = 0; i < options->workers.count; i++)
+    if (!strcmp(options->workers.items[i], LOCAL_WORKER))
+      local = UINT64_C(1) << (options->patterns.count + options->icds.count + i);
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    if ((kinds[i] == &remote_kind || local || !options->workers.count) &&
+        !kinds[i]->list(options, blanks, arena, error))
+      return false;
+  const char *machine = machine_describe(arena);
+  for (size_t i = 0; i < blanks->count; i++)
+    if (!blanks->items[i].host) {
+      blanks->items[i].about.machine = machine;
+      blanks->items[i].requests |= local;
+    }
+  return true;
 }
 
 bool targets_discover(const TargetOptions *options, Arena *arena, Targets *targets, Error *error) {
   *targets = (Targets){0};
-  if (options->icds.count + options->patterns.count > MOST_REQUESTS)
-    return error_set(error, "--icd and --target can be given %d times in all", MOST_REQUESTS);
+  if (options->icds.count + options->patterns.count + options->workers.count > MOST_REQUESTS)
+    return error_set(error, "--icd, --target and --worker can be given %d times in all",
+                     MOST_REQUESTS);
   if (!drivers_check_own(error))
     return false;
   TargetList blanks = {0};
-  for (size_t i = 0; i < COUNT_OF(kinds); i++)
-    if (!kinds[i]->list(options, &blanks, arena, error))
-      return false;
+  if (!list_blanks(options, &blanks, arena, error))
+    return false;
   TargetList devices = describe_all(&blanks, arena);
   TargetList all = name_targets(&devices, &options->build_options, arena);
   select_targets(&all, options, arena, targets);
@@ -228,6 +287,10 @@ bool targets_answer_requests(const Targets *targets, const bool *ran, Error *why
   return targets->count ||
          error_set(why, "no OpenCL device was found; `clverdict devices` says why, and on Debian "
                         "the package pocl-opencl-icd brings one");
+}
+
+bool target_is_cut_off(const Target *target) {
+  return target->host && host_outage(target->host) > HOST_BRIEF_OUTAGE;
 }
 
 const char *target_options(const Target *target, const char *more, Arena *arena) {

@@ -13,6 +13,7 @@ struct Runner {
   pthread_mutex_t mutex; // Held around every function of the kind.
   Arena arena;
   const char *start_error; // As runner_error().
+  atomic_uint depth;       // As runner_depth().
   LIST(struct ProbeAnswer {
     uint64_t key;
     Observed result;
@@ -33,11 +34,12 @@ typedef struct TargetKind {
   void (*launch)(Runner *, const Workload *, const Launch *, size_t, RunMode, Arena *,
                  Observation *);
   KernelLimits (*limits)(Runner *, const Workload *, const NDRange *);
+  uint64_t (*send_ahead)(Runner *, const Workload *, const Launch *, size_t, RunMode);
   void (*restart)(Runner *);
   void (*release)(Runner *);
 } TargetKind;
 
-extern const TargetKind opencl_kind, ocloc_kind;
+extern const TargetKind opencl_kind, ocloc_kind, remote_kind;
 
 // A target of which only its kind, its family and the family's variables are known so far.
 Target target_blank(const TargetKind *kind, const Driver *driver, Arena *arena);

@@ -60,9 +60,14 @@ static Source write_question(const Strings *names, Arena *arena) {
 }
 
 const char **macros_ask(Runner *runner, const Strings *names, const char *options, Arena *arena) {
+  return macros_ask_observed(runner, names, options, arena, &(Observation){0});
+}
+
+const char **macros_ask_observed(Runner *runner, const Strings *names, const char *options,
+                                 Arena *arena, Observation *asked) {
   Source question = write_question(names, arena);
-  Observation observation = runner_build(runner, &(Workload){&question, .options = options}, arena);
-  const char *answer = strstr(observation.log, "macros-follow");
+  *asked = runner_build(runner, &(Workload){&question, .options = options}, arena);
+  const char *answer = strstr(asked->log, "macros-follow");
   if (!answer)
     return NULL;
   const char **values = ARENA_ARRAY(arena, const char *, names->count);

@@ -59,6 +59,8 @@ typedef struct {
   Observed result;
   bool is_host_trouble; // A skip that is about this machine, such as a full disk.
   bool is_transient;    // A skip that another try may not meet, such as a worker that was killed.
+  bool is_cut_off;      // A transient one, as the machine of a --worker is out of reach.
+  bool is_fatal; // A skip of what ends a --worker or its machine. That is kept, but is no finding.
   FailureKind kind;
   const char *summary; // One line on a failure or a skip. Never NULL, nor are the next two.
   const char *log;     // The build log, or what the driver printed as it failed.

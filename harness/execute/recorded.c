@@ -50,7 +50,8 @@ const Target *recorded_find_device(const Target *recorded, const Targets *target
   const TargetIdentity *wanted = &recorded->about;
   for (size_t i = 0; i < targets->count; i++) {
     const TargetIdentity *one = &targets->items[i].about;
-    if (!*targets->items[i].options && !strcmp(one->platform, wanted->platform) &&
+    if (!*targets->items[i].options && !targets->items[i].host &&
+        !strcmp(one->platform, wanted->platform) &&
         !strcmp(one->platform_version, wanted->platform_version) &&
         !strcmp(one->device, wanted->device) && !strcmp(one->driver, wanted->driver))
       return &targets->items[i];

@@ -9,5 +9,6 @@
 Target recorded_target(const Recording *recording, Arena *arena);
 // The recording must outlive the runner.
 Runner *recorded_runner(const Target *target, const Recording *recording);
-// The first of `targets` that is the same device and driver, with no build options; or NULL.
+// The first of `targets` that is the same device and driver, on this machine and with no build
+// options; or NULL.
 const Target *recorded_find_device(const Target *recorded, const Targets *targets);

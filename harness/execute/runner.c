@@ -86,6 +86,20 @@ KernelLimits runner_limits(Runner *runner, const Workload *workload, const NDRan
   return limits;
 }
 
+unsigned runner_depth(const Runner *runner) {
+  return runner->depth;
+}
+
+uint64_t runner_send_ahead(Runner *runner, const Workload *workload, const Launch *launches,
+                           size_t count, RunMode mode) {
+  const TargetKind *kind = runner->target->kind;
+  pthread_mutex_lock(&runner->mutex);
+  uint64_t ticket =
+      kind->send_ahead ? kind->send_ahead(runner, workload, launches, count, mode) : 0;
+  pthread_mutex_unlock(&runner->mutex);
+  return ticket;
+}
+
 Runner *runner_pool_get(RunnerPool *pool, const Target *target, const char *variable) {
   pthread_mutex_lock(&pool->mutex);
   Runner *runner = NULL;

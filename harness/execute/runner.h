@@ -20,6 +20,8 @@ typedef struct {
   // A folder that gets, as the runner is freed, the files that the driver wrote, and all that it
   // printed as RUNNER_LOG. Or NULL.
   const char *keep_in;
+  // Calls give up within seconds on a machine that is out of reach, and do not wait for a reboot.
+  bool waits_briefly;
 } RunnerOptions;
 
 #define RUNNER_LOG "driver.log"
@@ -73,6 +75,7 @@ typedef struct {
   // Turns the pass of a launch that ran to its end into a failure, if its outputs are wrong. It is
   // called while they are still in the worker's memory, which saves copying those that are right.
   void (*check)(const Signature *, const Launch *, Observation *, Arena *);
+  uint64_t ticket; // From runner_send_ahead() for this same call, or 0.
 } RunMode;
 
 #define RUNNER_LOSS_REASON "the kernel crashed or hung too often" // The summary of those skips.
@@ -105,6 +108,14 @@ Observation runner_probe(Runner *runner, const char *text, const char *options, 
 void runner_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
                    RunMode mode, Arena *arena, Observation *observations);
 KernelLimits runner_limits(Runner *runner, const Workload *workload, const NDRange *range);
+
+// How many launches are worth sending ahead, so that a far driver never waits for the network; 0
+// for a local one. It takes no lock.
+unsigned runner_depth(const Runner *runner);
+// Starts a later call of runner_launch(), and gives its RunMode.ticket. Those calls must come in
+// the same order, but any may be left out.
+uint64_t runner_send_ahead(Runner *runner, const Workload *workload, const Launch *launches,
+                           size_t count, RunMode mode);
 
 // Runners that are kept for later use, one for each target and variable. Zeroed, with `cancel` set
 // or NULL, it is ready.

@@ -38,7 +38,9 @@ static void discard(const char *folder) {
   Arena arena = {0};
   CommandResult result;
   Error ignored; // The next run tries again.
-  process_run(&command, &arena, &result, &ignored);
+  if (!process_run(&command, &arena, &result, &ignored) ||
+      (!result.timed_out && result.exit_status))
+    folder_remove(folder); // A board may have no such `setsid`.
   arena_free(&arena);
 }
 

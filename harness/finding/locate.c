@@ -30,9 +30,13 @@ static const Targets *discover(Locator *locator, const char *icd, bool compilers
   return &discovery->targets;
 }
 
-static bool same_id(const char *one, const char *other) {
-  size_t length = strcspn(one, "+");
-  return length == strcspn(other, "+") && !strncmp(one, other, length);
+static bool same_up_to(const char *ends, const char *one, const char *other) {
+  size_t length = strcspn(one, ends);
+  return length == strcspn(other, ends) && !strncmp(one, other, length);
+}
+
+static const char *worker_of(const TargetIdentity *target) {
+  return target->worker ? target->worker : "";
 }
 
 static bool is_kin(const TargetIdentity *one, const TargetIdentity *other) {
@@ -40,9 +44,21 @@ static bool is_kin(const TargetIdentity *one, const TargetIdentity *other) {
          !strcmp(one->compiler_device, other->compiler_device);
 }
 
+// The closest first. A machine's name may change, as a container's does, and so may its command.
+typedef enum { SAME_WORKER, SAME_ID, SAME_VERSION, SAME_PLATFORM, UNLIKE } Likeness;
+
+static Likeness likeness_of(const TargetIdentity *one, const TargetIdentity *other) {
+  if (!same_up_to("+@", one->id, other->id))
+    return is_kin(one, other) ? SAME_PLATFORM : UNLIKE;
+  if (*worker_of(one) && !strcmp(worker_of(one), worker_of(other)))
+    return SAME_WORKER;
+  return same_up_to("+", one->id, other->id) ? SAME_ID : SAME_VERSION;
+}
+
 // The recorded driver file, if the user has named it before or it is installed. Otherwise "".
 static const char *trusted_file(Locator *locator, const TargetIdentity *recorded) {
-  if (*recorded->compiler_device || *recorded->icd != '/' || !file_exists(recorded->icd))
+  if (locator->options->workers.count || *recorded->compiler_device || *recorded->icd != '/' ||
+      !file_exists(recorded->icd))
     return "";
   const char *named = trust_find_driver(recorded->icd, locator->arena);
   if (named)
@@ -57,9 +73,15 @@ static const char *trusted_file(Locator *locator, const TargetIdentity *recorded
 
 // How to ask for the recorded driver file, if it is on this machine. Otherwise NULL.
 static const char *icd_option(const TargetIdentity *recorded, Arena *arena) {
-  return !*recorded->compiler_device && file_exists(recorded->icd)
+  return !*recorded->compiler_device && !*worker_of(recorded) && file_exists(recorded->icd)
              ? arena_printf(arena, "--icd %s", text_shell_word(recorded->icd, arena))
              : NULL;
+}
+
+// It is only ever shown: the user decides whether to run it.
+static const char *worker_option(const TargetIdentity *recorded, Arena *arena) {
+  return arena_printf(arena, "--worker %s",
+                      text_shell_word(text_printable(worker_of(recorded), arena), arena));
 }
 
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
@@ -68,25 +90,35 @@ bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *l
   bool is_compiler = *recorded->compiler_device;
   const char *file = is_named ? "" : trusted_file(locator, recorded);
   *located = (Located){0};
-  // The recorded file by id, the installed drivers by id, and then both by platform.
-  for (int step = 0; step < 4 && !located->count; step++) {
+  bool has_workers = locator->options->workers.count;
+  // For each likeness, the recorded file and then the installed drivers.
+  for (unsigned step = *worker_of(recorded) ? 0 : 2 * SAME_ID; step < 2 * UNLIKE && !located->count;
+       step++) {
     const Targets *targets =
         discover(locator, step % 2 ? "" : file, is_compiler && !is_named, error);
     if (!targets) {
-      locator->has_bad_options = is_named;
+      locator->has_bad_options = is_named || has_workers;
       return false;
     }
     for (const Target *at = targets->items; at < targets->items + targets->count; at++)
-      if (is_named ||
-          (step < 2 ? same_id(at->about.id, recorded->id) : is_kin(&at->about, recorded)))
+      if (is_named || likeness_of(recorded, &at->about) == step / 2)
         LIST_PUSH(locator->arena, *located, at);
-    if (is_named && !targets_answer_requests(targets, NULL, error))
+    if ((is_named || has_workers) && !targets_answer_requests(targets, NULL, error)) {
       located->count = 0;
+      return true;
+    }
   }
   if (located->count || is_named)
     return true;
   const char *option = *file ? NULL : icd_option(recorded, locator->arena);
-  if (option)
+  if (has_workers)
+    error_set(error, "no --worker has %s: name another of their drivers with --target",
+              recorded->id);
+  else if (*worker_of(recorded))
+    error_set(error,
+              "%s is on another machine; if you trust the command that the finding names, add %s",
+              recorded->id, worker_option(recorded, locator->arena));
+  else if (option)
     error_set(error, "%s is not installed; if you trust the driver that the finding names, add %s",
               recorded->id, option);
   else
@@ -95,7 +127,7 @@ bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *l
 }
 
 bool locate_is_same(const TargetIdentity *recorded, const Target *target) {
-  return same_id(recorded->id, target->about.id);
+  return likeness_of(recorded, &target->about) <= SAME_ID;
 }
 
 const Targets *locate_all_installed(Locator *locator) {
@@ -104,8 +136,9 @@ const Targets *locate_all_installed(Locator *locator) {
     return discover(locator, "", false, &(Error){0});
   if (!locator->unnamed) {
     locator->unnamed = ARENA_NEW(locator->arena, Locator);
-    *locator->unnamed =
-        (Locator){ARENA_NEW(locator->arena, TargetOptions), .arena = locator->arena};
+    TargetOptions only_workers = {.workers = options->workers};
+    *locator->unnamed = (Locator){arena_copy(locator->arena, &only_workers, sizeof only_workers),
+                                  .arena = locator->arena};
   }
   return locate_all_installed(locator->unnamed);
 }
@@ -141,6 +174,9 @@ const char *locate_variable_changes(const TargetIdentity *recorded, const Target
   const char *gone = missing_from(then, now, "it was found with", arena);
   if (option && !trust_is_same_driver(recorded->icd, target->about.icd))
     gone = arena_printf(arena, "%s %s", *gone ? gone : "it was found with", option);
+  if (*worker_of(recorded) && !locate_is_same(recorded, target))
+    gone = arena_printf(arena, "%s %s", *gone ? gone : "it was found with",
+                        worker_option(recorded, arena));
   const char *added = missing_from(now, then, "it was found without", arena);
   return arena_printf(arena, "%s%s%s", gone, *gone && *added ? "; " : "", added);
 }

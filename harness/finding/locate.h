@@ -10,24 +10,26 @@ typedef struct Locator {
   const TargetOptions *options;
   Arena *arena;
   LIST(struct Discovery *) discoveries;
-  struct Locator *unnamed; // One with no options, once it is needed.
+  struct Locator *unnamed; // One with no options but the workers, once it is needed.
   bool has_bad_options;    // Then no finding can be located.
 } Locator;
 
 // The targets that --icd or --target name. Without those, the first of these that exists: the
-// target with the recorded id, from the recorded driver file or among the installed ones; or other
-// versions of its platform. The file is loaded only if trust.h allows. Finding none is a result.
+// target with the recorded id, from the recorded driver file or among the installed ones; that
+// driver on another machine; or other versions of its platform. Only the options' workers are used,
+// never the recorded one. The file is loaded only if trust.h allows. Finding none is a result.
 bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *located,
                     Error *error);
 // The same for a finding that is about to be run. It fails if trust.h refuses its build options.
 bool locate_finding(Locator *locator, const Finding *finding, Located *located, Error *error);
 // Whether it is the recorded target, whatever its build options.
 bool locate_is_same(const TargetIdentity *recorded, const Target *target);
-// Those that discovery finds, whatever the options name; NULL on failure.
+// Those that discovery finds, on the options' machines and whatever else they name; NULL on
+// failure.
 const Targets *locate_all_installed(Locator *locator);
 // The installed target with this id, whatever its build options, or NULL.
 const Target *locate_installed(Locator *locator, const char *id);
-// The recorded variables and driver file that `target` lacks or has otherwise, and the variables
-// that only it has; or "".
+// The recorded variables, driver file and worker that `target` lacks or has otherwise, and the
+// variables that only it has; or "".
 const char *locate_variable_changes(const TargetIdentity *recorded, const Target *target,
                                     Arena *arena);

@@ -22,6 +22,8 @@
   X("device_version", device_version)                                                              \
   X("driver", driver)                                                                              \
   X("icd", icd)                                                                                    \
+  X("worker", worker)                                                                              \
+  X("machine", machine)                                                                            \
   X("compiler_device", compiler_device)
 
 static const char *const kind_names[] = {

@@ -11,7 +11,6 @@
 #include "oracles/support/formats/source_file.h"
 
 #include <ctype.h>
-#include <sys/utsname.h>
 
 enum { LONGEST_SOURCE = 40000, LONGEST_LOG = 4000, SHOWN_VALUES = 16 }; // A tracker takes 65,536.
 
@@ -79,31 +78,16 @@ static const char *heading(const Finding *finding, const Evidence *evidence, Are
   return text_end(&text, arena);
 }
 
-static const char *host_processor(Arena *arena) {
-  Error error;
-  const char *all = file_read("/proc/cpuinfo", 1 << 24, arena, NULL, &error);
-  const char *name = all ? strstr(all, "model name\t: ") : NULL;
-  if (!name)
-    return "";
-  name = strchr(name, ':') + 2;
-  return arena_printf(arena, "%.*s%s, ", (int)strcspn(name, "\n"), name,
-                      strstr(all, " avx512f") ? " with AVX-512"
-                      : strstr(all, " avx2")  ? " with AVX2"
-                                              : "");
-}
-
 static const char *facts(const Finding *finding, Arena *arena) {
   const TargetIdentity *target = &finding->target;
-  struct utsname host = {0};
-  uname(&host);
+
   const char *rows[][2] = {
       {"Platform", target->platform},
       {"Platform version", target->platform_version},
       {"Device", target->device},
       {"Device version", target->device_version},
       {"Driver version", target->driver},
-      {"Host", arena_printf(arena, "%s%s %s %s", host_processor(arena), host.sysname, host.release,
-                            host.machine)},
+      {"Host", target->machine},
       {"Build options", *or_empty(finding->test.options) ? finding->test.options : "(none)"},
       {"Source file", path_name(or_empty(finding->file))}};
   Text text;
@@ -226,7 +210,7 @@ static bool is_other_version(const Finding *finding, const Trial *trial, const E
   size_t length = strlen(evidence->family);
   const char *id = or_empty(trial->target), *own = or_empty(finding->target.id);
   return !strncmp(id, evidence->family, length) && id[length] == '-' &&
-         isdigit((unsigned char)id[length + 1]) && strncmp(id, own, strcspn(own, "+"));
+         isdigit((unsigned char)id[length + 1]) && strncmp(id, own, strcspn(own, "+@"));
 }
 
 // Those on other versions of this driver, or else all the others.

@@ -5,11 +5,24 @@
 #include "oracles/support/base/tokenizer.h"
 #include "oracles/support/model/module.h"
 
+#define NO_MACROS "the driver's macros are not known, as "
+
+bool judge_compile_was_cut_off(const Error *error) {
+  return !strncmp(error->message, NO_MACROS, strlen(NO_MACROS));
+}
+
 static Program *compile_as(Runner *runner, const Source *source, const char *options, Arena *arena,
                            Error *error) {
   Profile profile = runner_target(runner)->profile;
   Strings names = source_is_module(source) ? (Strings){0} : macros_reserved_in(source, arena);
-  const char **values = names.count ? macros_ask(runner, &names, options, arena) : NULL;
+  Observation asked = {0};
+  const char **values =
+      names.count ? macros_ask_observed(runner, &names, options, arena, &asked) : NULL;
+  // With guessed macros, the oracle might take another path than the driver will.
+  if (asked.is_cut_off) {
+    error_set(error, NO_MACROS "%s", asked.summary);
+    return NULL;
+  }
   for (size_t i = 0; values && i < names.count; i++)
     profile.macros = arena_printf(arena, "%s%s", profile.macros,
                                   macros_as_options(names.items[i], values[i], arena));
@@ -32,7 +45,7 @@ bool judge_compile(Runner *runner, const Source *source, const char *options, Ar
     return program;
   options = with_version(options, latest, arena);
   Program *later = compile_as(runner, source, options, arena, error);
-  if (!later && clang_error_is_transient(error)) {
+  if (!later && (clang_error_is_transient(error) || judge_compile_was_cut_off(error))) {
     program_free(program);
     compilation->program = NULL;
     return false;

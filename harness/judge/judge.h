@@ -34,6 +34,8 @@ bool compilation_suits_some_device(const Compilation *compilation);
 // only in a later OpenCL C that the target has is compiled as that. False as for program_compile.
 bool judge_compile(Runner *runner, const Source *source, const char *options, Arena *arena,
                    Compilation *compilation, Error *error);
+// Whether that error is only that the target's machine is out of reach.
+bool judge_compile_was_cut_off(const Error *error);
 
 // Passes if the driver agrees with clang on whether the source is valid. A disagreement is a
 // failure only where the driver is at fault beyond doubt, and otherwise a skip that says why.

@@ -103,7 +103,7 @@ void confirm_elsewhere(const Targets *targets, const PreparedTest *test, Failure
                        Arena *arena) {
   for (size_t i = 0, asked = 0; i < targets->count && asked < MOST_OTHER_TARGETS; i++) {
     const Target *other = &targets->items[i];
-    if (other == test->compilation.target || is_set(hurry) ||
+    if (other == test->compilation.target || is_set(hurry) || target_is_cut_off(other) ||
         (test->kernel && !other->runs_kernels))
       continue;
     RunnerPool pool = {.cancel = cancel};

@@ -87,6 +87,7 @@ static Examined examine(const char *folder, Finding *finding, Attempt *attempt, 
   }
   TargetIdentity recorded = finding->target;
   finding_describe(finding, test, &attempt->observation, arena);
+  recorded.machine = finding->target.machine; // What is added below was seen there.
   finding->target = recorded;
   finding->store = blame_find(test, &attempt->observation, arena).store;
   confirm_switches(pool, test, finding->kind, SWITCHES_ALL, &finding->trials, arena);

@@ -249,7 +249,8 @@ static bool find_target(Triage *triage, size_t index, Strings *complaints, Error
   if (progress->target)
     progress->lacks_switches = examine_lacks_switches(&finding, progress->target);
   else if (located.count)
-    error_set(&why, "%s is not among the drivers in use: name it with --icd", finding.target.id);
+    error_set(&why, "%s is not among the drivers in use: name it with %s", finding.target.id,
+              *finding.target.worker ? "--worker" : "--icd");
   if (ok && !progress->target && !text_is_among(why.message, *complaints)) {
     LIST_PUSH(triage->arena, *complaints, arena_printf(triage->arena, "%s", why.message));
     options->report(options->context,

@@ -253,7 +253,8 @@ static int run_check(void *context) {
   if (!program_self_test(&error))
     return cli_fail(EXIT_NOTHING_CHECKED, "%s\n`clverdict capture` needs no clang.", error.message);
   int status = bug_list_read_known(shared, &check->baseline);
-  if (!status && (asked->icds.count || asked->patterns.count || asked->build_options.count))
+  if (!status && (asked->icds.count || asked->patterns.count || asked->workers.count ||
+                  asked->build_options.count))
     status = cli_find_targets(shared, &check->targets);
   if (status)
     return status;
@@ -279,7 +280,7 @@ int command_check(int argc, char **argv) {
       .description = "Runs an application on its own driver, and judges the launches that it "
                      "makes. Each kernel passes, is at "
                      "fault itself, or shows a fault of the driver, which becomes a finding in "
-                     "OUT. With --icd, --target or "
+                     "OUT. With --icd, --target, --worker or "
                      "--build-options, the launches are also run on those targets.",
       .example = "-o out -- ./my-application input.dat",
       .shows = SHOWS_TARGETS | SHOWS_LIMITS | SHOWS_KNOWN | SHOWS_JUNIT,

@@ -19,8 +19,8 @@ typedef struct {
 } Meeting;
 
 static bool is_same_target(const Target *one, const Target *other) {
-  return !strcmp(one->library, other->library) && one->device_index == other->device_index &&
-         !strcmp(one->options, other->options);
+  return one->host == other->host && !strcmp(one->library, other->library) &&
+         one->device_index == other->device_index && !strcmp(one->options, other->options);
 }
 
 static void add_targets(Meeting *meeting, const TargetOptions *options) {

@@ -100,11 +100,11 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case ARGP_KEY_END:
 
     options->files.options = cli_source_options(&options->shared, options->prelude);
-    if (options->oracle_only && (options->run.force || options->run.routes.count || options->out ||
-                                 targets->icds.count || targets->patterns.count))
-      argp_error(
-          state,
-          "--oracle-only uses no driver, so it takes no --force, --route, -o, --icd or --target");
+    if (options->oracle_only &&
+        (options->run.force || options->run.routes.count || options->out || targets->icds.count ||
+         targets->patterns.count || targets->workers.count))
+      argp_error(state, "--oracle-only uses no driver, so it takes no --force, --route, -o, --icd, "
+                        "--target or --worker");
     break;
   default: return ARGP_ERR_UNKNOWN;
   }

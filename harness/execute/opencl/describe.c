@@ -3,6 +3,7 @@
 #include "harness/execute/opencl/opencl.h"
 
 #include "oracles/support/base/json.h"
+#include "oracles/support/base/text.h"
 
 #include <CL/cl.h>
 #include <ctype.h>
@@ -156,19 +157,23 @@ static bool has_sound_limits(const json_t *device) {
          number_at(sizes, 1) && number_at(sizes, 2) && alignment <= UINT32_MAX;
 }
 
+static const char *name_of(const json_t *device, const char *key, Arena *arena) {
+  return text_printable(json_text(device, key), arena);
+}
+
 void opencl_read_device(const json_t *device, Target *target, Arena *arena) {
-  target->about.platform = json_copy_text(device, "platform", arena);
-  target->about.platform_version = json_copy_text(device, "platform_version", arena);
-  target->about.device = json_copy_text(device, "device", arena);
-  target->about.device_version = json_copy_text(device, "device_version", arena);
-  target->about.driver = json_copy_text(device, "driver", arena);
+  target->about.platform = name_of(device, "platform", arena);
+  target->about.platform_version = name_of(device, "platform_version", arena);
+  target->about.device = name_of(device, "device", arena);
+  target->about.device_version = name_of(device, "device_version", arena);
+  target->about.driver = name_of(device, "driver", arena);
   // The user's own table may know a driver by its platform alone.
   const Driver *named =
       *target->driver->name ? NULL : driver_for_platform(target->about.platform, arena);
   if (named && named->is_known_by_platform)
     target_set_driver(target, named, arena);
   if (json_object_get(device, "error"))
-    target->error = json_copy_text(device, "error", arena);
+    target->error = name_of(device, "error", arena);
   else if (!number_of(device, "compiler"))
     target->error = "the device has no compiler";
   else if (!number_of(device, "little_endian"))
@@ -195,7 +200,7 @@ TargetList opencl_read_devices(const Target *blank, const char *text, const Erro
   if (!targets.count) {
     const char *hint = blank->driver->no_device;
     if (json_object_get(answer, "error"))
-      error_set(&error, "the driver does not load: %s", json_copy_text(answer, "error", arena));
+      error_set(&error, "the driver does not load: %s", name_of(answer, "error", arena));
     else if (answer)
       error_set(&error, "the driver loads, but has no device%s%s%s", *hint ? ": " : "", hint,
                 blank->advice);

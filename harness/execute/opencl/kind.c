@@ -65,7 +65,8 @@ void opencl_add_blanks(const Target *machine, Icds icds, const TargetOptions *op
 }
 
 static bool list(const TargetOptions *options, TargetList *blanks, Arena *arena, Error *error) {
-  for (size_t i = 0; i < options->icds.count; i++)
+  // Another machine may have what this one lacks.
+  for (size_t i = 0; options->workers.count < 2 && i < options->icds.count; i++)
     if (!icd_exists(options->icds.items[i], error))
       return error_set(error, "--icd: %s", error->message);
   Target machine = target_blank(&opencl_kind, driver_for_library("", arena), arena);

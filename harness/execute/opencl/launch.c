@@ -157,12 +157,18 @@ static Observation run_script(Call *call, const Launch *launch) {
   return seen;
 }
 
+// A far worker knows only that an output lacks the expected hash, and that output may be right.
+static bool may_pass(const Observation *seen) {
+  return seen->result == OBSERVED_PASS ||
+         (seen->actuals && seen->kind == FAILURE_WRONG_RESULT && !seen->mismatch_count);
+}
+
 static void find_culprit(Call *call, const Launch *launches, size_t count, const Observation *end,
                          Observation *observations) {
   bool all_pass = true;
   for (size_t i = 0; i < count; i++) {
     observations[i] = run_alone(call, &launches[i]);
-    all_pass &= observations[i].result == OBSERVED_PASS;
+    all_pass &= may_pass(&observations[i]);
   }
   // It takes the whole batch, or luck. Confirming it shows which.
   if (all_pass && end->result == OBSERVED_FAILURE) {

@@ -48,6 +48,11 @@ static SharedArgument share(const Case *input, size_t index, const Parameter *pa
   };
 }
 
+size_t layout_output_size(const Case *input, size_t index, const Parameter *parameter) {
+  SharedArgument shared = share(input, index, parameter);
+  return shared.is_output ? shared.size : 0;
+}
+
 Layout layout_plan(const Signature *signature, const Launch *launches, size_t count, size_t guard,
                    size_t alignment, Arena *arena) {
   size_t each = signature->parameter_count, all = each * count, end = sizeof(Mailbox);
@@ -118,23 +123,29 @@ Observation layout_read(const Layout *layout, const Mailbox *mailbox, size_t ind
   const SharedArgument *arguments = &layout->arguments[index * each];
   const SharedArgument *answers =
       &((const SharedArgument *)(memory + request->arguments))[index * each];
-  Observation observation = observation_of(OBSERVED_PASS, 0, "");
   Actual *actuals = ARENA_ARRAY(arena, Actual, each);
-  observation.actuals = actuals;
   for (size_t i = 0; i < each; i++) {
-    if (arguments[i].is_output) {
+    if (arguments[i].is_output)
       actuals[i] = (Actual){arguments[i].size, answers[i].hash,
                             .bytes = memory + arguments[i].place + request->pool_size};
-      observation.hash = XXH3_64bits_withSeed(&actuals[i].hash, sizeof(uint64_t), observation.hash);
-    }
     actuals[i].has_stray_write = answers[i].has_stray;
     actuals[i].stray_offset = answers[i].stray_offset;
   }
+  return layout_check(actuals, signature, &layout->launches[index], mode, arena);
+}
+
+Observation layout_check(Actual *actuals, const Signature *signature, const Launch *launch,
+                         RunMode mode, Arena *arena) {
+  Observation observation = observation_of(OBSERVED_PASS, 0, "");
+  observation.actuals = actuals;
+  for (size_t i = 0; i < signature->parameter_count; i++)
+    if (actuals[i].size)
+      observation.hash = XXH3_64bits_withSeed(&actuals[i].hash, sizeof(uint64_t), observation.hash);
   if (mode.check)
-    mode.check(signature, &layout->launches[index], &observation, arena);
+    mode.check(signature, launch, &observation, arena);
 
   bool keeps = mode.keep_bytes || observation.result == OBSERVED_FAILURE;
-  for (size_t i = 0; i < each; i++)
+  for (size_t i = 0; i < signature->parameter_count; i++)
     if (actuals[i].bytes)
       actuals[i].bytes = keeps ? arena_copy(arena, actuals[i].bytes, actuals[i].size) : NULL;
   return observation;

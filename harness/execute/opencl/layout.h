@@ -22,5 +22,12 @@ void layout_write(const Layout *layout, Mailbox *mailbox);
 Observation layout_read(const Layout *layout, const Mailbox *mailbox, size_t index,
                         const Signature *signature, RunMode mode, Arena *arena);
 
+// The size of an argument's Actual.
+size_t layout_output_size(const Case *input, size_t index, const Parameter *parameter);
+// The observation of a launch that ran to its end, after `mode.check`. The bytes that it keeps are
+// copies.
+Observation layout_check(Actual *actuals, const Signature *signature, const Launch *launch,
+                         RunMode mode, Arena *arena);
+
 // A skip for a refusal, or else a failure: of `kind`, unless a script's own check has failed.
 Observation observation_of_status(const Status *status, FailureKind kind, Arena *arena);

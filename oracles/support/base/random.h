@@ -18,7 +18,11 @@ static inline uint64_t random_bits(Random *random) {
 
 // From 0 to `limit` - 1; 0 when `limit` is 0.
 static inline uint64_t random_below(Random *random, uint64_t limit) {
+#ifdef __SIZEOF_INT128__
   return (uint64_t)((unsigned __int128)random_bits(random) * limit >> 64);
+#else // Only the worker builds for 32 bits, and it draws no cases.
+  return limit ? random_bits(random) % limit : 0;
+#endif
 }
 
 static inline bool random_chance(Random *random, unsigned percent) {

@@ -1,8 +1,6 @@
-// clverdict-worker: the only process that loads a driver. The main program picks the driver through
-// the ICD loader's variables, decides which programs stay built, and ends the worker by killing it.
-//
-//   clverdict-worker describe LIBRARY   prints the driver's devices as JSON
-//   clverdict-worker serve DEVICE       answers requests: see protocol.h
+// Keeps programs in their slots, and hands each request to the part that carries it out.
+#include "harness/worker/serve.h"
+
 #include "harness/worker/crash.h"
 #include "harness/worker/create_program.h"
 #include "harness/worker/interpreter.h"
@@ -167,7 +165,7 @@ static _Noreturn void describe(const char *library) {
   _exit(!out || fflush(out) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-int main(int argc, char **argv) {
+int serve_main(int count, char **arguments) {
   // A batch system signals every process of a job, and the main program decides what then happens.
   sigset_t requests_to_end;
   sigemptyset(&requests_to_end);
@@ -175,10 +173,10 @@ int main(int argc, char **argv) {
   sigaddset(&requests_to_end, SIGTERM);
   sigprocmask(SIG_BLOCK, &requests_to_end, NULL);
 
-  if (argc == 3 && !strcmp(argv[1], "describe"))
-    describe(argv[2]);
-  if (argc == 3 && !strcmp(argv[1], "serve"))
-    serve((unsigned)strtoul(argv[2], NULL, 10));
-  fputs("clverdict-worker is started by clverdict.\n", stderr);
+  if (count == 3 && !strcmp(arguments[1], "describe"))
+    describe(arguments[2]);
+  if (count == 3 && !strcmp(arguments[1], "serve"))
+    serve((unsigned)strtoul(arguments[2], NULL, 10));
+
   return 2;
 }
