@@ -29,7 +29,7 @@ endforeach()
 # These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
 set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted
-                     campaign/resume conform/command finding/folder routes/planted spirv/commands
+                     campaign/resume conform/command remote/commands finding/folder routes/planted spirv/commands
                      PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
 set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
@@ -51,12 +51,18 @@ add_executable(application application/host/application.c)
 target_link_libraries(application PRIVATE OpenCL::OpenCL Threads::Threads)
 add_dependencies(test_application_check application clverdict clverdict-afl)
 
+add_executable(relay remote/relay/relay.c)
+target_link_libraries(relay PRIVATE Threads::Threads)
+add_dependencies(test_remote_campaigns relay clverdict)
+add_dependencies(test_remote_commands clverdict)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 foreach(source IN LISTS bench_sources)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE support)
 endforeach()
+add_dependencies(bench_campaign relay)
 target_sources(bench_campaign PRIVATE bench/bare/loop.c)
 target_link_libraries(bench_campaign PRIVATE OpenCL::OpenCL)
 

@@ -3,9 +3,10 @@
 //   bench_campaign [--icd FILE] [--cases N] [--programs N] [PART...]
 //
 // The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once),
-// `jobs` (-j) and `growth`; the first two by default. The driver is PoCL unless --icd names
-// another. A bare loop gets the campaign's own cases, which the search gives again from the same
-// seed. It loads the driver beside our LLVM, which Intel's CPU runtime does not survive.
+// `jobs` (-j), `workers` (--worker, with latency) and `growth`; the first two by default. The
+// driver is PoCL unless --icd names another. A bare loop gets the campaign's own cases, which the
+// search gives again from the same seed. It loads the driver beside our LLVM, which Intel's CPU
+// runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
 #include "harness/campaign/providers/stream.h"
@@ -214,6 +215,24 @@ static void compare_jobs(Bench *bench) {
   }
 }
 
+// The best of three each, in turns, since the differences are small.
+static void compare_workers(Bench *bench) {
+  static const char *const workers[][2] = {
+      {"local", "local"},
+      {"through a pipe", "'" WORKER "'"},
+      {"with 20 ms added each way", "'" RELAY "' -d 20 '" WORKER "'"}};
+  double rates[COUNT_OF(workers)] = {0};
+  for (size_t turn = 0; turn < 3 * COUNT_OF(workers); turn++) {
+    size_t i = turn % COUNT_OF(workers);
+    Run run = FUZZ(bench, SMALL_KERNEL, "--cases", number(bench, bench->cases), "-j1", "--worker",
+                   workers[i][1]);
+    rates[i] = fmax(rates[i], (double)run.compared / run.seconds);
+  }
+  for (size_t i = 0; i < COUNT_OF(workers); i++)
+    printf("small kernel, %s: %.0f cases a second, %.0f%%\n", workers[i][0], rates[i],
+           100 * rates[i] / rates[0]);
+}
+
 static Run grow_work_items(Bench *bench, size_t factor) {
   const char *pin = arena_printf(&bench->arena, "global=%zu", 16384 * factor);
   return FUZZ(bench, SMALL_KERNEL, "--cases", "2000", "-j1", "--pin", "local=32", "--pin", pin);
@@ -255,11 +274,8 @@ static void compare_growth(Bench *bench) {
 static const struct {
   const char *name;
   void (*run)(Bench *bench);
-} parts[] = {{"cases", compare_cases},
-             {"programs", compare_programs},
-             {"targets", compare_targets},
-             {"jobs", compare_jobs},
-             {"growth", compare_growth}};
+} parts[] = {{"cases", compare_cases}, {"programs", compare_programs}, {"targets", compare_targets},
+             {"jobs", compare_jobs},   {"workers", compare_workers},   {"growth", compare_growth}};
 
 int main(int argc, char **argv) {
   Bench bench = {.icd = POCL_ICD, .cases = 200000, .programs = 30};

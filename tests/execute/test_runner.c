@@ -36,12 +36,17 @@ static const Parameter parameters[] = {{.name = "out", .kind = ARGUMENT_GLOBAL},
 static const Signature signature = {.name = "add", .parameters = parameters, .parameter_count = 3};
 static const Workload workload = {&source, "", .signature = &signature};
 
-static Runner *start(Fixture *fixture, const char *icd, const RunnerOptions *options) {
+static Runner *start_on(Fixture *fixture, const char *worker, const char *icd,
+                        const RunnerOptions *options) {
   Targets targets;
-  TargetOptions wanted = {.icds = {&icd, 1, 1}};
+  TargetOptions wanted = {.icds = {&icd, 1, 1}, .workers = {&worker, 1, 1}};
   assert_ok(fixture, targets_discover(&wanted, &fixture->arena, &targets, &fixture->error));
   assert_int_equal(targets.count, 1);
   return runner_create(&targets.items[0], options);
+}
+
+static Runner *start(Fixture *fixture, const char *icd, const RunnerOptions *options) {
+  return start_on(fixture, LOCAL_WORKER, icd, options);
 }
 
 static Session *session_of(Runner *runner) {
@@ -152,6 +157,38 @@ static void finds_the_case_that_crashed_or_hung_and_runs_the_rest(void **state) 
   assert_contains(crash.frames, "(compiled kernel)");
   assert_int_equal(run_with_culprit(*state, runner, 4).kind, FAILURE_HANG);
   runner_free(runner);
+}
+
+static void a_far_driver_is_observed_as_a_local_one_is(void **state) {
+  Fixture *fixture = *state;
+  Runner *runner = start_on(fixture, "'" WORKER "'", POCL_ICD,
+                            &(RunnerOptions){.patience = 0.08, .keep_in = fixture->folder});
+  check_results_and_guards(fixture, runner);
+  check_aliased_and_null_buffers(fixture, runner);
+  check_images(fixture, runner);
+  assert_int_not_equal(runner_limits(runner, &workload, &(NDRange){0}).largest_group, 0);
+  Observation crash = run_with_culprit(fixture, runner, 3);
+  assert_contains(crash.summary, "SIGSEGV");
+  assert_contains(crash.frames, "(compiled kernel)");
+  assert_int_equal(run_with_culprit(fixture, runner, 4).kind, FAILURE_HANG);
+
+  // Each ticket has its own results, whichever others are left out or come between.
+  Launch launches[3];
+  uint64_t tickets[3];
+  for (int i = 0; i < 3; i++) {
+    launches[i] = add_case(&fixture->arena, 10 * i, i == 2);
+    assert_true(tickets[i] = runner_send_ahead(runner, &workload, &launches[i], 1, (RunMode){0}));
+  }
+  run_with_culprit(fixture, runner, 0);
+  for (int i = 1; i < 3; i++) {
+    Observation seen;
+    judge_launch(runner, &workload, &launches[i], 1,
+                 (RunMode){.keep_bytes = true, .ticket = tickets[i]}, &fixture->arena, &seen);
+    assert_int_equal(seen.result, i == 2 ? OBSERVED_FAILURE : OBSERVED_PASS);
+    assert_int_equal(*(const int *)seen.actuals[0].bytes, 10 * i + 1);
+  }
+  runner_free(runner);
+  assert_true(file_exists(fixture_path(fixture, RUNNER_LOG)));
 }
 
 static pid_t only_child(void) {
@@ -315,6 +352,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(runs_every_kind_of_argument_on_each_driver),
       FIXTURE_TEST(finds_the_case_that_crashed_or_hung_and_runs_the_rest),
+      FIXTURE_TEST(a_far_driver_is_observed_as_a_local_one_is),
       FIXTURE_TEST(blames_no_driver_for_a_worker_that_was_stopped_or_killed),
       FIXTURE_TEST(says_why_a_program_does_not_build),
       FIXTURE_TEST(a_question_does_not_soon_repeat_a_build_that_failed),

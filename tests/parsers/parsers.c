@@ -8,7 +8,9 @@
 #include "fuzz/variants/variant.h"
 #include "harness/execute/log.h"
 #include "harness/execute/macros.h"
+#include "harness/execute/opencl/layout.h"
 #include "harness/execute/opencl/opencl.h"
+#include "harness/execute/remote/messages.h"
 #include "harness/finding/documents.h"
 #include "harness/triage/baseline.h"
 #include "oracles/compiler/clang/options.h"
@@ -20,6 +22,7 @@
 #include "oracles/support/formats/units.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -268,12 +271,95 @@ static bool read_lines(Input *input) {
          baseline_read(path, arena, &known, &input->error);
 }
 
+// So that a sample can be text, %XX stands for one byte. In the arena, ASan sees a read past its
+// end.
+static Bytes unescape(Input *input) {
+  char *bytes = arena_alloc(&input->arena, input->size), *out = bytes;
+  for (const char *at = input->text; at < input->text + input->size; at++)
+    if (*at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+      *out++ = (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16);
+      at += 2;
+    } else if (*at != '\n') {
+      *out++ = *at;
+    }
+  size_t size = (size_t)(out - bytes);
+  return (Bytes){arena_copy(&input->arena, bytes, size), .end = size};
+}
+
+// What a --worker prints: its greeting, and then frames.
+static bool read_greeting_and_frames(Input *input) {
+  Bytes stream = unescape(input);
+  char greeting[LONGEST_GREETING];
+  if (!greeting_take(&stream, greeting))
+    return error_set(&input->error, "it has no greeting");
+  Frame frame;
+  FrameState state;
+  while ((state = frame_take(&stream, 1 << 10, &frame)) == FRAME_TAKEN)
+    assert(frame.payload + frame.size <= stream.data + stream.end);
+  return state != FRAME_DAMAGED || error_set(&input->error, "a frame is damaged");
+}
+
+static void check_reply(const RemoteRequest *request, const RemoteReply *reply, Arena *arena) {
+  for (size_t i = 0; i < reply->files.count; i++)
+    assert(!strchr(reply->files.items[i].name, '/'));
+  for (size_t i = 0; request->kind == REMOTE_LAUNCH && i < request->count; i++) {
+    const Observation *seen = &reply->observations[i];
+    assert(seen->actuals ? seen->actuals->size == request->launches[i].input->arguments->size
+                         : seen->result != OBSERVED_PASS);
+    if (seen->actuals)
+      layout_check((Actual *)seen->actuals, request->workload.signature, &request->launches[i],
+                   (RunMode){.keep_bytes = true}, arena);
+  }
+}
+
+// A frame's payload, as the reply to each kind of request, and as a request.
+static bool read_worker_message(Input *input) {
+  Bytes message = unescape(input);
+  Arena *arena = &input->arena;
+  Kernel kernel = kernel_with(1, arena);
+  uint8_t bytes[sizeof(int32_t)] = {0};
+  Case given = {"k",
+                {1, {1, 1, 1}, {0}, {0}},
+                &(Argument){ARGUMENT_GLOBAL, .bytes = bytes, .size = sizeof bytes},
+                1};
+  Expectation expectation = {.outputs = &(Output){.size = sizeof bytes, .low = bytes},
+                             .output_count = 1};
+  RemoteRequest request;
+  bool ok = request_read(&message, arena, &request);
+  request = (RemoteRequest){
+      .workload.signature = &kernel.signature,
+      .launches = (Launch[]){{&given, .expectation = &expectation}, {.input = &given}},
+      .count = 2};
+  for (request.kind = REMOTE_LIST; request.kind <= REMOTE_LAUNCH; request.kind++) {
+    RemoteReply reply;
+    request.keeps_files = request.kind == REMOTE_BUILD;
+    if (reply_read(&request, &message, arena, &reply)) {
+      check_reply(&request, &reply, arena);
+      ok = true;
+    }
+  }
+  return ok || error_set(&input->error, "it is no message");
+}
+
+// What a worker says of a driver's devices.
+static bool read_devices(Input *input) {
+  static const Driver driver = {"d", .no_device = ""};
+  Target blank = target_blank(&opencl_kind, &driver, &input->arena);
+  const Target *first =
+      opencl_read_devices(&blank, input->text, &input->error, &input->arena).items;
+  assert(!strchr(target_base_id(first, &input->arena), '/'));
+  return !first->error || error_set(&input->error, "it is not usable: %s", first->error);
+}
+
 bool parsers_feed(const char *folder, const void *bytes, size_t size) {
   static bool (*const parsers[256])(Input *) = {
-      ['a'] = read_afl_input,     ['c'] = read_case,  ['f'] = read_finding,
-      ['i'] = read_includes,      ['l'] = read_lines, ['o'] = read_options,
-      ['p'] = read_piglit,        ['s'] = read_sim,   ['t'] = read_text_of_kernel,
-      ['v'] = read_values_of_pins};
+      ['a'] = read_afl_input,      ['c'] = read_case,
+      ['f'] = read_finding,        ['i'] = read_includes,
+      ['l'] = read_lines,          ['o'] = read_options,
+      ['p'] = read_piglit,         ['s'] = read_sim,
+      ['t'] = read_text_of_kernel, ['v'] = read_values_of_pins,
+      ['w'] = read_worker_message, ['g'] = read_greeting_and_frames,
+      ['d'] = read_devices};
   const char *line_end = size ? memchr(bytes, '\n', size) : NULL;
   if (!line_end || !parsers[*(const uint8_t *)bytes])
     return false;

@@ -7,6 +7,8 @@
 #include <jansson.h>
 
 #define CLVERDICT (BUILD_FOLDER "/clverdict")
+#define WORKER BUILD_FOLDER "/clverdict-worker"
+#define RELAY BUILD_FOLDER "/tests/relay" // See tests/remote/relay/relay.c.
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
 #define RUSTICL_ICD "/etc/OpenCL/vendors/rusticl.icd"
 #define OCLGRIND_LIBRARY "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
