@@ -158,7 +158,8 @@ static _Noreturn void serve(unsigned device_index) {
 
 static _Noreturn void describe(const char *library) {
   // Drivers print to standard output too.
-  FILE *out = fdopen(dup(STDOUT_FILENO), "w");
+  int output = dup(STDOUT_FILENO);
+  FILE *out = output < 0 ? NULL : fdopen(output, "w");
   dup2(STDERR_FILENO, STDOUT_FILENO);
   if (out)
     devices_describe(out, library);

@@ -68,7 +68,7 @@ static void twenty_kills_of_the_transport_change_no_result(void **state) {
   const char *worker =
       "life=$(head -n 1 lives); sed -i 1d lives; exec '" RELAY "' -b \"$life\" '" WORKER "'";
   CommandResult calm =
-      INSIDE(fixture, FUZZ("calm", "'" WORKER "'"), "--pin", "global=16", "--cases", "4000");
+      INSIDE(fixture, FUZZ("calm", ("'" WORKER "'")), "--pin", "global=16", "--cases", "4000");
   CommandResult stormy =
       INSIDE(fixture, FUZZ("stormy", worker), "--pin", "global=16", "--cases", "4000");
   assert_exit(calm, 0);

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TICK_MILLISECONDS = 50, LOSSES_TO_TEST = 2, DEATHS_TO_GIVE_UP = 2, IDLE_FACTOR = 5 };
+enum { TICK_MILLISECONDS = 50, LOSSES_TO_TEST = 2, DEATHS_TO_GIVE_UP = 2 };
 static const double FIRST_PAUSE = 0.1, LONGEST_PAUSE = 15, PAUSE_AFTER_GREETING = 0.5;
-static const double LEAST_IDLE = 2, LONGEST_IDLE = 60;
+static const double IDLE_FACTOR = 5, LEAST_IDLE = 2, LONGEST_IDLE = 60;
 static const double outage_seconds[] = {
     [WAITS_FOR_REBOOT] = 120, [WAITS_BRIEFLY] = HOST_BRIEF_OUTAGE, [WAITS_FOR_FIRST] = 3};
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum { MOST_SUSPICIONS = 512 };
-enum { HOST_BRIEF_OUTAGE = 3 }; // The seconds for which work on other targets may be held up.
+#define HOST_BRIEF_OUTAGE 3.0 // The seconds for which work on other targets may be held up.
 
 // Against a request under which the connection was lost, or against a kernel or a program.
 typedef struct {

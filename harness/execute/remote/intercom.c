@@ -15,7 +15,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 1 << 18, HEARTBEAT_SECONDS = 1, IDLE_SECONDS = 600, SECONDS_TO_CLEAN_UP = 5 };
+enum { READ_SIZE = 1 << 18, SECONDS_TO_CLEAN_UP = 5 };
+static const double HEARTBEAT_SECONDS = 1, IDLE_SECONDS = 600;
 
 typedef struct Queued {
   struct Queued *next;
@@ -42,12 +43,18 @@ static void write_all(Intercom *intercom, const uint8_t *bytes, size_t size) {
   }
 }
 
-// With the output's lock held.
+// A heartbeat is left out while a reply is on its way, which says as much.
 static void send_frame(Intercom *intercom, uint64_t serial, const Bytes *payload) {
+  while (atomic_exchange(&intercom->is_sending, true)) {
+    if (!serial)
+      return;
+    usleep(1000);
+  }
   Bytes stream = {0};
   frame_add(&stream, frame_of(serial, payload));
   write_all(intercom, bytes_first(&stream), bytes_size(&stream));
   bytes_free(&stream);
+  intercom->is_sending = false;
 }
 
 static void enqueue(Intercom *intercom, const Frame *frame) {
@@ -85,16 +92,14 @@ static void *listen_to_input(void *context) {
   struct pollfd inputs[] = {{STDIN_FILENO, POLLIN, 0}, {intercom->signals, POLLIN, 0}};
   double active = process_clock(), beat = active;
   while (!intercom->is_closed && process_clock() < active + IDLE_SECONDS) {
-    bool is_ready = poll(inputs, COUNT_OF(inputs), 1000 * HEARTBEAT_SECONDS) > 0;
+    bool is_ready = poll(inputs, COUNT_OF(inputs), (int)(1000 * HEARTBEAT_SECONDS)) > 0;
     if (is_ready && (inputs[1].revents || !take_in(intercom, &stream)))
       break;
     if (!is_ready && !intercom->unanswered)
       continue;
     active = process_clock();
-    // A reply that is on its way says as much.
-    if (active >= beat + HEARTBEAT_SECONDS && !pthread_mutex_trylock(&intercom->output_lock)) {
+    if (active >= beat + HEARTBEAT_SECONDS) {
       send_frame(intercom, 0, &(Bytes){0});
-      pthread_mutex_unlock(&intercom->output_lock);
       beat = active;
     }
   }
@@ -114,7 +119,6 @@ bool intercom_open(Intercom *intercom, const char *greeting) {
   sigprocmask(SIG_BLOCK, &ends, NULL);
   *intercom = (Intercom){.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
                          .signals = signalfd(-1, &ends, SFD_CLOEXEC),
-                         PTHREAD_MUTEX_INITIALIZER,
                          PTHREAD_MUTEX_INITIALIZER,
                          PTHREAD_COND_INITIALIZER};
   if (intercom->output < 0 || intercom->signals < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
@@ -141,8 +145,6 @@ bool intercom_receive(Intercom *intercom, uint64_t *serial, Bytes *request) {
 }
 
 void intercom_reply(Intercom *intercom, uint64_t serial, const Bytes *reply) {
-  pthread_mutex_lock(&intercom->output_lock);
   send_frame(intercom, serial, reply);
-  pthread_mutex_unlock(&intercom->output_lock);
   intercom->unanswered--;
 }

@@ -11,10 +11,11 @@ typedef struct {
   atomic_bool is_closed; // Nobody waits for a reply any more.
   // The rest is private.
   int output, signals;
-  pthread_mutex_t queue_lock, output_lock;
+  pthread_mutex_t queue_lock;
   pthread_cond_t has_request;
   struct Queued *first, *last;
   atomic_uint unanswered;
+  atomic_bool is_sending;
 } Intercom;
 
 // Greets. From here on, what this process prints goes to standard error. False, with errno, on

@@ -16,11 +16,11 @@
 enum {
   BUFFER_SIZE = 1 << 20,
   REPLY_ALLOWANCE = 256 << 20, // For logs and kept files. Outputs are no larger than their request.
-  GREETING_SECONDS = 60,
-  SILENT_SECONDS = 20,
+
   SHELL_CANNOT_RUN = 126,
   SHELL_CANNOT_FIND = 127,
 };
+static const double GREETING_SECONDS = 60, SILENT_SECONDS = 20;
 static const double SECONDS_TO_CLEAN_UP = 3, SECONDS_TO_EXPLAIN = 0.2;
 
 bool link_open(Link *link, const char *command, Error *why) {

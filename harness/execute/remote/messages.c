@@ -153,7 +153,8 @@ static void code_expectation(Wire *wire, Launch *launch, const Signature *signat
   size_t count = launch->input->argument_count;
   if (!wire_number(wire, launch->expectation != NULL, 1))
     return;
-  uint64_t steps = wire_number(wire, wire->out ? launch->expectation->steps : 0, UINT64_MAX);
+  uint64_t steps =
+      wire_number(wire, launch->expectation ? launch->expectation->steps : 0, UINT64_MAX);
   HashedExpectation *read = wire->out ? NULL : ARENA_NEW(wire->arena, HashedExpectation);
   if (read) {
     *read =
