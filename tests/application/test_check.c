@@ -6,12 +6,12 @@
 
 // PoCL's cache lasts from one test to the next.
 #define INSIDE(fixture, ...)                                                                       \
-  RUN(fixture, "env", "-C", (fixture)->folder, "OCL_ICD_VENDORS=" POCL_ICD,                        \
-      "POCL_CACHE_DIR=" BUILD_FOLDER "/tests/application-cache",                                   \
+  RUN(fixture, "env", "-C", (fixture)->folder, ("OCL_ICD_VENDORS=" POCL_ICD),                      \
+      ("POCL_CACHE_DIR=" BUILD_FOLDER "/tests/application-cache"),                                 \
       arena_printf(&(fixture)->arena, "XDG_CACHE_HOME=%s/cache", (fixture)->folder), __VA_ARGS__)
 #define CHECK CLVERDICT, "check", "-o", "out", "--json"
 #define APPLICATION                                                                                \
-  BUILD_FOLDER "/tests/application", SOURCE_FOLDER "/tests/application/host/kernels.cl"
+  (BUILD_FOLDER "/tests/application"), (SOURCE_FOLDER "/tests/application/host/kernels.cl")
 #define PLANT "POCL_EXTRA_BUILD_FLAGS=-DPLANT"
 
 static const char *const sound_kernels[] = {
@@ -135,7 +135,7 @@ static void a_cached_binary_is_checked_if_its_source_was_ever_seen(void **state)
   for (size_t run = 0; run < 3; run++) {
     if (run == 2)
       folder_remove(fixture_path(fixture, "cache"));
-    json_t *report = report_of(INSIDE(fixture, CHECK, "--", BUILD_FOLDER "/tests/application",
+    json_t *report = report_of(INSIDE(fixture, CHECK, "--", (BUILD_FOLDER "/tests/application"),
                                       run ? "gone.cl" : "one.cl", "child", "binary"),
                                run < 2 ? 0 : 3);
     assert_contains(

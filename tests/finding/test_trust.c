@@ -20,6 +20,10 @@ static const char *write_finding(Fixture *fixture, const char *options, const ch
                          json_pack("{ss ss}", "icd", *icd, "platform", "rusticl"));
   assert_int_equal(json_dump_file(record, path, 0), 0);
   json_decref(record);
+  record = json_load_file(path = path_join(&fixture->arena, folder, "case.json"), 0, NULL);
+  json_object_set_new(record, "build_options", json_string(options));
+  assert_int_equal(json_dump_file(record, path, 0), 0);
+  json_decref(record);
   return folder;
 }
 

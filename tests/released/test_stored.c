@@ -73,7 +73,7 @@ static void a_saved_case_runs(void **state) {
 
 // They have side files, offsets and recordings. The driver of the second one was made to be wrong.
 static void captured_launches_keep_their_verdicts(void **state) {
-  CommandResult result = RUN(*state, "env", "-C", SOURCE_FOLDER "/tests/released/2", CLVERDICT,
+  CommandResult result = RUN(*state, "env", "-C", (SOURCE_FOLDER "/tests/released/2"), CLVERDICT,
                              "run", "--oracle-only", "captures");
   assert_exit(result, 1);
   assert_contains(result.output, "pass        captures/in_overlapping_views-1/case.json: "

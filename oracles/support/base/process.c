@@ -211,7 +211,7 @@ void process_finish(Process *process, CommandResult *result) {
 // Waits with `signals` blocked. The terminal's signals reach the child by themselves.
 static void wait_in_foreground(pid_t id, const sigset_t *signals, double seconds,
                                CommandResult *result) {
-  enum { SECONDS_TO_CLEAN_UP = 5 };
+  const double seconds_to_clean_up = 5;
   double deadline = seconds > 0 ? process_clock() + seconds : INFINITY;
   int status = 0;
   while (!waitpid(id, &status, WNOHANG)) {
@@ -222,7 +222,7 @@ static void wait_in_foreground(pid_t id, const sigset_t *signals, double seconds
     if (process_clock() > deadline) {
       kill(id, result->timed_out ? SIGKILL : SIGTERM);
       result->timed_out = true;
-      deadline += SECONDS_TO_CLEAN_UP;
+      deadline += seconds_to_clean_up;
     }
   }
   result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

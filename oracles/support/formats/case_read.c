@@ -199,8 +199,8 @@ static bool read_argument(Reader *reader, json_t *object, size_t index, Argument
       [ARGUMENT_GLOBAL] = " name kind type count values repeat file expected same_as offset ",
       [ARGUMENT_CONSTANT] = " name kind type count values repeat file same_as offset ",
       [ARGUMENT_LOCAL] = " name kind type count ",
-      [ARGUMENT_IMAGE] = " name kind image order channel_type width height depth layers values "
-                         "repeat file expected ",
+      [ARGUMENT_IMAGE] = (" name kind image order channel_type width height depth layers values "
+                          "repeat file expected "),
       [ARGUMENT_SAMPLER] = " name kind normalized addressing filter "};
   const char *kind = read_string(reader, object, "kind", NULL);
   while (kind && strcmp(kind, argument_kind_name(argument->kind)))
