@@ -136,6 +136,12 @@ static void print_for_people(Check *check, const Bugs *bugs, const json_t *findi
   printf("\nThe application ended with status %d, after %" PRIu64 " launch%s%s%s.\n", run->status,
          run->launches, run->launches == 1 ? "" : "es", check->drivers.count ? " on " : "",
          text_join(check->drivers, " and ", arena));
+  Strings others = {0};
+  for (size_t i = 0; i < check->asked_count; i++)
+    if (check->ran[i] && !text_is_among(check->targets.items[i].about.id, check->drivers))
+      LIST_PUSH(arena, others, check->targets.items[i].about.id);
+  if (others.count)
+    printf("The defined launches were also run on %s.\n", text_join(others, " and ", arena));
   // The gravest come last, where the eye is.
   for (LaunchResult result = LAUNCH_RESULT_COUNT; result--;)
     for (size_t k = 0; k < run->kernels.count; k++)
