@@ -19,6 +19,11 @@ struct Runner {
     Observed result;
   })
   probes;
+  struct KeptTranslation {
+    uint64_t key;
+    Translated translated;
+    Arena arena;
+  } translations[2]; // The latest that is not optimised, and the latest that is.
 };
 
 typedef struct TargetKind {

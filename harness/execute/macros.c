@@ -4,6 +4,7 @@
 
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/model/module.h"
 #include <ctype.h>
 
 enum { MOST_NAMES = 200 };
@@ -33,6 +34,8 @@ static void add_once(Strings *names, const char *name, Arena *arena) {
 
 Strings macros_reserved_in(const Source *source, Arena *arena) {
   Strings names = {0};
+  if (source_is_module(source))
+    return names;
   for (PpToken token = pp_first(source->text); token.kind != PP_END; token = pp_next(token)) {
     bool in_condition = token.directive &&
                         starts_with_any(token.directive, (const char *const[]){"if", "elif", NULL});

@@ -1,5 +1,6 @@
 // Hands each call to the target's kind, one call at a time.
 #include "harness/execute/kind.h"
+#include "oracles/compiler/clang/to_module.h"
 
 #include <xxhash.h>
 
@@ -16,11 +17,19 @@ Runner *runner_create(const Target *target, const RunnerOptions *options) {
   return runner;
 }
 
+static void forget_translation(struct KeptTranslation *kept) {
+  program_free(kept->translated.program);
+  arena_free(&kept->arena);
+  *kept = (struct KeptTranslation){0};
+}
+
 void runner_free(Runner *runner) {
   if (!runner)
     return;
   if (runner->target->kind->release)
     runner->target->kind->release(runner);
+  for (size_t i = 0; i < COUNT_OF(runner->translations); i++)
+    forget_translation(&runner->translations[i]);
   Arena arena = runner->arena;
   arena_free(&arena);
 }
@@ -98,6 +107,27 @@ uint64_t runner_send_ahead(Runner *runner, const Workload *workload, const Launc
       kind->send_ahead ? kind->send_ahead(runner, workload, launches, count, mode) : 0;
   pthread_mutex_unlock(&runner->mutex);
   return ticket;
+}
+
+const Translated *runner_translate(Runner *runner, const Workload *workload, bool optimises) {
+  const Source *source = workload->source;
+  const char *options = workload->options;
+  const Profile *profile = &runner->target->profile;
+  struct KeptTranslation *kept = &runner->translations[optimises];
+  Translated *made = &kept->translated;
+  uint64_t key =
+      XXH3_64bits_withSeed(source->text, source->size, XXH3_64bits(options, strlen(options))) | 1;
+  if (kept->key == key)
+    return made;
+  forget_translation(kept);
+  kept->key = key;
+  Error why;
+  if (to_module(source, profile, options, optimises, &kept->arena, &made->module, &why))
+    made->program = program_compile(&made->module, profile, options, &why);
+  made->obstacle = !made->program             ? arena_printf(&kept->arena, "%s", why.message)
+                   : made->program->rejection ? made->program->rejection
+                                              : NULL;
+  return made;
 }
 
 Runner *runner_pool_get(RunnerPool *pool, const Target *target, const char *variable) {

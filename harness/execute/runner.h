@@ -5,6 +5,7 @@
 #include "harness/execute/observation.h"
 #include "harness/execute/target.h"
 #include "harness/routes/script.h"
+#include "oracles/compiler/clang/program.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -56,13 +57,15 @@ typedef struct {
   bool fits_sub_buffers;          // They can pass its arguments with offsets: see routes/views.h.
   const Itinerary *itinerary;     // NULL for the plain route.
   const Scripts *scripts;         // Callers leave it NULL: see launches_with_scripts().
+  const Source *module;           // As in Delivery.
 } Launch;
 
 static inline Delivery launch_delivery(const Launch *launch, const Target *target,
                                        const Workload *workload) {
   return (Delivery){launch->itinerary, &target->profile,    &target->runtime,
                     workload->source,  workload->options,   workload->signature,
-                    launch->input,     launch->expectation, launch->fits_sub_buffers};
+                    launch->input,     launch->expectation, launch->fits_sub_buffers,
+                    launch->module};
 }
 
 // Zeroes are the defaults: one write and one read for all the cases, with guard zones.
@@ -116,6 +119,16 @@ unsigned runner_depth(const Runner *runner);
 // the same order, but any may be left out.
 uint64_t runner_send_ahead(Runner *runner, const Workload *workload, const Launch *launches,
                            size_t count, RunMode mode);
+
+// A workload's source as a SPIR-V module, and the oracle's reading of that.
+typedef struct {
+  const char *obstacle; // Why there is no module for this target, or NULL.
+  Source module;
+  Program *program;
+} Translated;
+
+// It lasts until the runner translates another workload, so only one thread may call this.
+const Translated *runner_translate(Runner *runner, const Workload *workload, bool optimises);
 
 // Runners that are kept for later use, one for each target and variable. Zeroed, with `cancel` set
 // or NULL, it is ready.

@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 // What describes one version of a finding. Anything else in the folder is the user's, and stays.
-static const char *const own_names[] = {SAVED_SOURCE, SAVED_MODULE, SAVED_DISASSEMBLY, "case.json",
-                                        "case.data",  "before",     "finding.json",    "repro.c",
-                                        "report.md",  FINDING_IR,   FINDING_PIGLIT,    FINDING_SIM,
-                                        FINDING_DATA};
+static const char *const own_names[] = {
+    SAVED_SOURCE,   SAVED_MODULE,   SAVED_DISASSEMBLY, "case.json",        "case.data",
+    "before",       "finding.json", "repro.c",         "report.md",        FINDING_IR,
+    FINDING_PIGLIT, FINDING_SIM,    FINDING_DATA,      FINDING_TRANSLATION};
 
 void finding_describe(Finding *finding, const PreparedTest *test, const Observation *failure,
                       Arena *arena) {
@@ -77,6 +77,13 @@ static bool write_record(const char *folder, json_t *record, Arena *arena, Error
   return write_text(folder, "finding.json", text_end(&text, arena), arena, error);
 }
 
+static bool write_translation(const char *folder, const Finding *finding, Arena *arena,
+                              Error *error) {
+  const Source *module = prepared_translation(finding->prepared, arena);
+  folder = path_join(arena, folder, FINDING_TRANSLATION);
+  return !module || (folder_make(folder, error) && source_save(folder, module, error));
+}
+
 static bool write_files(const char *folder, const Finding *finding, const Signature *signature,
                         const Expectation *expectation, Arena *arena, Error *error) {
   if (finding->test.history_count && !folder_make(path_join(arena, folder, "before"), error))
@@ -96,6 +103,7 @@ static bool write_files(const char *folder, const Finding *finding, const Signat
          (!finding->test.input ||
           case_file_write(path_join(arena, folder, "case.json"), &last, signature, error)) &&
          source_save(folder, &finding->test.source, error) &&
+         write_translation(folder, finding, arena, error) &&
          reproducer_write(folder, finding, signature, expectation, error) &&
          write_text(folder, "report.md", report_format(finding, signature, arena), arena, error) &&
          write_record(folder, record_to_json(finding, arena), arena, error);

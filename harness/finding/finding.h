@@ -55,7 +55,8 @@ void finding_describe(Finding *finding, const PreparedTest *test, const Observat
 // In a finding's folder: the finding as it was before it was reduced, the driver's IR, and what
 // `export` writes.
 #define FINDING_ORIGINAL "original"
-#define FINDING_DATA "repro.data" // The large buffers of repro.c.
+#define FINDING_DATA "repro.data"   // The large buffers of repro.c.
+#define FINDING_TRANSLATION "spirv" // A folder with the module of the route `spirv`.
 #define FINDING_IR "ir"
 #define FINDING_PIGLIT "piglit.cl"
 #define FINDING_SIM "case.sim"

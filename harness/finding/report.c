@@ -337,6 +337,7 @@ char *report_format(const Finding *finding, const Signature *signature, Arena *a
       {"route", itinerary_is_plain(&finding->test.itinerary)
                     ? ""
                     : code_span(itinerary_text(&finding->test.itinerary, arena), arena)},
+      {"translated", blank_if(finding->test.itinerary.legs[PART_PROGRAM].route == &route_spirv)},
       {"route_calls", finding->route_calls.count
                           ? code_span(text_join(finding->route_calls, ", ", arena), arena)
                           : ""},

@@ -418,7 +418,8 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
   const char *helpers = script_helpers(statements, arena);
   const Itinerary *itinerary = &finding->test.itinerary;
   const TargetIdentity *target = &finding->target;
-  const Source *source = &finding->test.source;
+  const Source *translation = prepared_translation(finding->prepared, arena);
+  const Source *source = translation ? translation : &finding->test.source;
   bool is_module = source_is_module(source);
   Module module = is_module ? module_of_source(source, arena) : (Module){0};
   const Blank blanks[] = {
@@ -426,6 +427,7 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
       {"file", text_c_literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
       {"source", is_module ? "" : text_c_literal(source->text, "    ", arena)},
       {"module", is_module ? module_words(&module, arena) : ""},
+      {"module_folder", translation ? FINDING_TRANSLATION "/" : ""},
       {"specializations", specializations(&module, arena)},
       {"options", itinerary->legs[PART_PROGRAM].route && !strstr(statements, " options,")
                       ? ""

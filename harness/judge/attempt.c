@@ -2,6 +2,7 @@
 #include "harness/judge/attempt.h"
 
 #include "harness/execute/log.h"
+#include "harness/judge/translated.h"
 #include "harness/worker/script.h"
 #include "oracles/support/formats/source_file.h"
 
@@ -109,6 +110,13 @@ PreparedTest prepared_with_itinerary(const PreparedTest *test, const Itinerary *
 Delivery prepared_delivery(const PreparedTest *test, size_t index) {
   Workload workload = compilation_workload(&test->compilation, test->kernel);
   return launch_delivery(&test->launches[index], test->compilation.target, &workload);
+}
+
+const Source *prepared_translation(const PreparedTest *test, Arena *arena) {
+  if (!test || !test->kernel || !launch_is_translated(&test->launches[test->launch_count - 1]))
+    return NULL;
+  Delivery delivery = prepared_delivery(test, test->launch_count - 1);
+  return script_translation(script_of_build(&delivery, arena));
 }
 
 static int compare_names(const void *left, const void *right) {

@@ -45,6 +45,8 @@ PreparedTest prepared_with_itinerary(const PreparedTest *test, const Itinerary *
                                      Arena *arena);
 // What the scripts of launch `index` are made from.
 Delivery prepared_delivery(const PreparedTest *test, size_t index);
+// The module that the route `spirv` gives the driver in place of the source; or NULL.
+const Source *prepared_translation(const PreparedTest *test, Arena *arena);
 // The API's functions that its routes add to the last launch, sorted.
 Strings prepared_route_calls(const PreparedTest *test, Arena *arena);
 

@@ -3,7 +3,6 @@
 
 #include "harness/execute/macros.h"
 #include "oracles/support/base/tokenizer.h"
-#include "oracles/support/model/module.h"
 
 #define NO_MACROS "the driver's macros are not known, as "
 
@@ -14,7 +13,7 @@ bool judge_compile_was_cut_off(const Error *error) {
 static Program *compile_as(Runner *runner, const Source *source, const char *options, Arena *arena,
                            Error *error) {
   Profile profile = runner_target(runner)->profile;
-  Strings names = source_is_module(source) ? (Strings){0} : macros_reserved_in(source, arena);
+  Strings names = macros_reserved_in(source, arena);
   Observation asked = {0};
   const char **values =
       names.count ? macros_ask_observed(runner, &names, options, arena, &asked) : NULL;

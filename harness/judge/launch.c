@@ -2,6 +2,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/judge/translated.h"
 #include "harness/routes/views.h"
 
 unsigned target_oracle_sub_group_size(const TargetOracle *own, const NDRange *range) {
@@ -97,6 +98,12 @@ static void check(const Signature *signature, const Launch *launch, Observation 
 void judge_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
                   RunMode mode, Arena *arena, Observation *observations) {
   mode.check = check;
+  // Only the last launch may have a route.
+  if (count && launch_is_translated(&launches[count - 1])) {
+    judge_launch(runner, workload, launches, --count, mode, arena, observations);
+    observations[count] = judge_translated(runner, workload, &launches[count], mode, arena);
+    return;
+  }
   runner_launch(runner, workload, launches, count, mode, arena, observations);
   excuse_launches(runner, workload, launches, count, arena, observations);
 }

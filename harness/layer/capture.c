@@ -5,6 +5,7 @@
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/text.h"
 #include "oracles/support/formats/case_file.h"
+#include "oracles/support/formats/source_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -158,6 +159,14 @@ static bool make_folder(Capture *capture, Error *error) {
   return true;
 }
 
+static bool save_program(Capture *capture, const Source *source, Error *error) {
+  const char *path = path_join(&capture->arena, capture->folder, source_saved_name(source));
+  if (!source_is_module(source))
+    return file_write_unsynced(path, source->text, source->size, error);
+  Module module = module_of_source(source, &capture->arena);
+  return file_write_unsynced(path, module.words, module.count * sizeof *module.words, error);
+}
+
 // case.json comes last: a folder that has it is whole.
 bool capture_save_case(Capture *capture, Error *error) {
   Arena *arena = &capture->arena;
@@ -169,14 +178,13 @@ bool capture_save_case(Capture *capture, Error *error) {
   capture->recording.key = recording_key(build->source, build->options, input);
   // The application's locale may write floats with a comma.
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), own = uselocale(plain);
-  bool ok = make_folder(capture, error) &&
-            file_write_unsynced(path_join(arena, capture->folder, "kernel.cl"), build->source,
-                                strlen(build->source), error) &&
-            capture_save_ending(capture, ENDING_UNSEEN, 0, error) &&
-            case_file_write_unsynced(
-                path_join(arena, capture->folder, "case.json"),
-                &(CaseFile){"kernel.cl", build->options, *input, .recording = RECORDING_NAME}, NULL,
-                error);
+  Source source = source_of("", build->source);
+  CaseFile file = case_file_of(&source, "", build->options, input, arena);
+  file.recording = RECORDING_NAME;
+  bool ok =
+      make_folder(capture, error) && save_program(capture, &source, error) &&
+      capture_save_ending(capture, ENDING_UNSEEN, 0, error) &&
+      case_file_write_unsynced(path_join(arena, capture->folder, "case.json"), &file, NULL, error);
   uselocale(own);
   freelocale(plain);
   return ok;

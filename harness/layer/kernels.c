@@ -98,15 +98,19 @@ static cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, siz
   return code;
 }
 
+void *extension_in(cl_context context, const char *name) {
+  cl_device_id devices[64] = {0};
+  if (layer.next.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL))
+    return NULL;
+  return layer.next.clGetExtensionFunctionAddressForPlatform(query_platform(devices[0]), name);
+}
+
 // The functions of extensions do not pass through the loader. Two of them set an argument or make a
 // launch that we cannot capture, so the application gets these in their place, which note that.
 static void *extension_for(cl_kernel kernel, const char *name) {
   cl_context context = NULL;
-  cl_device_id devices[64] = {0};
   layer.next.clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
-  if (layer.next.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL))
-    return NULL;
-  return layer.next.clGetExtensionFunctionAddressForPlatform(query_platform(devices[0]), name);
+  return extension_in(context, name);
 }
 
 static cl_int set_unified_pointer(cl_kernel kernel, cl_uint index, const void *pointer) {
@@ -141,6 +145,7 @@ static void *find_extension(cl_platform_id platform, const char *name) {
   return !function                                        ? NULL
          : !strcmp(name, "clSetKernelArgMemPointerINTEL") ? (void *)set_unified_pointer
          : !strcmp(name, "clCommandNDRangeKernelKHR")     ? (void *)record_launch
+         : !strcmp(name, "clCreateProgramWithILKHR")      ? (void *)program_create_with_il_khr
                                                           : function;
 }
 

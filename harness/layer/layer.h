@@ -68,6 +68,9 @@ SvmAllocation svm_allocation_of(const void *pointer);
 
 // programs.c
 void programs_hook(void);
+// In place of the function of cl_khr_il_program.
+cl_program program_create_with_il_khr(cl_context context, const void *il, size_t size,
+                                      cl_int *code);
 // What a program was built from, for one device.
 typedef struct {
   const char *source, *options;
@@ -95,6 +98,8 @@ typedef struct {
   SetArgument arguments[];
 } KernelState;
 char *kernel_name(cl_kernel kernel, Arena *arena);
+// The driver's own function of an extension, or NULL.
+void *extension_in(cl_context context, const char *name);
 
 // traffic.c
 void traffic_hook(void);

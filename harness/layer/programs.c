@@ -6,7 +6,8 @@
 //
 // A program's state is a JSON object: {"source": its text, "launched": true, DEVICE: recipe, ...},
 // where the device "" stands for all others. A recipe is {"units": [{"text", "options"}, ...],
-// "link": options, "hash": number}, or {"lack": why the source is not known}.
+// "link": options, "hash": number}, or {"lack": why the source is not known}. The text of a SPIR-V
+// module is that of module.h, without a disassembly.
 #include "harness/layer/layer.h"
 
 #include "oracles/support/base/file.h"
@@ -17,6 +18,7 @@
 #include "oracles/support/formats/units.h"
 
 #include <inttypes.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -59,7 +61,7 @@ static json_t *recipe_of(cl_program program, cl_device_id device) {
   snprintf(key, sizeof key, "%p", (void *)device);
   json_t *recipe = member(program, key);
   recipe = recipe ? recipe : member(program, "");
-  return recipe ? recipe : lacking("its program was not built from OpenCL C");
+  return recipe ? recipe : lacking("its program was not built from OpenCL C or SPIR-V");
 }
 
 // Takes the recipe's reference. With no devices, it is for all of them.
@@ -105,6 +107,52 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
   return program;
 }
 
+// The state of a program that is made from these bytes.
+static json_t *state_of_module(const void *bytes, size_t size) {
+  if (size < MODULE_HEADER_WORDS * sizeof(uint32_t) ||
+      memcmp(bytes, &SpvMagicNumber, sizeof SpvMagicNumber))
+    return json_object();
+  Arena arena = {0};
+  Module module = {arena_copy(&arena, bytes, size), .count = size / sizeof(uint32_t)};
+  json_t *state = json_pack("{ss}", "source", module_text(&module, "", &arena));
+  arena_free(&arena);
+  return state;
+}
+
+static cl_program create_with_il(cl_context context, const void *il, size_t size, cl_int *code) {
+  cl_program program = layer.next.clCreateProgramWithIL(context, il, size, code);
+  return program ? add_program(program, state_of_module(il, size)) : NULL;
+}
+
+cl_program program_create_with_il_khr(cl_context context, const void *il, size_t size,
+                                      cl_int *code) {
+  __typeof__(&create_with_il) create = extension_in(context, "clCreateProgramWithILKHR");
+  if (!create && code)
+    *code = CL_INVALID_CONTEXT;
+  cl_program program = create ? create(context, il, size, code) : NULL;
+  return program ? add_program(program, state_of_module(il, size)) : NULL;
+}
+
+// It bears on the next build.
+static cl_int specialize(cl_program program, cl_uint id, size_t size, const void *value) {
+  cl_int code = layer.next.clSetProgramSpecializationConstant(program, id, size, value);
+  json_t *text = code ? NULL : member(program, "source");
+  Source source = source_of("", text ? json_string_value(text) : "");
+  Specialization given = {id, (unsigned)size, 0};
+  if (source_is_module(&source) && size <= sizeof given.bits) {
+    Arena arena = {0};
+    Module module = module_of_source(&source, &arena);
+    memcpy(&given.bits, value, size);
+    module_specialize(&module, given, &arena);
+    json_t *changed = json_string(module_text(&module, "", &arena));
+    set_member(program, "source", changed);
+    release_state(changed);
+    arena_free(&arena);
+  }
+  json_decref(text);
+  return code;
+}
+
 // A program from a binary has no source, and keeps its recipe.
 static void note_build(cl_program program, cl_uint count, const cl_device_id *devices,
                        SourceOptions options) {
@@ -112,16 +160,16 @@ static void note_build(cl_program program, cl_uint count, const cl_device_id *de
   if (!text)
     return;
   Arena arena = {0};
-  Source source;
+  Source source = source_of("", json_string_value(text));
   Error error;
   options.build_options = options.build_options ? options.build_options : "";
-  set_recipe(
-      program, count, devices,
-      source_from_text("kernel.cl", json_string_value(text), &options, &arena, &source, &error)
-          ? recipe_of_units(json_pack("[{so so}]", "text", text_to_json(source.text), "options",
-                                      text_to_json(options.build_options)),
-                            "")
-          : lacking(error.message));
+  set_recipe(program, count, devices,
+             source_is_module(&source) || source_from_text("kernel.cl", json_string_value(text),
+                                                           &options, &arena, &source, &error)
+                 ? recipe_of_units(json_pack("[{so so}]", "text", text_to_json(source.text),
+                                             "options", text_to_json(options.build_options)),
+                                   "")
+                 : lacking(error.message));
   json_decref(text);
   arena_free(&arena);
 }
@@ -208,7 +256,8 @@ static cl_program create_with_binary(cl_context context, cl_uint count, const cl
   cl_program program = layer.next.clCreateProgramWithBinary(context, count, devices, sizes,
                                                             binaries, statuses, code);
   Arena arena = {0};
-  add_program(program, json_object());
+  // Some drivers take a module for a binary.
+  add_program(program, program && count == 1 ? state_of_module(*binaries, *sizes) : json_object());
   for (cl_uint i = 0; program && i < count; i++) {
     const char *path = recipe_path(binaries[i], sizes[i], &arena);
     json_t *recipe = path ? json_load_file(path, 0, NULL) : NULL;
@@ -258,7 +307,14 @@ static bool join_units(const json_t *recipe, Arena *arena, Build *build, Error *
   Unit joined;
   if (!units.count)
     return error_set(why, "its program's source is not known");
-  if (!units_join(units.items, units.count, arena, &joined, why))
+  bool has_module = false;
+  for (size_t i = 0; i < units.count; i++)
+    has_module |= source_is_module(&(Source){.text = units.items[i].text});
+  if (has_module && units.count > 1)
+    return error_set(why, "its program was linked from a SPIR-V module and something else");
+  if (has_module)
+    joined = (Unit){units.items->text, arena_printf(arena, "%s", units.items->options)};
+  else if (!units_join(units.items, units.count, arena, &joined, why))
     return false;
   const char *link = json_text(recipe, "link");
   build->source = joined.text;
@@ -287,6 +343,8 @@ bool program_count_launch(cl_program program) {
 void programs_hook(void) {
   layer.own.clCreateProgramWithSource = create_with_source;
   layer.own.clCreateProgramWithBinary = create_with_binary;
+  layer.own.clCreateProgramWithIL = create_with_il;
+  layer.own.clSetProgramSpecializationConstant = specialize;
   layer.own.clBuildProgram = build;
   layer.own.clCompileProgram = compile;
   layer.own.clLinkProgram = link_programs;

@@ -194,3 +194,7 @@ Script script_of_launch(const Delivery *delivery, Arena *arena) {
     (route ? route->plan : launch_once)(plan);
   return finish(plan);
 }
+
+const Source *script_translation(Script script) {
+  return script.plan ? script.plan->translation : NULL;
+}

@@ -54,6 +54,7 @@ struct Plan {
   unsigned fillers;   // How many have been given out.
   Term program;       // What a route of the program leaves.
   const void *module; // The words of a SPIR-V module, which repro.c has by name; or NULL.
+  const Source *translation; // The module that the route `spirv` made of the source; or NULL.
 };
 
 static inline Term term_number(uint64_t number) {

@@ -13,6 +13,7 @@ typedef enum { PART_PROGRAM, PART_MEMORY, PART_LAUNCH, PART_COUNT } RoutePart;
   X(binary)                                                                                        \
   X(link)                                                                                          \
   X(library)                                                                                       \
+  X(spirv)                                                                                         \
   X(write_read)                                                                                    \
   X(sub_buffer)                                                                                    \
   X(map)                                                                                           \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/routes/route.h"
-#include "oracles/support/model/source.h"
+#include "oracles/support/model/module.h"
 
 // All that a script is made from. The same Delivery always gives the same script.
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
   const Case *input;
   const Expectation *expectation; // May be NULL.
   bool fits_sub_buffers;          // See views.h.
+  const Source *module;           // For the route `spirv`; NULL to have it translate the source.
 } Delivery;
 
 // Whether the launch needs a script: it has a route, or a pointer into the middle of a buffer.
@@ -29,6 +30,8 @@ typedef struct {
 // The first is for an itinerary with a route for the program. Both live in `arena`.
 Script script_of_build(const Delivery *delivery, Arena *arena);
 Script script_of_launch(const Delivery *delivery, Arena *arena);
+// The module that the route `spirv` builds in place of the source; or NULL.
+const Source *script_translation(Script script);
 
 // As harness/worker/script.h lays it out.
 const void *script_encode(Script script, Arena *arena, size_t *size);

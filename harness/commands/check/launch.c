@@ -73,9 +73,8 @@ static void add_problem(Inspection *inspection, const char *kind, Position posit
                         const char *message, const char *advice) {
   Arena *arena = inspection->arena;
   LaunchVerdict *verdict = &inspection->verdict;
-  const char *file = !position.file || !strcmp(path_name(position.file), "kernel.cl")
-                         ? "kernel.cl"
-                         : position.file;
+  const char *own = source_saved_name(&inspection->given->source);
+  const char *file = !position.file || !strcmp(path_name(position.file), own) ? own : position.file;
   for (size_t i = 0; i < verdict->problems.count; i++) {
     const LaunchProblem *known = &verdict->problems.items[i];
     if (known->line == position.line && !strcmp(known->kind, kind) && !strcmp(known->file, file))
@@ -152,7 +151,7 @@ static bool make_defined(Inspection *inspection) {
       if (fault_outcome(fault->kind) == OUTCOME_UNDEFINED) {
         add_problem(inspection, fault_name(fault->kind), fault->position, fault->message,
                     repair_advice(fault));
-        wanted |= fault->repair ? 1U << fault->repair : 0;
+        wanted |= repairs_for(fault, &inspection->given->source);
       }
     if (expectation->outcome != OUTCOME_UNDEFINED)
       conclude(inspection,

@@ -3,6 +3,7 @@
 
 #include "oracles/support/base/text.h"
 #include "oracles/support/base/tokenizer.h"
+#include "oracles/support/model/module.h"
 
 static const struct {
   const char *done, *advice;
@@ -49,6 +50,13 @@ const char *repair_advice(const Fault *fault) {
   const char *advice =
       fault->repair ? repair_words[fault->repair].advice : fault_advice[fault->kind];
   return advice ? advice : "";
+}
+
+// The others rewrite OpenCL C.
+Repairs repairs_for(const Fault *fault, const Source *source) {
+  return fault->repair == REPAIR_SAME_BITS || (fault->repair && !source_is_module(source))
+             ? 1U << fault->repair
+             : 0;
 }
 
 const char *repairs_describe(Repairs repairs, Arena *arena) {

@@ -12,3 +12,5 @@ void repairs_apply(Repairs repairs, TestCase *test, Arena *arena);
 const char *repairs_describe(Repairs repairs, Arena *arena);
 // What the kernel's author most likely has to do.
 const char *repair_advice(const Fault *fault);
+// The repair of the fault, if it has one that can be made in this source.
+Repairs repairs_for(const Fault *fault, const Source *source);

@@ -10,8 +10,7 @@ Term program_from_text(Plan *plan, const char *text) {
               NOTHING);
 }
 
-static Term from_module(Plan *plan) {
-  Module module = module_of_source(plan->delivery.source, plan->arena);
+Term program_from_module(Plan *plan, const Source *source) { Module module = module_of_source(source, plan->arena);
   Term words = {TERM_DATA, .number = module.count * sizeof *module.words, .data = module.words};
   plan->module = module.words;
   Term program = CALL(plan, clCreateProgramWithIL, CONTEXT, words, NUMBER(words.number));
@@ -31,7 +30,7 @@ static bool defines(const Plan *plan) {
 // does. Neither string has a terminator.
 Term program_from_source(Plan *plan) {
   if (source_is_module(plan->delivery.source))
-    return from_module(plan);
+    return program_from_module(plan, plan->delivery.source);
   if (!defines(plan))
     return program_from_text(plan, plan->delivery.source->text);
   const char *texts[] = {plan->delivery.source->text,

@@ -6,6 +6,7 @@
 // These give a new program. The first is of the case's source or module, and not yet built.
 Term program_from_source(Plan *plan);
 Term program_from_text(Plan *plan, const char *text);
+Term program_from_module(Plan *plan, const Source *source);
 // Takes the binary out of `program`, releases that unless the detail "keep" is set, and loads it.
 Term program_reload(Plan *plan, Term program);
 // Those that program_from_source() needs.

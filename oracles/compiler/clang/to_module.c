@@ -89,6 +89,8 @@ static bool compile(const Tools *tools, const Source *source, const Profile *pro
 // out, so 1.3 is the second try.
 bool to_module(const Source *source, const Profile *profile, const char *options, bool optimises,
                Arena *arena, Source *module, Error *error) {
+  if (source_is_module(source))
+    return error_set(error, "it is a module already");
   Arena scratch = {0};
   Tools tools;
   Translation bitcode;

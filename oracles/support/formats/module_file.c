@@ -161,7 +161,6 @@ static bool parse_specialization(const Module *module, const char *text, Special
                    scalar_name(scalar), rest);
 }
 
-// A later value for one id replaces an earlier one, as with clSetProgramSpecializationConstant.
 static bool specialize(Module *module, Specialization given, Arena *arena, Error *error) {
   Scalar scalar;
   if (!find_constant_type(module, given.id, &scalar, error))
@@ -169,12 +168,7 @@ static bool specialize(Module *module, Specialization given, Arena *arena, Error
   if (given.size != scalar_size(scalar))
     return error_set(error, "specialization constant %u has %u bytes, not %u", given.id,
                      scalar_size(scalar), given.size);
-  for (size_t i = 0; i < module->specializations.count; i++)
-    if (module->specializations.items[i].id == given.id) {
-      module->specializations.items[i] = given;
-      return true;
-    }
-  LIST_PUSH(arena, module->specializations, given);
+  module_specialize(module, given, arena);
   return true;
 }
 

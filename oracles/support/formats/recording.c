@@ -22,6 +22,8 @@ bool recording_is_in(const char *folder, Arena *arena) {
 
 // Line ends and encodings change as a file is sent on and read, so only visible ASCII counts.
 uint64_t recording_key(const char *source, const char *options, const Case *input) {
+  Source whole = source_of("", source);
+  source = source_is_module(&whole) ? module_essence(&whole) : source;
   uint64_t key = XXH3_64bits_withSeed(options, strlen(options), case_hash(input));
   for (const char *letter = source; *letter; letter++)
     key = *letter > ' ' && *letter <= '~' ? (key + (uint8_t)*letter) * 0x100000001b3 : key;

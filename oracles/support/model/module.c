@@ -13,7 +13,7 @@ bool source_is_module(const Source *source) {
 }
 
 // The end of the text, if it has no words.
-static const char *find_words(const Source *source) {
+const char *module_essence(const Source *source) {
   const char *last = source->text + source->size;
   for (const char *at = source->text; (at = strstr(at, words_mark)); at++)
     last = at;
@@ -23,7 +23,7 @@ static const char *find_words(const Source *source) {
 Module module_of_source(const Source *source, Arena *arena) {
   LIST(uint32_t) words = {0};
   Module module = {0};
-  const char *start = find_words(source);
+  const char *start = module_essence(source);
   char *at = (char *)start + (*start ? strlen(words_mark) : 0), *end;
   for (;; at = end) {
     unsigned long word = strtoul(at + strspn(at, "\n;"), &end, 16);
@@ -65,9 +65,18 @@ char *module_text(const Module *module, const char *disassembly, Arena *arena) {
 }
 
 char *module_assembly(const Source *source, Arena *arena) {
-  const char *words = find_words(source), *constants = strstr(words, specialization_mark);
+  const char *words = module_essence(source), *constants = strstr(words, specialization_mark);
   return arena_printf(arena, "%.*s%s", (int)(words - source->text), source->text,
                       constants ? constants : "");
+}
+
+void module_specialize(Module *module, Specialization given, Arena *arena) {
+  for (size_t i = 0; i < module->specializations.count; i++)
+    if (module->specializations.items[i].id == given.id) {
+      module->specializations.items[i] = given;
+      return;
+    }
+  LIST_PUSH(arena, module->specializations, given);
 }
 
 const uint32_t *module_next(const Module *module, const uint32_t *instruction) {

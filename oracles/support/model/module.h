@@ -29,6 +29,10 @@ Module module_of_source(const Source *source, Arena *arena);
 char *module_text(const Module *module, const char *disassembly, Arena *arena);
 // A module's text without its words: input for spirv-as.
 char *module_assembly(const Source *source, Arena *arena);
+// The rest of its text, which does not depend on the version of the disassembler.
+const char *module_essence(const Source *source);
+// A later value for one id replaces an earlier one, as with clSetProgramSpecializationConstant.
+void module_specialize(Module *module, Specialization given, Arena *arena);
 
 // The instruction after `instruction`, or the first for NULL. NULL after the last whole one.
 const uint32_t *module_next(const Module *module, const uint32_t *instruction);
