@@ -89,17 +89,33 @@ enum { DIVERGES = 1 };
           "if (!get_sub_group_id()) $F$N((global $S *)&" SHARED("out") ", x[i]);", )
 
 // Four work-items share a word, and each of the others has one of its own.
+#define IN_GROUP ", memory_order_relaxed, memory_scope_work_group)"
 #define FLOAT_ATOMIC(function, kind, type, bits)                                                   \
   EVERYWHERE(function, "__opencl_c_ext_fp" bits "_global_atomic_" kind, "g=n", OF(type),           \
              "out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); "                                         \
-             "$F((global atomic_$T *)&out[i & 16 ? i & ~3 : i], " SUMMAND                          \
-             ", memory_order_relaxed, memory_scope_work_group);")
+             "$F((global atomic_$T *)&out[i & 16 ? i & ~3 : i], " SUMMAND IN_GROUP ";")
+#define HALF_ATOMIC(function, text)                                                                \
+  EVERYWHERE(function, "__opencl_c_ext_fp16_global_atomic_load_store", "g=n", OF(HALF),            \
+             "global atomic_half *p = (global atomic_half *)&out[i]; out[i] = " SUMMAND "; " text)
 #define FLOAT_ATOMICS(function, kind)                                                              \
   FLOAT_ATOMIC(function, kind, HALF, "16"), FLOAT_ATOMIC(function, kind, FLOAT, "32"),             \
       FLOAT_ATOMIC(function, kind, DOUBLE, "64")
 
 #define CHECKED(function)                                                                          \
   EVERYWHERE(function, NULL, "g=gg", INTEGERS, "$T r; out[i] = $F(x[i], y[i], &r) ? ~r : r;")
+
+// clang's functions for maths have the C library's names: with an f for float.
+#define CLANG_MATHS(function, overloads, operands)                                                 \
+  EVERYWHERE("__builtin_" function "f", NULL, overloads, OF(FLOAT), "out[i] = $F(" operands ");"), \
+      EVERYWHERE("__builtin_" function, NULL, overloads, OF(DOUBLE), "out[i] = $F(" operands ");")
+#define CLANG_TEST(function)                                                                       \
+  EVERYWHERE("__builtin_" function, NULL, "I=g", OF(FLOAT) | OF(DOUBLE), "out[i] = $F(x[i]) != 0;")
+#define CLANG_BITS(function, for_long, overloads, operands)                                        \
+  EVERYWHERE("__builtin_" function, NULL, overloads, OF(UINT), "out[i] = $F(" operands ");"),      \
+      EVERYWHERE("__builtin_" for_long, NULL, overloads, OF(ULONG), "out[i] = $F(" operands ");")
+#define ALIGNMENT(function)                                                                        \
+  EVERYWHERE("__builtin_" function, NULL, "g=gU", OF(UINT) | OF(ULONG),                            \
+             "out[i] = $F(x[i], 1u << y[i] % 8);")
 
 // clang-format off
 const Builtin statement_table[] = {
@@ -161,9 +177,24 @@ const Builtin statement_table[] = {
   FLOAT_ATOMICS("atomic_fetch_sub_explicit", "add"),
   FLOAT_ATOMICS("atomic_fetch_min_explicit", "min_max"),
   FLOAT_ATOMICS("atomic_fetch_max_explicit", "min_max"),
+  HALF_ATOMIC("atomic_load_explicit", "out[i] = 2 * $F(p" IN_GROUP ";"),
+  HALF_ATOMIC("atomic_store_explicit", "$F(p, ($T)(x[i] % 7)" IN_GROUP ";"),
+  HALF_ATOMIC("atomic_exchange_explicit", "$T old = $F(p, ($T)(x[i] % 7)" IN_GROUP "; out[i] += 8 * old;"),
 
   CHECKED("__builtin_add_overflow"), CHECKED("__builtin_sub_overflow"),
   CHECKED("__builtin_mul_overflow"),
+  CLANG_MATHS("fabs", "g=g", "x[i]"), CLANG_MATHS("floor", "g=g", "x[i]"),
+  CLANG_MATHS("ceil", "g=g", "x[i]"), CLANG_MATHS("trunc", "g=g", "x[i]"),
+  CLANG_MATHS("rint", "g=g", "x[i]"), CLANG_MATHS("round", "g=g", "x[i]"),
+  CLANG_MATHS("sqrt", "g=g", "x[i]"), CLANG_MATHS("copysign", "g=gg", "x[i], y[i]"),
+  CLANG_MATHS("fmin", "g=gg", "x[i], y[i]"), CLANG_MATHS("fmax", "g=gg", "x[i], y[i]"),
+  CLANG_MATHS("fma", "g=ggg", "x[i], y[i], z[i]"),
+  CLANG_TEST("isnan"), CLANG_TEST("isinf"), CLANG_TEST("isfinite"),
+  CLANG_BITS("clz", "clzl", "g=g", "x[i]"), CLANG_BITS("ctz", "ctzl", "g=g", "x[i]"),
+  CLANG_BITS("popcount", "popcountl", "g=g", "x[i]"), CLANG_BITS("bswap32", "bswap64", "g=g", "x[i]"),
+  CLANG_BITS("bitreverse32", "bitreverse64", "g=g", "x[i]"),
+  CLANG_BITS("rotateleft32", "rotateleft64", "g=gg", "x[i], y[i]"),
+  ALIGNMENT("align_up"), ALIGNMENT("align_down"), ALIGNMENT("is_aligned"),
 };
 // clang-format on
 
