@@ -136,6 +136,22 @@ static Contention contend(Machine *machine, size_t lane, Region region, uint64_t
   return found;
 }
 
+// The atomic's own access comes after what it acquires, and before what it releases.
+static void synchronise(Machine *machine, size_t lane, Region region, Value old, uint64_t scope) {
+  const Instruction *instruction = machine->instruction;
+  bool writes = instruction->combine != COMBINE_LOAD, is_store = instruction->flags & FLAG_STORE;
+  bool fails = instruction->combine == COMBINE_COMPARE_EXCHANGE &&
+               old.low != lanes_get(operand_of(machine, 2), lane).low;
+  uint64_t order = machine->handovers
+                       ? lanes_need(machine, operand_of(machine, 4 + fails), lane, "a memory order")
+                       : MEMORY_RELAXED;
+  if (machine->handovers && !is_store)
+    handovers_read(machine, lane, region, order, scope);
+  races_access(machine, lane, region, writes ? SHADOW_ATOMIC_WRITE : SHADOW_ATOMIC_READ, false);
+  if (machine->handovers && writes && !fails)
+    handovers_write(machine, lane, region, is_store, order, scope);
+}
+
 static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sure) {
   const Instruction *instruction = machine->instruction;
   bool writes = instruction->combine != COMBINE_LOAD;
@@ -150,9 +166,9 @@ static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sur
   Value old = addresses_read(machine, lane, region, object_get(object, region.index, size));
   Contention contention = {0};
   if (object->tracked) {
-    contention = contend(machine, lane, region,
-                         lanes_need(machine, operand_of(machine, 3), lane, "a scope"));
-    races_access(machine, lane, region, writes ? SHADOW_ATOMIC_WRITE : SHADOW_ATOMIC_READ, false);
+    uint64_t scope = lanes_need(machine, operand_of(machine, 3), lane, "a scope");
+    contention = contend(machine, lane, region, scope);
+    synchronise(machine, lane, region, old, scope);
   }
   Value new = old;
   if (writes) {

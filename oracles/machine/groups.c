@@ -76,6 +76,8 @@ static void pass_barrier(Machine *machine, size_t first, size_t count) {
     machine->lacks_fence |= ~fences & (FENCE_LOCAL | FENCE_GLOBAL | FENCE_IMAGE);
     fences = FENCE_LOCAL | FENCE_GLOBAL | FENCE_IMAGE;
   }
+  if (machine->handovers)
+    handovers_barrier(machine, first, count, fences, scope);
   for (EpochSpace space = 0; space < EPOCH_COUNT; space++)
     if (fences >> space & 1) {
       races_synchronise(machine, first, count, space, of_sub_group);

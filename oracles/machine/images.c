@@ -286,7 +286,7 @@ void run_image_write(Machine *machine) {
   }
 }
 
-void run_image_fence(Machine *machine) {
+void images_fence(Machine *machine) {
   if (!machine->unfenced_images)
     return;
   EACH_ACTIVE(machine, lane) {

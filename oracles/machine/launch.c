@@ -48,7 +48,8 @@ static void size_batches(Machine *machine) {
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
   size_t groups =
       size_min(group_count, size_min(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
-  machine->max_groups = groups && !machine->study->runs_groups_singly ? groups : 1;
+  machine->max_groups =
+      groups && !machine->study->runs_groups_singly && !machine->plan.turns ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);
 }
 
@@ -116,8 +117,9 @@ static void add_group(Machine *machine, const size_t id[3], bool *reshaped) {
   Group next = {.first = (uint32_t)machine->lane_count, .size = 1};
   for (size_t i = 0; i < 3; i++) {
     size_t size = machine->local_size[i];
-    next.id[i] = id[i];
-    next.extent[i] = size_min(size, machine->input->range.global[i] - id[i] * size);
+    next.id[i] =
+        machine->plan.turns == TURNS_BACKWARDS ? machine->group_counts[i] - 1 - id[i] : id[i];
+    next.extent[i] = size_min(size, machine->input->range.global[i] - next.id[i] * size);
     next.size *= (uint32_t)next.extent[i];
     *reshaped |= next.extent[i] != group->extent[i];
   }
@@ -161,6 +163,7 @@ void launch_run(Machine *machine) {
     machine->spent_before_batch = machine->spent;
     machine->idle_atomics = 0;
     races_begin_batch(machine);
+    handovers_begin_batch(machine);
     restrict_begin_batch(machine);
     schedule_run_batch(machine);
     async_end_batch(machine);

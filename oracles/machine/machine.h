@@ -46,7 +46,7 @@ typedef struct {
 
 // What an earlier attempt at this case has shown of an object.
 typedef struct {
-  bool written, mixes_types, holds_addresses, views_overlap;
+  bool written, mixes_types, holds_addresses, views_overlap, is_handed_over;
   uint32_t *contended; // For each word: the barrier counts, modulo 32, at which atomics contend.
   uint64_t *vague;     // A bit for each byte that is unknown throughout; see places.c.
   Hull last_vague;
@@ -60,12 +60,16 @@ typedef struct {
   size_t sample_size;                // How many work-groups to run, or 0 for all.
   bool runs_groups_singly;           // A whole batch would spend the budget.
   bool contends;                     // Some atomic's result depends on the order of work-items.
+  bool follows_handovers;            // Some object is_handed_over.
   Map counters;                      // See counters.c.
   LIST(const Instruction *) inexact; // Those whose results a witness has had to choose,
   Map inexact_numbers;               // and their numbers, from 1.
 } Study;
 
 typedef enum { LEAN_NONE, LEAN_MIDDLE, LEAN_LOW, LEAN_HIGH } Lean;
+
+// The order in which work-groups run: in batches, or one at a time.
+typedef enum { TURNS_TOGETHER, TURNS_FORWARDS, TURNS_BACKWARDS } Turns;
 
 // What kind of attempt it is. Zeroes are the first.
 typedef struct {
@@ -75,6 +79,7 @@ typedef struct {
   bool lists;           // Undefined operations, and goes on.
   bool has_all_fences;  // At every barrier.
   bool blurs_races;     // A listed race makes its bytes vague.
+  Turns turns;
 } Plan;
 
 typedef struct Reach Reach; // Of restrict pointers.
@@ -117,6 +122,7 @@ typedef struct {
 } Region;
 
 typedef struct AsyncCopy AsyncCopy;
+typedef struct Handovers Handovers;
 
 typedef struct {
   uint32_t *objects, *visits; // For each lane: what the scope watches, and which entry this is.
@@ -196,7 +202,8 @@ typedef struct {
   RestrictScope scopes[RESTRICT_SCOPES];
   uint32_t scope_visits;
   Map restrict_log;
-  Map float_histories; // Of float_atomics.c.
+  Map float_histories;  // Of float_atomics.c.
+  Handovers *handovers; // NULL unless they are followed.
 
   Trace *trace;
   BranchTrace *branches;
@@ -419,6 +426,22 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
 // that may be benign or borne: the caller must then go lane by lane.
 bool races_access_all(Machine *machine, Object *object, const Location *location, bool writes);
 
+// handovers.c
+void handovers_begin_batch(Machine *machine);
+static inline bool handovers_logs(const Machine *machine, const Object *object) {
+  return machine->handovers && object->lesson->is_handed_over;
+}
+// Whether release and acquire order this access after all those of the `other` kind. It may
+// restart.
+bool handovers_order(Machine *machine, size_t lane, Region region, Shadow kind, Shadow other);
+// The rest need Machine.handovers.
+void handovers_log(Machine *machine, size_t lane, Region region, Shadow kind);
+void handovers_read(Machine *machine, size_t lane, Region word, uint64_t order, uint64_t scope);
+void handovers_write(Machine *machine, size_t lane, Region word, bool is_store, uint64_t order,
+                     uint64_t scope);
+void handovers_barrier(Machine *machine, size_t first, size_t count, uint64_t flags,
+                       uint64_t scope);
+
 // restrict.c
 uint64_t restrict_mark_argument(Machine *machine, size_t argument, uint64_t pointer);
 void restrict_begin_batch(Machine *machine);
@@ -436,6 +459,9 @@ uint64_t groups_common_operand(Machine *machine, size_t index, size_t first, siz
 Value float_atomics_update(Machine *machine, Region region, Value old, Value operand,
                            bool contends);
 
+// images.c: what a fence does for them.
+void images_fence(Machine *machine);
+
 // async.c
 void async_end_batch(Machine *machine);
 
@@ -449,4 +475,4 @@ void trace_finish(Machine *machine);
 Handler run_computation, run_builtin, run_work_item, run_load, run_store, run_copy, run_fill,
     run_lifetime, run_restrict_enter, run_restrict_leave, run_atomic, run_barrier, run_collective,
     run_ballot, run_async_copy, run_async_fence, run_async_wait, run_image_read, run_image_write,
-    run_image_fence, run_image_query, run_printf;
+    run_fence, run_image_query, run_printf;

@@ -132,6 +132,7 @@ static bool load_uniform(Machine *machine) {
       return false;
     const Object *object = &machine->objects[pointer_object(pointers->value.low)];
     if (object->space == SPACE_PRIVATE || object->watched || object->owners ||
+        handovers_logs(machine, object) ||
         (object->space == SPACE_LOCAL && machine->slots[first] != machine->slots[last]))
       return false;
   }

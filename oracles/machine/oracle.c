@@ -129,10 +129,28 @@ static const char *circumstances(const Inquiry *inquiry, Plan plan) {
   return plan.lean && study->inexact.count ? ", with one legal choice of the inexact results" : "";
 }
 
+// A hand-over between groups shows only if the giver runs first. So whole groups take turns, in
+// both directions. Returns the plan that has a fault, or zeroes.
+static Plan try_other_turns(Inquiry *inquiry) {
+  if (!inquiry->oracle->kernel->code->hands_over || inquiry->expectation->groups_total < 2)
+    return (Plan){0};
+  for (Turns turns = TURNS_FORWARDS; turns <= TURNS_BACKWARDS; turns++) {
+    Plan plan = {LEAN_MIDDLE, SIZE_MAX, .turns = turns};
+    if (run(inquiry, plan, &inquiry->options) == OUTCOME_UNDEFINED)
+      return plan;
+    if (!inquiry->study.contends)
+      break;
+  }
+  return (Plan){0};
+}
+
 // Returns the plan that gave the verdict.
 static Plan look_into_doubt(Inquiry *inquiry) {
   const Machine *machine = &inquiry->oracle->machine;
   Fault *fault = &inquiry->expectation->fault;
+  Plan in_turns = try_other_turns(inquiry);
+  if (in_turns.lean)
+    return in_turns;
   for (Lean lean = LEAN_MIDDLE; lean <= LEAN_HIGH; lean++) {
     Plan plan = {lean, .leaning_count = SIZE_MAX};
     Outcome outcome = run(inquiry, plan, &inquiry->options);

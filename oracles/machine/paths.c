@@ -236,6 +236,9 @@ static bool needs_trip(Machine *machine, size_t lane, Trips *trips, const Block 
     if (!is_lock_free)
       machine_doubt(machine, !machine->plan.lean, FAULT_UNKNOWN_BRANCH, lane,
                     "is in a loop that it may never leave");
+    // It may have waited for a hand-over, which only a witness can see.
+    if (!is_lock_free && machine->code->hands_over && machine->study->contends)
+      machine->doubtful_faults |= 1ULL << FAULT_RACE;
     trips->widens = true;
     paths->widening++;
   }

@@ -133,7 +133,9 @@ static void report(Machine *machine, size_t lane, Region region, const char *ver
     who = "another work-item of its group";
   machine_flag(machine, FAULT_RACE, lane, "%s byte %zu of `%s`, which %s %s, with %s", verb,
                region_offset(region), object->name, who, verbs[other],
-               relate(machine, object, lane, token) == SHARED_BY_GROUPS
+               handovers_logs(machine, object) ? "no barrier between them, and no release and "
+                                                 "acquire for that memory in a scope that has both"
+               : relate(machine, object, lane, token) == SHARED_BY_GROUPS
                    ? "nothing to order two groups"
                    : "no barrier for that memory between them");
 }
@@ -165,16 +167,20 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
     for (unsigned kinds = conflicting[kind] & object->shadows_made; kinds; kinds &= kinds - 1) {
       Shadow other = (Shadow)__builtin_ctz(kinds);
       uint32_t token = object->shadows[other][i];
-      if (!relate(machine, object, lane, token))
+      bool is_copy = token >= ~machine->lane_mask || other == SHADOW_COPY_READ;
+      Region granule = {object, i << object->granule, (size_t)1 << object->granule};
+      if (!relate(machine, object, lane, token) ||
+          (!is_copy && handovers_order(machine, lane, granule, kind, other)))
         continue;
-      if (!same_bits || other != SHADOW_WRITE || token >= ~machine->lane_mask)
-        races_fault(machine, lane, (Region){object, i << object->granule, 1}, verbs[kind], other,
-                    token);
+      if (!same_bits || other != SHADOW_WRITE || is_copy)
+        races_fault(machine, lane, granule, verbs[kind], other, token);
       else
         machine->expectation->caveats |= CAVEAT_BENIGN_RACE;
     }
     own[i] = machine->tokens[object->epoch_space][lane] | relate(machine, object, lane, own[i]);
   }
+  if (handovers_logs(machine, object))
+    handovers_log(machine, lane, region, kind);
 }
 
 static bool sweep_contiguous(Machine *machine, Object *object, const Location *location,
@@ -220,7 +226,7 @@ bool races_access_all(Machine *machine, Object *object, const Location *location
   Shadow kind = writes ? SHADOW_WRITE : SHADOW_READ;
   races_shadow(machine, object, kind, location->bits | location->width);
   size_t lane = machine->active.first;
-  if (object->shadows_made < 1U << SHADOW_ATOMIC_WRITE) {
+  if (object->shadows_made < 1U << SHADOW_ATOMIC_WRITE && !handovers_logs(machine, object)) {
     if (!location->scattered && location->width == 1U << object->granule &&
         !machine->code->orders_sub_groups && sweep_contiguous(machine, object, location, writes))
       return true;

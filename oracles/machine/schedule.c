@@ -87,6 +87,7 @@ static Handler *const handlers[OPCODE_COUNT] = {
     [OP_RESTRICT_ENTER] = run_restrict_enter,
     [OP_RESTRICT_LEAVE] = run_restrict_leave,
     [OP_ATOMIC] = run_atomic,
+    [OP_FENCE] = run_fence,
     [OP_BARRIER] = run_barrier,
     [OP_COLLECTIVE] = run_collective,
     [OP_BALLOT] = run_ballot,
@@ -96,7 +97,7 @@ static Handler *const handlers[OPCODE_COUNT] = {
     [OP_PRINTF] = run_printf,
     [OP_IMAGE_READ] = run_image_read,
     [OP_IMAGE_WRITE] = run_image_write,
-    [OP_IMAGE_FENCE] = run_image_fence,
+
     [OP_IMAGE_QUERY] = run_image_query,
 };
 

@@ -23,6 +23,16 @@ arg_in: 0 buffer int[1] repeat 0
 # message: outside its memory scope
 
 [test]
+name: a release and an acquire may have different scopes
+kernel_name: two_scopes
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+# caveats: some-executions
+
+[test]
 name: a saturated NaN is 0, with no caveat
 kernel_name: saturate
 arg_out: 0 buffer int[1] 0
@@ -77,4 +87,14 @@ kernel void empty_local(global int *out, local int *spare, int n) {
 
 kernel void promoted(global uint *out) {
   *out = sub_group_rotate(bit_reverse(1u), 1) + dot_4x8packed_uu_uint(0x0102u, 0x0403u);
+}
+
+kernel void two_scopes(global int *data, global atomic_int *flags, global int *out) {
+  if (get_global_id(0) == 0) {
+    *data = 1;
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
+    atomic_store_explicit(flags, 1, memory_order_relaxed, memory_scope_work_group);
+  } else if (atomic_load_explicit(flags, memory_order_acquire, memory_scope_work_group)) {
+    out[get_global_id(0)] = *data;
+  }
 }

@@ -83,7 +83,9 @@ enum { ANY = -1 };
   X(RESTRICT_ENTER, EFFECT, ANY,                                                                   \
     1) /* a, marked for scope `immediate`; then the other pointers. */                             \
   X(RESTRICT_LEAVE, EFFECT, 0, 0)                                                                  \
-  X(ATOMIC, EFFECT, 4, 1)       /* Address, operand, comparand, scope. Gives the old value. */     \
+  /* Address, operand, comparand, scope, order, order on failure. Gives the old value. */          \
+  X(ATOMIC, EFFECT, 6, 1)                                                                          \
+  X(FENCE, EFFECT, 3, 0)        /* Flags, order and scope. */                                      \
   X(BARRIER, EFFECT, 2, 0)      /* Flags and scope. */                                             \
   X(COLLECTIVE, EFFECT, ANY, 1) /* The arguments of the Collective `immediate`. */                 \
   X(BALLOT, EFFECT, ANY, ANY)   /* The Ballot `immediate`. */                                      \
@@ -93,7 +95,6 @@ enum { ANY = -1 };
   X(PRINTF, EFFECT, ANY, 0)      /* The format, then the first component of each argument. */      \
   X(IMAGE_READ, EFFECT, ANY, 4)  /* Image, sampler, coordinates. */                                \
   X(IMAGE_WRITE, EFFECT, ANY, 0) /* Image, four colours, coordinates. */                           \
-  X(IMAGE_FENCE, EFFECT, 1, 0)                                                                     \
   X(IMAGE_QUERY, EFFECT, 1, 1)
 
 // The operands of OP_ASYNC_COPY. Lengths and pitches count elements.
@@ -333,6 +334,7 @@ enum {
   FLAG_SIGNED_B = 2048,
   FLAG_NON_UNIFORM = 4096, // A collective that need not be met by all of the sub-group.
   FLAG_WAY_OUT = 8192,     // Such a one on the way to a `break` or `return` in a loop.
+  FLAG_STORE = 16384,      // An exchange that does not read.
 };
 
 // The type of an argument of printf, after the default promotions.
@@ -415,6 +417,7 @@ struct Code {
   uint32_t comparison_count;
   bool loads_pointers, uses_atomic_results;
   bool orders_sub_groups; // By a barrier, or by an atomic's scope.
+  bool hands_over;        // It has an atomic load, or something that may release or acquire.
 };
 
 static inline size_t block_target_count(const Block *block) {

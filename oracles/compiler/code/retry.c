@@ -107,7 +107,7 @@ static bool is_swap(const Code *code, const Instruction *instruction) {
 
 // Knows copies, and the operations by which a test's result reaches a branch.
 static Symbol evaluate(Proof *proof, const Path *path, const Instruction *instruction) {
-  Symbol in[4] = {0}, made = derived(instruction->op, constant((uint64_t)instruction->immediate));
+  Symbol in[6] = {0}, made = derived(instruction->op, constant((uint64_t)instruction->immediate));
   if (instruction->operand_count > COUNT_OF(in) || instruction->result_count > 1)
     return fresh(proof);
   for (size_t i = 0; i < instruction->operand_count; i++)
@@ -203,7 +203,7 @@ static bool may_repeat(const Code *code, const Instruction *instruction) {
   case OP_LOAD:
   case OP_LIFETIME_START:
   case OP_LIFETIME_END:
-  case OP_IMAGE_FENCE: return true;
+  case OP_FENCE: return true;
   case OP_STORE: return stores_privately(code, instruction);
   case OP_ATOMIC: return is_swap(code, instruction) || only_reads(code, instruction);
   default: return opcode_traits[instruction->op].class != EFFECT;

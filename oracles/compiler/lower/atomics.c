@@ -1,6 +1,4 @@
-// The atomic functions of OpenCL C 1.1, of its extensions (atom_) and of 2.0. Memory orders are
-// checked and then dropped: a case whose result depends on the order of atomics is undecided
-// anyway.
+// The atomic functions of OpenCL C 1.1, of its extensions (atom_) and of 2.0.
 #include "oracles/compiler/lower/lowering.h"
 
 typedef enum { OPERAND_GIVEN, OPERAND_ZERO, OPERAND_ONE } Operand;
@@ -35,7 +33,18 @@ static bool is_legacy(const Call *call) {
   return !strstr(LLVMGetValueName2(call->callee, &length), "_Atomic");
 }
 
-// The scope is the argument at `scope_index`, if the call has so many.
+static Register order_at(Lowering *lowering, const Call *call, size_t index) {
+  Register order = index < call->count
+                       ? lower_named_number(lowering, call_argument(call, index))
+                       : builder_constant(&lowering->builder, 32,
+                                          is_legacy(call) ? MEMORY_RELAXED : MEMORY_SEQUENTIAL);
+  uint64_t number;
+  if (!builder_is_constant(&lowering->builder, order, &number) || number != MEMORY_RELAXED)
+    lower_note_handover(lowering);
+  return order;
+}
+
+// The scope is the argument at `scope_index`, if the call has so many. The orders precede it.
 static Register emit_atomic(Lowering *lowering, const Call *call, Combine combine, Register operand,
                             Register comparand, size_t scope_index, uint16_t flags) {
   Builder *builder = &lowering->builder;
@@ -62,7 +71,13 @@ static Register emit_atomic(Lowering *lowering, const Call *call, Combine combin
   if (scalar_is_float(scalar))
     operand = lower_float_copy(lowering, one_part(operand)).at[0];
   comparand = builder_resize(builder, comparand, bits);
-  Instruction *atomic = EMIT(builder, OP_ATOMIC, call_argument(call, 0), operand, comparand, scope);
+  Register order =
+      order_at(lowering, call, scope_index - 1 - (combine == COMBINE_COMPARE_EXCHANGE));
+  Register on_failure = order_at(lowering, call, scope_index - 1);
+  if (combine == COMBINE_LOAD)
+    lower_note_handover(lowering);
+  Instruction *atomic = EMIT(builder, OP_ATOMIC, call_argument(call, 0), operand, comparand, scope,
+                             order, on_failure);
   atomic->flags |= flags;
   atomic->combine = combine;
   atomic->scalar = scalar;
@@ -103,10 +118,10 @@ static bool lower_listed(Lowering *lowering, const Call *call, const char *name,
     Register operand = kind == OPERAND_GIVEN ? call_argument(call, 1)
                                              : builder_constant(builder, 32, kind == OPERAND_ONE);
     size_t order = kind == OPERAND_GIVEN ? 2 : 1;
-    check_atomic_arguments(lowering, call, operations[i].combine,
-                           !strcmp(name, "store") || !strcmp(name, "flag_clear"), order);
-    Register old =
-        emit_atomic(lowering, call, operations[i].combine, operand, operand, order + 1, 0);
+    bool is_store = !strcmp(name, "store") || !strcmp(name, "flag_clear");
+    check_atomic_arguments(lowering, call, operations[i].combine, is_store, order);
+    Register old = emit_atomic(lowering, call, operations[i].combine, operand, operand, order + 1,
+                               is_store ? FLAG_STORE : 0);
     if (after_prefix(name, "flag_test"))
       old = builder_compare(builder, OP_EQUAL, old, builder_constant(builder, 32, 0), true);
     *result = one_part(old);

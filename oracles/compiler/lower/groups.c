@@ -46,6 +46,12 @@ bool lower_work_item(Lowering *lowering, const Call *call, Parts *result) {
   return true;
 }
 
+// Which scopes are inclusive depends on the device's version.
+void lower_note_handover(Lowering *lowering) {
+  lowering->code->hands_over = true;
+  lower_note_version(lowering);
+}
+
 static void lower_barrier(Lowering *lowering, const Call *call, unsigned flags) {
   check_barrier_arguments(lowering, call, flags & FLAG_SUB_GROUP);
   Register fences = lower_named_number(lowering, call_argument(call, 0));
@@ -53,16 +59,33 @@ static void lower_barrier(Lowering *lowering, const Call *call, unsigned flags) 
                                    : builder_constant(&lowering->builder, 32, SCOPE_WORK_GROUP);
   EMIT(&lowering->builder, OP_BARRIER, fences, scope)->flags = (uint16_t)flags;
   lowering->signature->uses_barriers = true;
+  uint64_t number;
+  if (!builder_is_constant(&lowering->builder, scope, &number) || number == SCOPE_DEVICE ||
+      number == SCOPE_ALL_DEVICES)
+    lower_note_handover(lowering);
   lowering->code->orders_sub_groups |= flags != 0;
+}
+
+// OpenCL C, "Legacy Explicit Memory Fence Functions": those have the scope of a work-group.
+static void lower_fence(Lowering *lowering, const Call *call) {
+  Builder *builder = &lowering->builder;
+  check_fence_arguments(lowering, call);
+  unsigned legacy_order = after_prefix(call->name, "read_")    ? MEMORY_ACQUIRE
+                          : after_prefix(call->name, "write_") ? MEMORY_RELEASE
+                                                               : MEMORY_ACQUIRE_RELEASE;
+  Register operands[] = {0, builder_constant(builder, 32, legacy_order),
+                         builder_constant(builder, 32, SCOPE_WORK_GROUP)};
+  for (size_t i = 0; i < call->count && i < COUNT_OF(operands); i++)
+    operands[i] = lower_named_number(lowering, call_argument(call, i));
+  EMIT(builder, OP_FENCE, operands[0], operands[1], operands[2]);
+  lower_note_handover(lowering);
 }
 
 bool lower_synchronisation(Lowering *lowering, const Call *call, Parts *result) {
   result->count = 0;
-  // With no atomics to pair with, a fence orders nothing between work-items.
+
   if (strstr(call->name, "mem_fence") || !strcmp(call->name, "atomic_work_item_fence")) {
-    check_fence_arguments(lowering, call);
-    Register fences = lower_named_number(lowering, call_argument(call, 0));
-    EMIT(&lowering->builder, OP_IMAGE_FENCE, fences);
+    lower_fence(lowering, call);
     return true;
   }
   bool of_sub_group = !strcmp(call->name, "sub_group_barrier");

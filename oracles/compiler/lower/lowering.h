@@ -160,6 +160,7 @@ void check_fence_arguments(Lowering *lowering, const Call *call);
 
 // groups.c: a query that takes no dimension, in 32 bits.
 Register lower_query(Lowering *lowering, Query query);
+void lower_note_handover(Lowering *lowering);
 
 // overflow.c. `name` is an intrinsic's, such as "sadd". Both return false for what is not theirs.
 bool lower_overflow(Lowering *lowering, const Call *call, const char *name, Parts *result);
