@@ -13,6 +13,7 @@ target_link_libraries(oracles PUBLIC model PkgConfig::MPFR PRIVATE ${llvm_librar
 embed_files(oracles self_test_files ${CMAKE_CURRENT_SOURCE_DIR}/machine self_test.cl)
 embed_files(oracles declaration_files ${CMAKE_CURRENT_SOURCE_DIR}/compiler/clang async_copies.cl
             intel_subgroups.cl)
+embed_files(oracles printout_files ${CMAKE_CURRENT_SOURCE_DIR}/support/model printout.inc)
 set_source_files_properties(compiler/clang/clang.c machine/self_test.c PROPERTIES
                             COMPILE_DEFINITIONS CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 

@@ -31,7 +31,8 @@ static void print_target(const Target *target, Arena *arena) {
   printf("%s\n  %s, driver %s\n  %s\n", about->id, about->platform, about->driver, about->device);
   if (target->host)
     printf("  on %s\n", about->machine);
-  printf("  OpenCL C up to %u.%u", profile->max_c_version / 100, profile->max_c_version / 10 % 10);
+  unsigned latest = profile->c_versions & C_VERSION_BIT(310) ? 310 : profile->max_c_version;
+ printf("  OpenCL C up to %u.%u", latest / 100, latest / 10 % 10);
   static const struct {
     const char *extension, *label;
   } features[] = {

@@ -68,6 +68,8 @@ typedef struct {
 
   const Actual *actuals; // One for each argument, if the launch ran to its end. Otherwise NULL.
   uint64_t hash;         // Of all the actuals' hashes.
+  // What a lone launch of a kernel with printf wrote to standard output; otherwise NULL.
+  const char *printed;
   // For a wrong result or a stray write: the first argument that is wrong, and how.
   size_t argument, mismatch_count;
   const Mismatch *mismatches;

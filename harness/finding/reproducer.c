@@ -2,6 +2,7 @@
 // becomes a function of straight-line calls, which for a route are its script. Users' text goes
 // only into string literals.
 #include "harness/finding/documents.h"
+#include "harness/judge/printed.h"
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/text.h"
@@ -405,6 +406,21 @@ static const char *specializations(const Module *module, Arena *arena) {
   return calls;
 }
 
+extern const EmbeddedFile printout_files[];
+
+// The patterns as an initialiser that ends with NULL; or "" if the finding is not about them.
+static const char *printed_patterns(const Finding *finding, const Expectation *expectation,
+                                    Arena *arena) {
+  if (finding->kind != FAILURE_WRONG_RESULT || finding->mismatch_count ||
+      !printed_is_checked(expectation, &finding->test.itinerary))
+    return "";
+  Strings lines = {0};
+  for (size_t i = 0; i < expectation->printout.count; i++)
+    LIST_PUSH(arena, lines, text_c_literal(expectation->printout.patterns[i], "    ", arena));
+  LIST_PUSH(arena, lines, "    NULL");
+  return text_join(lines, ",\n", arena);
+}
+
 bool reproducer_write(const char *folder, const Finding *finding, const Signature *signature,
                       const Expectation *expectation, Error *error) {
   FailureKind kind = finding->kind;
@@ -422,12 +438,18 @@ bool reproducer_write(const char *folder, const Finding *finding, const Signatur
   const Source *source = translation ? translation : &finding->test.source;
   bool is_module = source_is_module(source);
   Module module = is_module ? module_of_source(source, arena) : (Module){0};
+  const char *patterns = printed_patterns(finding, expectation, arena);
+  if (*patterns)
+    calls = arena_printf(arena, "%.*s  test_text();\n",
+                         (int)(strlen(calls) - strlen("  test();\n")), calls);
   const Blank blanks[] = {
       {"kind", failure_kind_name(kind)},
       {"file", text_c_literal(finding->file ? path_name(finding->file) : NULL, NULL, arena)},
       {"source", is_module ? "" : text_c_literal(source->text, "    ", arena)},
       {"module", is_module ? module_words(&module, arena) : ""},
       {"module_folder", translation ? FINDING_TRANSLATION "/" : ""},
+      {"patterns", patterns},
+      {"pattern_rules", strstr(printout_files->text, "// Each work-item")},
       {"specializations", specializations(&module, arena)},
       {"options", itinerary->legs[PART_PROGRAM].route && !strstr(statements, " options,")
                       ? ""

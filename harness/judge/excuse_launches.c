@@ -45,15 +45,7 @@ static const char *name_is_taken(Inquiry *inquiry) {
 }
 
 static const char *machine_is_unable(Inquiry *inquiry) {
-  static const Parameter parameter = {.name = "clverdict_p", .kind = ARGUMENT_GLOBAL};
-  static const Signature signature = {"clverdict_probe", &parameter, .parameter_count = 1};
-  Source source = source_of("probe.cl", features_probe("", "*clverdict_p = 1;", inquiry->arena));
-  uint8_t bytes[sizeof(int32_t)] = {0};
-  Argument buffer = {ARGUMENT_GLOBAL, .bytes = bytes, .size = sizeof bytes};
-  Case input = {signature.name, {1, {1, 1, 1}, {1, 1, 1}, {0}}, &buffer, 1};
-  Observation seen;
-  runner_launch(inquiry->runner, &(Workload){&source, "", .signature = &signature},
-                &(Launch){.input = &input}, 1, (RunMode){.plain = true}, inquiry->arena, &seen);
+  Observation seen = features_run_probe(inquiry->runner, "*clverdict_p = 1;", inquiry->arena);
   return seen.result == OBSERVED_PASS ? excuse_memory_limit()
                                       : "the driver cannot run even a kernel of one store";
 }

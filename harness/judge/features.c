@@ -49,6 +49,20 @@ const char *features_probe(const char *declarations, const char *body, Arena *ar
                       declarations, body);
 }
 
+Observation features_run_probe(Runner *runner, const char *body, Arena *arena) {
+  static const Parameter parameter = {.name = "clverdict_p", .kind = ARGUMENT_GLOBAL};
+  Signature signature = {"clverdict_probe", &parameter, .parameter_count = 1,
+                         .uses_printf = strstr(body, "printf")};
+  Source source = source_of("probe.cl", features_probe("", body, arena));
+  uint8_t bytes[sizeof(int32_t)] = {0};
+  Argument buffer = {ARGUMENT_GLOBAL, .bytes = bytes, .size = sizeof bytes};
+  Case input = {signature.name, {1, {1, 1, 1}, {1, 1, 1}, {0}}, &buffer, 1};
+  Observation seen;
+  runner_launch(runner, &(Workload){&source, "", .signature = &signature},
+                &(Launch){.input = &input}, 1, (RunMode){.plain = true}, arena, &seen);
+  return seen;
+}
+
 static const char *spell_out(const char *probe, const char *name, Arena *arena) {
   Text text;
   FILE *out = text_begin(&text);

@@ -19,3 +19,5 @@ Features features_used(const Workload *workload, const Profile *profile, Arena *
 
 // A kernel around `body`, after `declarations`. No -D option is likely to change its names.
 const char *features_probe(const char *declarations, const char *body, Arena *arena);
+// Runs such a kernel, with no declarations, on one work-item.
+Observation features_run_probe(Runner *runner, const char *body, Arena *arena);

@@ -1,5 +1,6 @@
 // Weighs a failure. To learn what it rests on, the oracle runs again without its doubtful rules.
 #include "harness/judge/gravity.h"
+#include "harness/judge/printed.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,6 +16,8 @@ static bool stays_wrong(const PreparedTest *test, const Observation *failure, un
   Oracle *oracle = oracle_create(test->kernel);
   const Expectation *lenient = oracle_run(oracle, prepared_input(test), &options, &arena, NULL);
   bool is_wrong = lenient->outcome == OUTCOME_DEFINED && failure->kind != FAILURE_WRONG_RESULT;
+  if (printed_is_blamed(failure))
+    is_wrong = lenient->printout.is_known && !printout_allows(&lenient->printout, failure->printed);
   for (size_t i = 0; lenient->outcome == OUTCOME_DEFINED && !is_wrong && i < lenient->output_count;
        i++) {
     const uint8_t *actual = failure->actuals[lenient->outputs[i].argument].bytes;
@@ -27,7 +30,8 @@ static bool stays_wrong(const PreparedTest *test, const Observation *failure, un
 
 Ground gravity_ground(const PreparedTest *test, const Observation *failure) {
   // What a script finds by itself rests on no value of the kernel's.
-  bool is_scripts = failure->kind == FAILURE_WRONG_RESULT && !failure->mismatch_count;
+  bool is_scripts = failure->kind == FAILURE_WRONG_RESULT && !failure->mismatch_count &&
+                    !printed_is_blamed(failure);
   unsigned caveats = test->kernel && !failure_is_about_build(failure->kind) && !is_scripts
                          ? prepared_expectation(test)->caveats
                          : 0;

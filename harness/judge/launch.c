@@ -2,6 +2,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/judge/printed.h"
 #include "harness/judge/translated.h"
 #include "harness/routes/views.h"
 
@@ -105,6 +106,8 @@ void judge_launch(Runner *runner, const Workload *workload, const Launch *launch
     return;
   }
   runner_launch(runner, workload, launches, count, mode, arena, observations);
+  for (size_t i = 0; i < count; i++)
+    printed_judge(runner, &launches[i], &observations[i], arena);
   excuse_launches(runner, workload, launches, count, arena, observations);
 }
 

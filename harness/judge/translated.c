@@ -3,6 +3,7 @@
 #include "harness/judge/translated.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/judge/printed.h"
 
 bool launch_is_translated(const Launch *launch) {
   return launch->itinerary && !launch->module &&
@@ -47,6 +48,8 @@ static const Output *output_of(const Expectation *expectation, size_t argument) 
 // Whether some wrong value is one that the module rules out too, while it allows a right one.
 static bool module_agrees(const Expectation *module, const Expectation *source,
                           const Observation *wrong) {
+  if (printed_is_blamed(wrong))
+    return module->printout.is_known && !printout_allows(&module->printout, wrong->printed);
   const Output *output = output_of(module, wrong->argument),
                *original = output_of(source, wrong->argument);
   for (size_t i = 0; output && original && i < wrong->mismatch_count && i < FAILURE_MISMATCHES;

@@ -51,9 +51,9 @@ struct Plan {
   Strings types;              // Of each variable.
   size_t chain;               // That of the calls that are added now.
   Ordering ordering;
-  unsigned fillers;   // How many have been given out.
-  Term program;       // What a route of the program leaves.
-  const void *module; // The words of a SPIR-V module, which repro.c has by name; or NULL.
+  unsigned fillers;          // How many have been given out.
+  Term program;              // What a route of the program leaves.
+  const void *module;        // The words of a SPIR-V module, which repro.c has by name; or NULL.
   const Source *translation; // The module that the route `spirv` made of the source; or NULL.
 };
 

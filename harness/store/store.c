@@ -34,6 +34,7 @@ void record_add_case(KernelRecord *record, const Expectation *expectation) {
   record->compared++;
   for (size_t i = 0; i < SHARPNESS_COUNT; i++)
     record->elements[i] += expectation->elements[i];
+  record->elements[SHARPNESS_EXACT] += expectation->printout.calls;
   if (record->elements[SHARPNESS_EXACT] || record->elements[SHARPNESS_BOUNDED]) {
     record->status = KERNEL_CHECKED;
     record->reason = NULL;

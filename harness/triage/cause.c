@@ -3,6 +3,7 @@
 #include "harness/triage/cause.h"
 
 #include "harness/execute/log.h"
+#include "harness/judge/printed.h"
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/text.h"
 
@@ -77,6 +78,8 @@ static const char *cause_of_wrong_result(const Suspect *suspect, const Observati
     return suspect->cause;
   if (suspect->is_throwaway || is_of_runtime(suspect))
     return program_name(suspect, arena);
+  if (printed_is_blamed(failure))
+    return arena_printf(arena, "the text of printf in %s", program_name(suspect, arena));
   if (!store.file)
     return arena_printf(arena, "a store to argument %zu that is not in %s", failure->argument,
                         program_name(suspect, arena));

@@ -152,6 +152,7 @@ static _Noreturn void serve(unsigned device_index) {
       server.mailbox = map_memory(server.memory_size);
     }
     answer(&server);
+    fflush(stdout);
   }
   _exit(EXIT_SUCCESS);
 }

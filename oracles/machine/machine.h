@@ -123,6 +123,7 @@ typedef struct {
 
 typedef struct AsyncCopy AsyncCopy;
 typedef struct Handovers Handovers;
+typedef struct Printer Printer;
 
 typedef struct {
   uint32_t *objects, *visits; // For each lane: what the scope watches, and which entry this is.
@@ -204,6 +205,7 @@ typedef struct {
   Map restrict_log;
   Map float_histories;  // Of float_atomics.c.
   Handovers *handovers; // NULL unless they are followed.
+  Printer *printer;     // Made by the first printf.
 
   Trace *trace;
   BranchTrace *branches;
@@ -465,8 +467,9 @@ void images_fence(Machine *machine);
 // async.c
 void async_end_batch(Machine *machine);
 
-// outputs.c and trace.c
+// outputs.c, printf.c and trace.c
 void outputs_collect(Machine *machine);
+void printf_collect(Machine *machine);
 void trace_begin(Machine *machine);
 void trace_comparison(Machine *machine);
 void trace_branch(Machine *machine, const Lanes *condition, size_t taken);

@@ -181,4 +181,5 @@ void outputs_collect(Machine *machine) {
   }
   machine->expectation->outputs = outputs;
   machine->expectation->output_count = count;
+  printf_collect(machine);
 }

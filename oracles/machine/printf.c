@@ -1,7 +1,9 @@
-// Checks a call of printf against OpenCL C's "printf format string". Nothing is printed. clang
+// Checks a call of printf against OpenCL C's "printf format string", and notes its text. clang
 // warns of some of the same mistakes, but by C99's rules, and only in a format that stands in the
 // call.
 #include "oracles/machine/machine.h"
+#include "oracles/semantics/numeric/printing.h"
+#include "oracles/support/base/text.h"
 
 #include <stdlib.h>
 
@@ -11,6 +13,8 @@ typedef struct {
   size_t width; // Of the vector; 1 for a scalar.
   char length[3];
   char conversion;
+  const char *head_end; // After the precision.
+  bool is_huge;         // In its width or its precision.
 } Conversion;
 
 static bool is_among(char letter, const char *letters) {
@@ -19,15 +23,20 @@ static bool is_among(char letter, const char *letters) {
 
 // Reads what follows a '%', and returns the place of its last letter.
 static const char *parse(const char *text, Conversion *conversion) {
+  enum { MOST_DIGITS = 3 };
   static const char digits[] = "0123456789";
   *conversion = (Conversion){.width = 1};
   for (; is_among(*text, "-+ #0"); text++) {
     conversion->is_alternative |= *text == '#';
     conversion->pads_zeros |= *text == '0';
   }
+  conversion->is_huge = strspn(text, digits) > MOST_DIGITS;
   text += strspn(text, digits);
-  if ((conversion->has_precision = *text == '.'))
-    text += 1 + strspn(text + 1, digits);
+  if ((conversion->has_precision = *text == '.')) {
+    conversion->is_huge |= strspn(++text, digits) > MOST_DIGITS;
+    text += strspn(text, digits);
+  }
+  conversion->head_end = text;
   if ((conversion->is_vector = *text == 'v')) {
     conversion->width = strtoul(++text, NULL, 10);
     text += strspn(text, digits);
@@ -87,14 +96,69 @@ static const char *constant_text(Machine *machine, size_t lane, size_t operand, 
   return (const char *)info->low + offset;
 }
 
-static void check_lane(Machine *machine, size_t lane) {
+// For each work-item, the patterns of its calls.
+struct Printer {
+  Map numbers; // From that of a work-item to 1 + its place in `items`.
+  LIST(Strings) items;
+  size_t calls, bytes;
+  bool has_given_up;
+};
+
+static void write_out(Machine *machine, size_t lane, const char *pattern) {
+  Printer *printer = machine->printer;
+  MapValue *place = map_at(&printer->numbers, work_item_number(machine, lane), machine->scratch);
+  if (!place->number) {
+    LIST_PUSH(machine->scratch, printer->items, {0});
+    place->number = printer->items.count;
+  }
+  LIST_PUSH(machine->scratch, printer->items.items[place->number - 1], pattern);
+  printer->has_given_up |= (printer->bytes += strlen(pattern)) > PRINTOUT_MOST_BYTES;
+}
+
+static void write_plain(Machine *machine, size_t lane, const char *text, size_t length) {
+  if (!machine->printer->has_given_up && length)
+    write_out(machine, lane,
+              printing_string("%", arena_string(machine->scratch, text, length), machine->scratch));
+}
+
+static void write_converted(Machine *machine, size_t lane, const char *start,
+                            const Conversion *conversion, size_t operand) {
+  Arena *arena = machine->scratch;
+  if ((machine->printer->has_given_up |= conversion->is_huge))
+    return;
+  const char *head = arena_string(arena, start, (size_t)(conversion->head_end - start));
+  Printed given = machine->instruction->printed[operand];
+  char letter = conversion->conversion;
+  unsigned bits = !strcmp(conversion->length, "hh")  ? 8
+                  : !strcmp(conversion->length, "h") ? 16
+                                                     : given.bits;
+  for (size_t i = 0; i < given.width; i++) {
+    Value value = lanes_get(operand_of(machine, operand + i), lane);
+    write_plain(machine, lane, ",", i > 0);
+    write_out(
+        machine, lane,
+        letter == 'p'   ? PATTERN_ANYTHING
+        : letter == 's' ? printing_string(head, constant_text(machine, lane, operand, true), arena)
+        : given.kind == PRINTED_FLOAT
+            ? printing_float(head, letter, value, scalar_with_bits(given.bits, true, false), arena)
+            : printing_integer(head, letter, value, bits, arena));
+  }
+}
+
+static void run_lane(Machine *machine, size_t lane) {
   const Instruction *instruction = machine->instruction;
+  Printer *printer = machine->printer;
   const char *text = constant_text(machine, lane, 0, false);
   if (!text)
     machine_fault(machine, FAULT_PRINTF, lane, "passes a format that is no string of the program");
   machine_charge(machine, COST_INTEGER + strlen(text));
-  for (size_t operand = 1; (text = strchr(text, '%')); text++) {
-    const char *start = text++;
+  printer->has_given_up |= ++printer->calls > PRINTOUT_MOST_CALLS || paths_is_unsure(machine, lane);
+  for (size_t operand = 1;; text++) {
+    const char *start = text + strcspn(text, "%");
+    write_plain(machine, lane, text, (size_t)(start - text) + (*start && start[1] == '%'));
+    if (!*start)
+      return;
+    text = start + 1;
     if (*text == '%')
       continue;
     Conversion conversion;
@@ -107,18 +171,34 @@ static void check_lane(Machine *machine, size_t lane) {
     if (flaw)
       machine_fault(machine, FAULT_PRINTF, lane, "prints with `%.*s`, which %s",
                     (int)(text - start) + (*text > ' '), start, flaw);
-    operand++;
+    write_converted(machine, lane, start, &conversion, operand);
+    operand += conversion.width;
   }
 }
 
 void run_printf(Machine *machine) {
+  if (!machine->printer) {
+    machine->printer = machine_allocate(machine, sizeof(Printer));
+    machine->printer->has_given_up = machine->plan.lean || machine->plan.lists;
+  }
   bool is_uniform = true;
   for (size_t i = 0; i < machine->instruction->operand_count; i++)
     is_uniform &=
         machine->instruction->printed[i].kind != PRINTED_POINTER || operand_of(machine, i)->uniform;
   EACH_ACTIVE(machine, lane) {
-    check_lane(machine, lane);
-    if (is_uniform)
+    run_lane(machine, lane);
+    if (is_uniform && machine->printer->has_given_up)
       return;
   }
+}
+
+void printf_collect(Machine *machine) {
+  const Printer *printer = machine->printer ? machine->printer : &(Printer){0};
+  if (!machine->code->has_printf_buffer || printer->has_given_up ||
+      machine->expectation->caveats & (CAVEAT_SOME_EXECUTIONS | CAVEAT_SOME_GROUPS))
+    return;
+  const char **patterns = ARENA_ARRAY(machine->results, const char *, printer->items.count);
+  for (size_t i = 0; i < printer->items.count; i++)
+    patterns[i] = text_join(printer->items.items[i], "", machine->results);
+  machine->expectation->printout = (Printout){true, printer->calls, patterns, printer->items.count};
 }

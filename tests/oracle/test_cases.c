@@ -123,6 +123,20 @@ static bool check_list(Check *check, char *cursor) {
   return (holds && !cursor) || error_set(&check->error, "the faults are%s", found);
 }
 
+static bool check_printed(Check *check, char *text, bool should_allow) {
+  const Printout *printout = &check->expectation->printout;
+  if (!strcmp(text, "anything"))
+    return !printout->is_known || error_set(&check->error, "its text is checked");
+  for (char *bar = text; (bar = strchr(bar, '|'));)
+    *bar = '\n';
+  if (!printout->is_known)
+    return error_set(&check->error, "its text is not checked");
+  return printout_allows(printout, text) == should_allow ||
+         error_set(&check->error, "%s",
+                   should_allow ? printout_describe(printout, text, check->arena)
+                                : "that is allowed");
+}
+
 static bool check_remark(Check *check, const Remark *demand) {
   static const char settings[] =
       " fault caveats distrusted benign_races sub_group_size "
@@ -136,6 +150,8 @@ static bool check_remark(Check *check, const Remark *demand) {
     return check_list(check, value);
   if (!strcmp(key, "allows") || !strcmp(key, "forbids"))
     return check_allowed(check, value, *key == 'a');
+  if (!strcmp(key, "prints") || !strcmp(key, "misprints"))
+    return check_printed(check, value, *key == 'p');
   if (strstr(settings, arena_printf(check->arena, " %s ", key)))
     return true;
   if (strcmp(key, "line") && strcmp(key, "at") && strcmp(key, "message"))

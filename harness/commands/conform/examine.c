@@ -41,7 +41,7 @@ static uint64_t usual_rounds(const Probe *probe) {
 static unsigned size_of(const Probe *probe) {
   const BuiltinCall *call = probe->call;
   if (is_statement(probe))
-    return 4 * call->width;
+    return statement_prints(call->builtin) ? KERNEL_SIZE / 4 : 4 * call->width;
   if (!call->builtin->vectors)
     return call->width;
   return 1 + call->result.width * call->width * (unsigned)call->parameter_count / 6;
@@ -76,10 +76,9 @@ static Workload workload_of(const Session *session, const ProbeKernel *kernel, A
       .signature = &kernel->signature};
 }
 
-// With no outputs to compare, the runner still checks the guard zones and the time.
-static Observation launch(Session *session, const ProbeKernel *kernel, const Case *input) {
-  Workload workload = workload_of(session, kernel, &session->round);
-  Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE};
+// With no outputs to compare, the runner still checks the guard zones, the time and any `text`.
+static Observation launch(Session *session, const ProbeKernel *kernel, const Case *input, Printout text) { Workload workload = workload_of(session, kernel, &session->round);
+  Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE, .printout = text};
   Observation observation;
   judge_launch(session->examination->runner, &workload,
                &(Launch){input, .expectation = &expectation}, 1, (RunMode){.keep_bytes = true},
@@ -158,7 +157,7 @@ static const char *confirm_trouble(Session *session, const ProbeKernel *kernel, 
   for (size_t item = 0; narrows && item < PROBE_ITEMS; item++) {
     arena_reset(&session->round);
     const Case *input = probe_case(kernel, round, item, 1, &session->round);
-    if (launch(session, kernel, input).result != OBSERVED_PASS) {
+    if (launch(session, kernel, input, (Printout){0}).result != OBSERVED_PASS) {
       id = write_up(session, (Sample){kernel, round, item, 1, NULL, false});
       break;
     }
@@ -229,7 +228,10 @@ static Observation run_round(Session *session, const ProbeKernel *kernel, uint64
     }
     expected = *session->oracle.test.launches;
   }
-  Observation observation = launch(session, kernel, input);
+  Printout text = expected.expectation ? expected.expectation->printout : (Printout){0};
+  if (kernel->signature.uses_printf && !text.is_known)
+    return observation_skip("the text is not checked, as the device's buffer may be too small");
+  Observation observation = launch(session, kernel, input, text);
   for (size_t i = 0; observation.result == OBSERVED_PASS && i < kernel->probe_count; i++) {
     const Probe *probe = kernel->probes[i];
     score_add(&session->scores[family_of(probe)], kernel, i,

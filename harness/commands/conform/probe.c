@@ -210,7 +210,7 @@ ProbeKernel probe_kernel(const Probe *const *probes, size_t count, Arena *arena)
       .probes = probes,
       .probe_count = count,
       .source.path = arena_printf(arena, "conform/%s.cl", function),
-      .signature = {.name = arena_printf(arena, "check_%s", function), .parameters = parameters},
+      .signature = {.name = arena_printf(arena, "check_%s", function), .parameters = parameters, .uses_printf = statement_prints(probes[0]->call->builtin)},
       .places = arena_alloc(arena, count * sizeof *kernel.places)};
   for (size_t i = 0; i < count; i++) {
     ProbeArray arrays[PROBE_MAX_ARRAYS];

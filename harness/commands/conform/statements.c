@@ -117,6 +117,18 @@ enum { DIVERGES = 1 };
   EVERYWHERE("__builtin_" function, NULL, "g=gU", OF(UINT) | OF(ULONG),                            \
              "out[i] = $F(x[i], 1u << y[i] % 8);")
 
+// One work-item prints, so that the order of the text is fixed.
+#define SHOW(conversion) "printf(\"" conversion "|\", v); "
+#define PRINTS(overloads, types, sizes, operand, calls)                                            \
+  ROW("printf", NULL, overloads, types, sizes,                                                     \
+      "out[i] = x[i]; for (int k = 0; !i && k < get_global_size(0); k += 43) { $T v = " operand "; " calls        \
+      "printf(\"\\n\"); }", )
+#define OF_INTEGER(calls) PRINTS("g=g", OF(INT), ONE, "k & 2 ? x[k] : x[k] % 100", calls)
+#define OF_FLOAT(calls)                                                                            \
+  PRINTS("g=n", OF(FLOAT) | OF(DOUBLE), ONE, "($T)(x[k] % 65536) / (k & 2 ? 4096 : 7)", calls)
+#define OF_VECTOR(type, length)                                                                    \
+  PRINTS("g=g", OF(type), VECTORS, "x[k]", SHOW("%v$N" length "d") SHOW("%#v$N" length "x"))
+
 // clang-format off
 const Builtin statement_table[] = {
   EVERYWHERE("sub_group_all", CORE, "I=g", OF(INT), "out[i] = $F(" MOSTLY ") != 0;"),
@@ -195,6 +207,20 @@ const Builtin statement_table[] = {
   CLANG_BITS("bitreverse32", "bitreverse64", "g=g", "x[i]"),
   CLANG_BITS("rotateleft32", "rotateleft64", "g=gg", "x[i], y[i]"),
   ALIGNMENT("align_up"), ALIGNMENT("align_down"), ALIGNMENT("is_aligned"),
+
+  OF_INTEGER(SHOW("%d") SHOW("%i") SHOW("%u") SHOW("%o") SHOW("%x") SHOW("%X") SHOW("%hhd") SHOW("%hu")),
+  OF_INTEGER(SHOW("%+d") SHOW("% d") SHOW("%6d") SHOW("%-6d") SHOW("%06d") SHOW("%.4d") SHOW("%8.4x")
+             SHOW("%#o") SHOW("%#X") SHOW("%.0d")),
+  PRINTS("g=g", OF(LONG), ONE, "x[k]", SHOW("%ld") SHOW("%lu") SHOW("%#lx") SHOW("%024lo")),
+  PRINTS("g=g", OF(UCHAR), ONE, "'!' + x[k] % 90", SHOW("%c") SHOW("%3c") SHOW("%-3c")
+         "printf(\"%s|%6s|%-6s|%.2s|%%\", \"one\", \"two\", \"six\", \"ten\"); "),
+  OF_FLOAT(SHOW("%f") SHOW("%.2f") SHOW("%12.3f") SHOW("%-+10.1f") SHOW("%010.2f") SHOW("%#.0f")),
+  OF_FLOAT(SHOW("%e") SHOW("%.2E") SHOW("%14.3e") SHOW("%g") SHOW("%.3G") SHOW("%#g") SHOW("%a")),
+  PRINTS("g=g", OF(FLOAT) | OF(DOUBLE), ONE, "x[k]", SHOW("%.4e") SHOW("%.4G")),
+  OF_VECTOR(CHAR, "hh"), OF_VECTOR(SHORT, "h"), OF_VECTOR(INT, "hl"), OF_VECTOR(LONG, "l"),
+  PRINTS("g=g", OF(HALF), VECTORS, "x[k]", SHOW("%.2v$Nhe")),
+  PRINTS("g=g", OF(FLOAT), VECTORS, "x[k]", SHOW("%.3v$Nhle")),
+  PRINTS("g=g", OF(DOUBLE), VECTORS, "x[k]", SHOW("%.3v$Nle")),
 };
 // clang-format on
 
@@ -202,6 +228,10 @@ const size_t statement_count = COUNT_OF(statement_table);
 
 bool statement_diverges(const Builtin *builtin) {
   return builtin->syntax == SYNTAX_STATEMENT && builtin->variant == DIVERGES;
+}
+
+bool statement_prints(const Builtin *builtin) {
+ return !strcmp(builtin->name, "printf");
 }
 
 void statement_write(const BuiltinCall *call, FILE *out) {

@@ -12,5 +12,6 @@ extern const size_t statement_count;
 
 // Whether only some work-items of a sub-group make the call.
 bool statement_diverges(const Builtin *builtin);
+bool statement_prints(const Builtin *builtin);
 // Writes the line that makes the call for work-item `i`, on the arrays x, y, z and out.
 void statement_write(const BuiltinCall *call, FILE *out);

@@ -322,8 +322,10 @@ static Verdict judge_test(FileRun *run) {
   verdict.oracle_seconds = seconds;
   verdict.is_defined = is_defined;
   const Expectation *expectation = is_defined ? prepared_expectation(&attempt->test) : NULL;
-  if (expectation)
+  if (expectation) {
     memcpy(verdict.elements, expectation->elements, sizeof verdict.elements);
+    verdict.elements[SHARPNESS_EXACT] += expectation->printout.calls;
+  }
   if (expectation && expectation->groups_run < expectation->groups_total)
     add_reason(run, &verdict,
                arena_printf(&run->scratch,

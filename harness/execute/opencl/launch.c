@@ -112,6 +112,8 @@ static bool exchange(Call *call, const Launch *launches, size_t count, Observati
     observations[i] = layout_read(&layout, worker->mailbox, i, call->workload->signature,
                                   call->mode, call->arena);
     shape->launched |= observations[i].actuals != NULL;
+    if (call->workload->signature->uses_printf)
+      observations[i].printed = worker_output(worker, call->arena);
     if (observations[i].result == OBSERVED_FAILURE)
       explain_failure(call, &observations[i]);
   }
@@ -198,7 +200,8 @@ static void run_together(Call *call, const Launch *launches, size_t count,
 // not the first case's, may join too.
 static size_t batch_length(Call *call, const Launch *launches, size_t count) {
   const Slot *slot = call_ensure_program(call);
-  if (!slot || call->mode.plain || call->workload->signature->keeps_state)
+  if (!slot || call->mode.plain || call->workload->signature->keeps_state ||
+      call->workload->signature->uses_printf)
     return 1;
   size_t length = 0, bytes = 0;
   double steps = 0;

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum { TICK_MILLISECONDS = 50, FIRST_MEMORY = 1 << 16, LOG_SHOWN = 4096, LOG_KEPT = 1 << 20 };
+enum { OUTPUT_KEPT = 1 << 18 }; // Far more than any text that is checked.
 static const double TICK_SECONDS = (double)TICK_MILLISECONDS / 1000, SECONDS_TO_DIE = 1;
 
 static const char *const phase_texts[PHASE_COUNT] = {
@@ -45,6 +46,7 @@ static void close_channels(Worker *worker) {
   close(worker->socket);
   close(worker->memory);
   close(worker->log);
+  close(worker->output);
   *worker = (Worker){0};
 }
 
@@ -60,8 +62,10 @@ bool worker_start(Worker *worker, const Target *target, const char *const *envir
   *worker = (Worker){.memory = memfd_create("cases", MFD_CLOEXEC),
                      .log = log_path ? open(log_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)
                                      : memfd_create("log", MFD_CLOEXEC),
+                     .output = memfd_create("output", MFD_CLOEXEC),
                      .keeps_log = log_path};
-  bool ok = (worker->memory >= 0 && worker->log >= 0 && !fcntl(worker->log, F_SETFL, O_APPEND) &&
+  bool ok = (worker->memory >= 0 && worker->log >= 0 && worker->output >= 0 &&
+             !fcntl(worker->log, F_SETFL, O_APPEND) && !fcntl(worker->output, F_SETFL, O_APPEND) &&
              !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)) ||
             error_set(error, "cannot start a worker: %m");
   worker->socket = sockets[0];
@@ -70,8 +74,8 @@ bool worker_start(Worker *worker, const Target *target, const char *const *envir
   Command command =
       worker_command(target, "serve", arena_printf(&arena, "%u", target->device_index), &arena);
   command.environment = environment;
-  // Standard output, where a kernel's printf goes, is thrown away unless the log is kept.
-  int descriptors[] = {-1, log_path ? worker->log : -1,
+  // A kernel's printf goes to standard output.
+  int descriptors[] = {-1, log_path ? worker->log : worker->output,
                        worker->log, [WORKER_SOCKET] = sockets[1], [WORKER_MEMORY] = worker->memory};
   ok = ok && worker_reserve(worker, FIRST_MEMORY, error) &&
        process_start(&command, descriptors, COUNT_OF(descriptors), &worker->process, error);
@@ -94,8 +98,14 @@ static void forget_log(const Worker *worker) {
   (void)ignored;
 }
 
+static void cut_output(const Worker *worker, off_t size) {
+  int ignored = lseek(worker->output, 0, SEEK_END) > size && ftruncate(worker->output, size);
+  (void)ignored; // A file in memory can always shrink.
+}
+
 void worker_send(Worker *worker, const Request *request) {
   forget_log(worker);
+  cut_output(worker, 0);
   worker->mailbox->request = *request;
   worker->mailbox->request.memory_size = worker->memory_size;
   worker->mailbox->status = (Status){0};
@@ -108,6 +118,19 @@ const char *worker_log(const Worker *worker, Arena *arena) {
     return "";
   char *log = arena_alloc(arena, (size_t)size + 1);
   return pread(worker->log, log, (size_t)size, end - size) > 0 ? log : "";
+}
+
+const char *worker_output(const Worker *worker, Arena *arena) {
+  cut_output(worker, OUTPUT_KEPT);
+  off_t size = lseek(worker->output, 0, SEEK_END);
+  if (worker->keeps_log || size < 0)
+    return NULL;
+  char *text = arena_alloc(arena, (size_t)size + 1);
+  if (pread(worker->output, text, (size_t)size, 0) != size)
+    return NULL;
+  for (char *zero = text; (zero = memchr(zero, 0, (size_t)(text + size - zero)));)
+    *zero = '?';
+  return text;
 }
 
 static bool has_given_up(const Worker *worker, const Watch *watch) {
@@ -202,5 +225,6 @@ Reply worker_await(Worker *worker, const Watch *watch, Arena *arena) {
                        arena_printf(arena, "no end after %.0f s", account.charged), arena);
     if (lseek(worker->log, 0, SEEK_END) > LOG_KEPT)
       forget_log(worker);
+    cut_output(worker, OUTPUT_KEPT);
   }
 }

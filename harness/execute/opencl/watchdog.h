@@ -8,7 +8,7 @@
 // A zeroed Worker is not running.
 typedef struct {
   Process process;
-  int socket, memory, log;
+  int socket, memory, log, output;
   bool keeps_log;
   Mailbox *mailbox; // The start of the shared memory.
   size_t memory_size;
@@ -54,3 +54,5 @@ void worker_send(Worker *worker, const Request *request);
 Reply worker_await(Worker *worker, const Watch *watch, Arena *arena);
 // The end of what the driver has printed since the latest request.
 const char *worker_log(const Worker *worker, Arena *arena);
+// Its standard output since then, up to a limit. NULL if that goes to a log that is kept.
+const char *worker_output(const Worker *worker, Arena *arena);

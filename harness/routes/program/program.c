@@ -10,7 +10,8 @@ Term program_from_text(Plan *plan, const char *text) {
               NOTHING);
 }
 
-Term program_from_module(Plan *plan, const Source *source) { Module module = module_of_source(source, plan->arena);
+Term program_from_module(Plan *plan, const Source *source) {
+  Module module = module_of_source(source, plan->arena);
   Term words = {TERM_DATA, .number = module.count * sizeof *module.words, .data = module.words};
   plan->module = module.words;
   Term program = CALL(plan, clCreateProgramWithIL, CONTEXT, words, NUMBER(words.number));

@@ -21,7 +21,7 @@ static void plan_spirv(Plan *plan) {
     return;
   }
   plan->translation = delivery->module ? delivery->module : made;
- plan->program = program_from_module(plan, plan->translation);
+  plan->program = program_from_module(plan, plan->translation);
   program_build(plan, plan->program, term_text(delivery->options));
 }
 

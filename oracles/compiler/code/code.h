@@ -92,7 +92,7 @@ enum { ANY = -1 };
   X(ASYNC_COPY, EFFECT, ASYNC_OPERANDS, 1)                                                         \
   X(ASYNC_FENCE, EFFECT, 1, 0)                                                                     \
   X(ASYNC_WAIT, EFFECT, 2, 0)    /* The number of events and their address. */                     \
-  X(PRINTF, EFFECT, ANY, 0)      /* The format, then the first component of each argument. */      \
+  X(PRINTF, EFFECT, ANY, 0)      /* The format, then the components of the arguments. */           \
   X(IMAGE_READ, EFFECT, ANY, 4)  /* Image, sampler, coordinates. */                                \
   X(IMAGE_WRITE, EFFECT, ANY, 0) /* Image, four colours, coordinates. */                           \
   X(IMAGE_QUERY, EFFECT, 1, 1)
@@ -416,6 +416,7 @@ struct Code {
   unsigned opencl_version, c_version; // Of the device, and of the program's language.
   uint32_t comparison_count;
   bool loads_pointers, uses_atomic_results;
+  bool has_printf_buffer; // It prints, on a device whose buffer has a useful size.
   bool orders_sub_groups; // By a barrier, or by an atomic's scope.
   bool hands_over;        // It has an atomic load, or something that may release or acquire.
 };

@@ -105,22 +105,29 @@ static bool lower_from_table(Lowering *lowering, const Call *call, Parts *result
   return lower_computed(lowering, call, parameters, result);
 }
 
-// What printf writes is not compared, and whether it had room to write is the driver's business.
+// Whether it had room to write, which it returns, is the driver's business.
 static bool lower_printf(Lowering *lowering, const Call *call, Parts *result) {
   if (strcmp(call->name, "printf"))
     return false;
   lowering->signature->uses_printf = true;
-  Register *operands = ARENA_ARRAY(lowering->scratch, Register, call->count);
-  Printed *printed = ARENA_ARRAY(lowering->arena, Printed, call->count);
+  lowering->code->has_printf_buffer = !lowering->unit->profile->embedded;
+  lowering->device_traits |= lowering->code->has_printf_buffer ? 0 : TRAIT_SMALL_PRINTF_BUFFER;
+  size_t count = 0, used = 0;
+  for (unsigned i = 0; i < call->count; i++)
+    count += call->arguments[i].count;
+  Register *operands = ARENA_ARRAY(lowering->scratch, Register, count);
+  Printed *printed = ARENA_ARRAY(lowering->arena, Printed, count);
   for (unsigned i = 0; i < call->count; i++) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call->instruction, i));
-    operands[i] = call_argument(call, i);
-    printed[i] = (Printed){is_pointer_type(type) ? PRINTED_POINTER
-                           : is_float_type(type) ? PRINTED_FLOAT
-                                                 : PRINTED_INTEGER,
-                           part_bits(lowering, type), (unsigned)call->arguments[i].count};
+    for (size_t part = 0; part < call->arguments[i].count; part++) {
+      operands[used] = call->arguments[i].at[part];
+      printed[used++] = (Printed){is_pointer_type(type) ? PRINTED_POINTER
+                                  : is_float_type(type) ? PRINTED_FLOAT
+                                                        : PRINTED_INTEGER,
+                                  part_bits(lowering, type), (unsigned)call->arguments[i].count};
+    }
   }
-  builder_emit(&lowering->builder, OP_PRINTF, operands, call->count)->printed = printed;
+  builder_emit(&lowering->builder, OP_PRINTF, operands, count)->printed = printed;
   *result = parts_filled(lowering, LLVMTypeOf(call->instruction), VALUE_UNKNOWN);
   return true;
 }

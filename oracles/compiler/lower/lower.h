@@ -37,6 +37,7 @@ enum {
   TRAIT_OPENCL_310 = 1,
   TRAIT_NO_ACQUIRE_RELEASE = 2,
   TRAIT_NO_DEVICE_SCOPE = 4,
+  TRAIT_SMALL_PRINTF_BUFFER = 8,
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/support/model/case.h"
+#include "oracles/support/model/printout.h"
 #include "oracles/support/model/source.h"
 #include "oracles/support/model/value.h"
 
@@ -176,6 +177,7 @@ typedef struct {
   size_t changed;   // The exact or bounded ones that their first contents would fail.
   unsigned caveats; // CAVEAT_ flags.
   const Position *uninitialised_store; // The first that put such a value in a buffer, or NULL.
+  Printout printout;
   uint64_t steps; // Instructions, summed over work-items: how long a driver may take.
 } Expectation;
 
