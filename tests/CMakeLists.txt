@@ -29,7 +29,8 @@ endforeach()
 # These spend nearly all their time inside drivers. They start first, and `./bootstrap test` does not
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
 set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted
-                     campaign/resume conform/command remote/commands finding/folder routes/planted spirv/commands
+                     campaign/printed campaign/resume conform/command remote/commands
+                     finding/folder routes/planted spirv/commands
                      PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
 set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
@@ -50,6 +51,7 @@ find_package(OpenCL REQUIRED)
 add_executable(application application/host/application.c)
 target_link_libraries(application PRIVATE OpenCL::OpenCL Threads::Threads)
 add_dependencies(test_application_check application clverdict clverdict-afl)
+add_dependencies(test_spirv_commands application faulty_layer)
 
 add_executable(relay remote/relay/relay.c)
 target_link_libraries(relay PRIVATE Threads::Threads)

@@ -72,7 +72,8 @@ static const struct {
      {{"__builtin_{popcount,bswap32,bitreverse32}($)", SCALAR_UINT, false},
       {"__builtin_{clz,ctz}($ | {1,256,0x80000000})", SCALAR_UINT, false},
       {"__builtin_{align_up,align_down,is_aligned}($, {2,16,256})", SCALAR_UINT, false},
-      {"(int)__builtin_{fabsf,floorf,ceilf,rintf,roundf}((float)($ % 4096) * 0.25f)", SCALAR_INT, false}}},
+      {"(int)__builtin_{fabsf,floorf,ceilf,rintf,roundf}((float)($ % 4096) * 0.25f)", SCALAR_INT,
+       false}}},
     {"__OPENCL_VERSION__",
      {{"printf(\"%{d,+d,12d,.5d,hhd,hd}\\n\", $)", SCALAR_INT, false},
       {"printf(\"%{u,x,08X,o} %{u,-6u}\\n\", $, # % 1000)", SCALAR_UINT, false},
@@ -149,12 +150,14 @@ bool extension_call(Generator *generator) {
     return false;
   ValueType type = {call->scalar == ANY_INTEGER ? palette_type(generator).scalar : call->scalar, 1};
   type = type_is_float(type) ? TYPE_UINT : type;
-  if (!strncmp(call->text, "printf", strlen("printf"))) { // Few print, so that all of it is checked.
+  if (!strncmp(call->text, "printf",
+               strlen("printf"))) { // Few print, so that all of it is checked.
     unsigned printers = chance(generator, 70) ? 1 : 3;
-    emit(generator, "if (get_global_linear_id() < %u) %s;", printers, fill_in(generator, call->text, type));
+    emit(generator, "if (get_global_linear_id() < %u) %s;", printers,
+         fill_in(generator, call->text, type));
     return true;
   }
-if (strchr(call->text, '&')) { // It stores a second result.
+  if (strchr(call->text, '&')) { // It stores a second result.
     const char *result = fresh_name(generator, "r");
     emit(generator, "%s %s;", type_name(generator, type), result);
     const char *opening = fill_in(generator, call->text, type);

@@ -7,8 +7,9 @@
 typedef struct {
   const char *file; // Its name in the summary.
   Source source;
-  const char *options; // Build options besides the target's, or NULL.
-  Seeds seeds;         // Cases to start from.
+  const char *options;         // Build options besides the target's, or NULL.
+  const char *options_for_310; // In their place on a device with OpenCL C 3.1, or NULL.
+  Seeds seeds;                 // Cases to start from.
   bool is_absent;      // With a failure to load: this index has no program, which is no fault.
   bool is_derived;     // We wrote it, so its undefined cases tell the user nothing.
   const void *details; // The provider's own.

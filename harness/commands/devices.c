@@ -32,7 +32,7 @@ static void print_target(const Target *target, Arena *arena) {
   if (target->host)
     printf("  on %s\n", about->machine);
   unsigned latest = profile->c_versions & C_VERSION_BIT(310) ? 310 : profile->max_c_version;
- printf("  OpenCL C up to %u.%u", latest / 100, latest / 10 % 10);
+  printf("  OpenCL C up to %u.%u", latest / 100, latest / 10 % 10);
   static const struct {
     const char *extension, *label;
   } features[] = {

@@ -12,6 +12,8 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
   *provided = (Provided){.file = program->source.path,
                          .source = program->source,
                          .options = stream->has_standard ? NULL : program->options,
+                         .options_for_310 =
+                             !stream->has_standard && *program->options ? "-cl-std=CL3.1" : NULL,
                          .is_derived = true,
                          .details = program};
   return true;

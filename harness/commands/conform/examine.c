@@ -77,8 +77,11 @@ static Workload workload_of(const Session *session, const ProbeKernel *kernel, A
 }
 
 // With no outputs to compare, the runner still checks the guard zones, the time and any `text`.
-static Observation launch(Session *session, const ProbeKernel *kernel, const Case *input, Printout text) { Workload workload = workload_of(session, kernel, &session->round);
-  Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE, .printout = text};
+static Observation launch(Session *session, const ProbeKernel *kernel, const Case *input,
+                          Printout text) {
+  Workload workload = workload_of(session, kernel, &session->round);
+  Expectation expectation = {.steps = kernel->probe_count * PROBE_ITEMS * STEPS_A_PROBE,
+                             .printout = text};
   Observation observation;
   judge_launch(session->examination->runner, &workload,
                &(Launch){input, .expectation = &expectation}, 1, (RunMode){.keep_bytes = true},

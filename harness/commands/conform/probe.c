@@ -206,12 +206,13 @@ static void write_kernel(FILE *out, const ProbeKernel *kernel, Arena *arena) {
 ProbeKernel probe_kernel(const Probe *const *probes, size_t count, Arena *arena) {
   const char *function = probes[0]->call->builtin->name;
   Parameter *parameters = ARENA_ARRAY(arena, Parameter, PROBE_MAX_ARRAYS);
-  ProbeKernel kernel = {
-      .probes = probes,
-      .probe_count = count,
-      .source.path = arena_printf(arena, "conform/%s.cl", function),
-      .signature = {.name = arena_printf(arena, "check_%s", function), .parameters = parameters, .uses_printf = statement_prints(probes[0]->call->builtin)},
-      .places = arena_alloc(arena, count * sizeof *kernel.places)};
+  ProbeKernel kernel = {.probes = probes,
+                        .probe_count = count,
+                        .source.path = arena_printf(arena, "conform/%s.cl", function),
+                        .signature = {.name = arena_printf(arena, "check_%s", function),
+                                      .parameters = parameters,
+                                      .uses_printf = statement_prints(probes[0]->call->builtin)},
+                        .places = arena_alloc(arena, count * sizeof *kernel.places)};
   for (size_t i = 0; i < count; i++) {
     ProbeArray arrays[PROBE_MAX_ARRAYS];
     size_t array_count = probe_arrays(probes[i], arrays);

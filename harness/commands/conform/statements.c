@@ -121,13 +121,15 @@ enum { DIVERGES = 1 };
 #define SHOW(conversion) "printf(\"" conversion "|\", v); "
 #define PRINTS(overloads, types, sizes, operand, calls)                                            \
   ROW("printf", NULL, overloads, types, sizes,                                                     \
-      "out[i] = x[i]; for (int k = 0; !i && k < get_global_size(0); k += 43) { $T v = " operand "; " calls        \
-      "printf(\"\\n\"); }", )
+      "out[i] = x[i]; for (int k = 0; !i && k < get_global_size(0); k += 43) { $T v = " operand    \
+      "; " calls "printf(\"\\n\"); }", )
 #define OF_INTEGER(calls) PRINTS("g=g", OF(INT), ONE, "k & 2 ? x[k] : x[k] % 100", calls)
 #define OF_FLOAT(calls)                                                                            \
   PRINTS("g=n", OF(FLOAT) | OF(DOUBLE), ONE, "($T)(x[k] % 65536) / (k & 2 ? 4096 : 7)", calls)
 #define OF_VECTOR(type, length)                                                                    \
-  PRINTS("g=g", OF(type), VECTORS, "x[k]", SHOW("%v$N" length "d") SHOW("%#v$N" length "x"))
+  PRINTS("g=g", OF(type), VECTORS, "x[k]", SHOW("%v$N" length "d")),                               \
+      PRINTS("g=g", OF(U##type), 1U << 4, "x[k]",                                                  \
+             SHOW("%v$N" length "u") SHOW("%#v$N" length "x"))
 
 // clang-format off
 const Builtin statement_table[] = {
@@ -231,7 +233,7 @@ bool statement_diverges(const Builtin *builtin) {
 }
 
 bool statement_prints(const Builtin *builtin) {
- return !strcmp(builtin->name, "printf");
+  return !strcmp(builtin->name, "printf");
 }
 
 void statement_write(const BuiltinCall *call, FILE *out) {

@@ -254,6 +254,24 @@ static char *read_file(const char *path, size_t *size) {
   return bytes;
 }
 
+// The file has the kernel `k(global uint *out, uint a, uint b)`, and a constant with the id 5.
+static void launch_module(Host *host, const char *path) {
+  size_t size = 0;
+  char *words = read_file(path, &size);
+  host->program = clCreateProgramWithIL(host->context, words, size, NULL);
+  for (cl_uint value = 39; value <= 40; value++)
+    NEED(!clSetProgramSpecializationConstant(host->program, 5, sizeof value, &value));
+  NEED(!clBuildProgram(host->program, 0, NULL, NULL, NULL, NULL));
+  NEED(!clSetProgramSpecializationConstant(host->program, 5, sizeof(cl_uint), &(cl_uint){41}));
+  cl_kernel kernel = clCreateKernel(host->program, "k", NULL);
+  cl_mem out = buffer(host, 0, BYTES);
+  SET(kernel, 0, out);
+  SET(kernel, 1, host->numbers[2]);
+  SET(kernel, 2, host->numbers[3]);
+  NEED(!clEnqueueNDRangeKernel(host->queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+  print_sum(host, out);
+}
+
 // With a `cache`, it keeps the binary there, and loads that next time.
 static void build(Host *host, const char *path, const char *cache) {
   size_t size = 0;
@@ -291,7 +309,10 @@ int main(int count, char **arguments) {
   host.arguments = arguments;
   for (cl_uint i = 0; i < 4 * COUNT; i++)
     host.numbers[i] = i * i % 251;
-  build(&host, arguments[1], arguments[3]);
+  if (!strcmp(arguments[2], "module"))
+    launch_module(&host, arguments[1]);
+  else
+    build(&host, arguments[1], arguments[3]);
   for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
     if (!strcmp(arguments[2], scenes[i].name))
       scenes[i].play(&host);

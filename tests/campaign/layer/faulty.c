@@ -2,6 +2,7 @@
 //
 //   FAULTY_FINISH=CODE   clFinish gives this error
 //   FAULTY_REBUILD=FILE  the first clFinish makes FILE and kills its worker; later builds abort
+//   FAULTY_WORD=NUMBER   that word of a SPIR-V module is one more
 #include "tests/support/layer/layer.h"
 
 #include <fcntl.h>
@@ -26,7 +27,18 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
   return next.clBuildProgram(program, count, devices, options, notify, data);
 }
 
+static cl_program create_with_il(cl_context context, const void *il, size_t size, cl_int *code) {
+  const char *word = getenv("FAULTY_WORD");
+  uint32_t *words = memcpy(malloc(size), il, size);
+  for (size_t i = 0; word && i < size / sizeof *words; i++)
+    words[i] += words[i] == strtoul(word, NULL, 0);
+  cl_program program = next.clCreateProgramWithIL(context, words, size, code);
+  free(words);
+  return program;
+}
+
 void layer_install(cl_icd_dispatch *own) {
   own->clFinish = finish;
   own->clBuildProgram = build;
+  own->clCreateProgramWithIL = create_with_il;
 }
