@@ -107,7 +107,7 @@ static void a_saved_module_keeps_its_constants(void **state) {
   assert_int_equal(module_of_source(&again, &fixture->arena).specializations.items[0].bits, 0x70);
 }
 
-static void a_known_bug_is_found_reduced_and_reproduced_from_a_module(void **state) {
+static void a_known_bug_is_found_and_reproduced_from_a_module(void **state) {
   Fixture *fixture = *state;
   Arena *arena = &fixture->arena;
   skip_without_pocl_7(fixture);
@@ -121,24 +121,49 @@ static void a_known_bug_is_found_reduced_and_reproduced_from_a_module(void **sta
   assert_ok(fixture, source_save(fixture->folder, &module, &fixture->error));
   CommandResult result =
       RUN(fixture, CLVERDICT, "fuzz", fixture_path(fixture, SAVED_MODULE), "--target", "pocl-7.1",
-          "--cases", "40", "--json", "-o", fixture_path(fixture, "out"));
+          "--cases", "8", "--json", "-o", fixture_path(fixture, "out"));
   assert_exit(result, 1);
   json_t *summary = command_json(result);
   const char *folder = arena_printf(arena, "%s/out/findings/%s", fixture->folder,
                                     summary_text(summary, "findings.0.id"));
   json_decref(summary);
-  assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--time", "20"), 0);
-  Source reduced;
-  assert_ok(fixture,
-            source_load_saved(folder, &(SourceOptions){0}, arena, &reduced, &fixture->error));
-  assert_in_range(module_of_source(&reduced, arena).count, 20,
-                  module_of_source(&module, arena).count - 1);
   assert_contains(fixture_read(fixture, path_join(arena, folder, "report.md")), "OpControlBarrier");
   const char *program = fixture_path(fixture, "repro");
   assert_exit(RUN(fixture, "cc", "-std=c99", "-Wall", "-Werror",
                   path_join(arena, folder, "repro.c"), "-o", program, "-lOpenCL", "-lm"),
               0);
   assert_exit(RUN(fixture, "env", only_pocl_7(fixture), program), 1);
+}
+
+static const char *only_finding(Fixture *fixture) {
+  const char *all = fixture_path(fixture, "out/findings");
+  Strings names;
+  assert_ok(fixture, folder_list(all, &fixture->arena, &names, &fixture->error));
+  assert_int_equal(names.count, 1);
+  return path_join(&fixture->arena, all, names.items[0]);
+}
+
+static void a_module_is_reduced_by_spirv_reduce(void **state) {
+  Fixture *fixture = *state;
+  assemble(fixture, "n",
+           module_around(fixture, "OpDecorate %n SpecId 5",
+                         "%n = OpSpecConstant %uint 1\n%word = OpConstant %uint 0x12345",
+                         "%idle = OpIMul %uint %a %b\n%r = OpBitwiseXor %uint %word %n"));
+  skip_without_pocl_7(fixture);
+  if (!module_find_tool("spirv-reduce", &fixture->arena))
+    skip_with("spirv-reduce is not installed");
+  assert_exit(RUN(fixture, "env", FAULTY_MODULES, only_pocl_7(fixture), CLVERDICT, "run",
+                  fixture_write(fixture, "case.json", specialized_case), "--target", "pocl-7.1",
+                  "-o", fixture_path(fixture, "out")),
+              1);
+  const char *folder = only_finding(fixture),
+             *text = path_join(&fixture->arena, folder, SAVED_DISASSEMBLY);
+  assert_contains(fixture_read(fixture, text), "OpIMul");
+  assert_exit(RUN(fixture, "env", FAULTY_MODULES, only_pocl_7(fixture), CLVERDICT, "reduce", folder,
+                  "-j", "1"),
+              0);
+  assert_null(strstr(fixture_read(fixture, text), "OpIMul"));
+  assert_contains(fixture_read(fixture, text), "74565");
 }
 
 static void an_application_with_a_module_is_checked_with_its_constants(void **state) {
@@ -203,11 +228,7 @@ static void a_fault_that_needs_a_module_is_a_finding_of_the_route(void **state) 
                              fixture_write(fixture, "planted.cl", planted_test), "--target",
                              "pocl-7.1", "--route", "spirv", "-o", fixture_path(fixture, "out"));
   assert_exit(result, 1);
-  Strings names;
-  assert_ok(fixture,
-            folder_list(fixture_path(fixture, "out/findings"), arena, &names, &fixture->error));
-  assert_int_equal(names.count, 1);
-  const char *folder = arena_printf(arena, "%s/out/findings/%s", fixture->folder, names.items[0]);
+  const char *folder = only_finding(fixture);
   assert_contains(fixture_read(fixture, path_join(arena, folder, "report.md")),
                   "on the route spirv");
   assert_contains(fixture_read(fixture, path_join(arena, folder, "spirv/kernel.spvasm")),
@@ -226,9 +247,10 @@ int main(void) {
       FIXTURE_TEST(constants_are_specialized),
       FIXTURE_TEST(a_driver_gets_the_constants_too),
       FIXTURE_TEST(a_saved_module_keeps_its_constants),
+      FIXTURE_TEST(a_module_is_reduced_by_spirv_reduce),
       FIXTURE_TEST(an_application_with_a_module_is_checked_with_its_constants),
       FIXTURE_TEST(the_driver_is_not_blamed_for_the_translator),
       FIXTURE_TEST(a_fault_that_needs_a_module_is_a_finding_of_the_route),
-      FIXTURE_TEST(a_known_bug_is_found_reduced_and_reproduced_from_a_module)};
+      FIXTURE_TEST(a_known_bug_is_found_and_reproduced_from_a_module)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
