@@ -193,9 +193,13 @@ static bool are_all_cut_off(const Campaign *campaign) {
 static bool compile_for(FuzzedProgram *program, size_t target, Runner *runner, Error *error) {
   enum { PAUSE_MICROSECONDS = 100000 };
   const Campaign *campaign = program->campaign;
+  const Provided *provided = &program->provided;
+  bool takes_310 = provided->options_for_310 &&
+                   campaign->targets[target].profile.c_versions & C_VERSION_BIT(310);
   const char *options =
-      target_options(&campaign->targets[target], program->provided.options, &program->arena);
-  while (!judge_compile(runner, &program->provided.source, options, &program->arena,
+      target_options(&campaign->targets[target],
+                     takes_310 ? provided->options_for_310 : provided->options, &program->arena);
+  while (!judge_compile(runner, &provided->source, options, &program->arena,
                         &program->builds[target].compilation, error)) {
     if (!judge_compile_was_cut_off(error) || campaign->options->cases || campaign->stop ||
         !are_all_cut_off(campaign))

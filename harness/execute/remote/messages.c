@@ -270,6 +270,8 @@ static void code_observation(Wire *wire, Observation *seen, const Launch *launch
     wire_require(wire, seen->result != OBSERVED_PASS);
     return;
   }
+  if (wire_number(wire, seen->printed != NULL, 1))
+    wire_text(wire, &seen->printed);
   Actual *actuals = wire_object(wire, seen->actuals, signature->parameter_count * sizeof *actuals);
   seen->actuals = actuals;
   for (size_t i = 0; i < signature->parameter_count; i++)
