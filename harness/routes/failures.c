@@ -44,8 +44,6 @@ static void build_failure(Plan *plan) {
   program_build(plan, program, term_text(""));
   MUST_GIVE(plan, CL_BUILD_PROGRAM_FAILURE);
   CALL(plan, expect_failed_build, program, DEVICE);
-  CALL(plan, clCreateKernel, program, term_text("k"));
-  MUST_GIVE(plan, CL_INVALID_PROGRAM_EXECUTABLE);
 }
 
 static Term compile(Plan *plan, const char *text) {
@@ -66,9 +64,7 @@ static void compile_failure(Plan *plan) {
 static void link_failure(Plan *plan) {
   Term object =
       compile(plan, "int missing(void);\n__kernel void k(__global int *p) { *p = missing(); }\n");
-  Term linked = program_link(plan, &object, 1, term_text(""));
-  MUST_GIVE(plan, CL_LINK_PROGRAM_FAILURE);
-  CALL(plan, expect_failed_build, linked, DEVICE);
+  CALL(plan, expect_failed_link, CONTEXT, DEVICE, object);
 }
 
 // "A negative integer value causes all enqueued commands that wait on this user event to be
@@ -81,7 +77,7 @@ static void user_event_fails_later(Plan *plan) {
   CALL(plan, clSetUserEventStatus, user, NAMED(-1));
   CALL(plan, clWaitForEvents, NUMBER(1), term_address(event));
   MUST_GIVE(plan, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  CALL(plan, expect_ended, event, NUMBER(1), term_text("clWaitForEvents"));
+  CALL(plan, expect_terminated, event);
 }
 
 static void user_event_failed_before(Plan *plan) {

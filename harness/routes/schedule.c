@@ -220,7 +220,7 @@ static void await_command(Scheduler *scheduler, Issued *command) {
   }
   if (command->is_held && !scheduler->was_watched)
     CALL(plan, expect_opened, scheduler->gate, call);
-  CALL(plan, expect_ended, command->event, NUMBER(0), call);
+  CALL(plan, expect_complete, command->event, call);
   // After a clFinish that returns too early, the command would write to memory that is freed.
   if (finishes)
     CALL(plan, clWaitForEvents, NUMBER(1), term_address(command->event));

@@ -220,23 +220,45 @@ static cl_int join_gate(Gate *gate) {
 }
 
 // `after` is the call that has waited for the command.
-static void expect_ended(cl_event event, cl_uint must_fail, const char *after) {
+static void expect_complete(cl_event event, const char *after) {
   cl_int status = status_of(event);
-  if (must_fail ? status >= 0 : status != CL_COMPLETE)
-    fault(WRONG, "after %s a command has the status %d, where %s is required", after, status,
-          must_fail ? "an error" : "CL_COMPLETE");
+  if (status != CL_COMPLETE)
+    fault(WRONG, "after %s a command has the status %d, where CL_COMPLETE is required", after,
+          status);
+}
+
+// Its context may be gone by now, so the query may fail.
+static void expect_terminated(cl_event event) {
+  cl_int status = -1;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  if (status >= 0)
+    fault(WRONG, "a command that was terminated has the status %d, which is no error", status);
 }
 
 static void expect_failed_build(cl_program failed, cl_device_id on) {
   cl_build_status status = CL_BUILD_NONE;
   size_t size;
-  if (!failed)
-    fault(WRONG, "a link that fails gave no program, and so its log is lost");
-  else if (clGetProgramBuildInfo(failed, on, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ||
-           clGetProgramBuildInfo(failed, on, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL))
+  if (clGetProgramBuildInfo(failed, on, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ||
+      clGetProgramBuildInfo(failed, on, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL))
     fault(WRONG, "clGetProgramBuildInfo refuses a program that has failed to build");
   else if (status != CL_BUILD_ERROR)
     fault(WRONG, "a failed program has the build status %d, not CL_BUILD_ERROR", status);
+}
+
+// A driver may leave an undefined function until it is called, so the link need not fail.
+static void expect_failed_link(cl_context in, cl_device_id on, cl_program object) {
+  cl_int status;
+  cl_program linked = clLinkProgram(in, 1, &on, "", 1, &object, NULL, NULL, &status);
+  if (status == CL_SUCCESS)
+    fault(UNABLE, "the driver links a call of a function that nothing defines");
+  else if (status != CL_LINK_PROGRAM_FAILURE)
+    fault(WRONG, "a link that fails gave error %d, not CL_LINK_PROGRAM_FAILURE", status);
+  else if (!linked)
+    fault(WRONG, "a link that fails gave no program, and so its log is lost");
+  else
+    expect_failed_build(linked, on);
+  if (linked)
+    clReleaseProgram(linked);
 }
 
 static void need_binary(size_t size) {

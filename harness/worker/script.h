@@ -85,7 +85,8 @@ typedef enum { GIVES_CODE, GIVES_BOTH, GIVES_OBJECT, GIVES_NOTHING } Giving;
   X(open_later, OBJECT, "Gate *", "", P(0), Z(1))                                                  \
   X(expect_held, NOTHING, "", "", P(0), U(1), P(2), P(3))                                          \
   X(join_gate, CODE, "", "clSetUserEventStatus", P(0))                                             \
-  X(expect_ended, NOTHING, "", "", P(0), U(1), P(2))                                               \
+  X(expect_complete, NOTHING, "", "", P(0), P(1))                                                  \
+  X(expect_terminated, NOTHING, "", "", P(0))                                                      \
   X(host_block, OBJECT, "char *", "", Z(0), Z(1), I(2))                                            \
   X(free_block, NOTHING, "", "", P(0))                                                             \
   X(memcpy, NOTHING, "", "", P(0), P(1), Z(2))                                                     \
@@ -98,6 +99,7 @@ typedef enum { GIVES_CODE, GIVES_BOTH, GIVES_OBJECT, GIVES_NOTHING } Giving;
   X(expect_guards, NOTHING, "", "", P(0), Z(1), I(2))                                              \
   X(expect_pointer, NOTHING, "", "", P(0), P(1))                                                   \
   X(expect_failed_build, NOTHING, "", "", P(0), P(1))                                              \
+  X(expect_failed_link, NOTHING, "", "clLinkProgram", P(0), P(1), P(2))                            \
   X(need_binary, NOTHING, "", "", Z(0))                                                            \
   X(clCreateProgramWithIL, BOTH, "cl_program", "", P(0), P(1), Z(2))                               \
   X(clSetProgramSpecializationConstant, CODE, "", "", P(0), U(1), Z(2), P(3))                      \

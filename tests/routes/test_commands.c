@@ -163,6 +163,18 @@ static void conform_checks_the_calls_that_must_fail(void **state) {
   json_decref(summary);
 }
 
+// Where two errors apply, a driver may give either; and nothing says when a function must be
+// defined.
+static void conform_does_not_blame_what_the_specification_leaves_open(void **state) {
+  Fixture *fixture = *state;
+  skip_without_program(fixture, "oclgrind");
+  CommandResult result = RUN(fixture, CLVERDICT, "conform", "--icd", OCLGRIND_LIBRARY, "-j", "1",
+                             "-o", fixture_path(fixture, "out"), "--only", "api-build-failure",
+                             "--only", "api-link-failure");
+  assert_exit(result, 0);
+  assert_contains(result.output, "a function that nothing defines");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(devices_says_which_routes_a_target_can_take),
@@ -173,6 +185,7 @@ int main(void) {
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),
       FIXTURE_TEST(conform_checks_the_calls_that_must_fail),
+      FIXTURE_TEST(conform_does_not_blame_what_the_specification_leaves_open),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

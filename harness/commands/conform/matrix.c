@@ -132,7 +132,8 @@ void matrix_print(const Suite *suite, FILE *out, Arena *arena) {
     for (size_t i = 0; i < rows.count; i++) {
       Row row = rows.items[i];
       if (score_failed(score_of(row, j)))
-        fprintf(out, "\nFAIL %s of %s on %s\n%s", row.function->name, family_name(row.family),
+        fprintf(out, "\nFAIL %s%s on %s\n%s", row.function->name,
+                row.function->route ? "" : arena_printf(arena, " of %s", family_name(row.family)),
                 targets->items[j].about.id, failure_lines(score_of(row, j), "  ", arena));
     }
   fputs("\n" NOT_CERTIFICATION "\n\n", out);
