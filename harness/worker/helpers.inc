@@ -197,10 +197,10 @@ static Notice *call_back(cl_event event, Gate *gate, cl_int *status) {
   return notice;
 }
 
-// The event is complete, but its callback may come a little later: it gets half a second.
+// The event is complete, but its callback may come a little later: it gets about 0.3 s.
 static void expect_called(Notice *notice) {
   for (int pauses = 0; !__atomic_load_n(&notice->was_called, __ATOMIC_SEQ_CST); pause_briefly())
-    if (++pauses > 4000) {
+    if (++pauses > 2000) {
       fault(WRONG, "the callback of a command that is complete was not called");
       return; // It may still come, so the notice stays.
     }
