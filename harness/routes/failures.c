@@ -192,7 +192,18 @@ static void kernel_name(Plan *plan) {
   MUST_GIVE(plan, CL_INVALID_KERNEL_NAME);
 }
 
+// With another kernel than FAILURE_KERNEL, such as a reduced one, the call might be valid.
+static void need_own_kernel(Plan *plan) {
+  const Signature *signature = plan->delivery.signature;
+  const size_t *group = signature->required_group;
+  if (signature->parameter_count != 1 || signature->parameters->kind != ARGUMENT_GLOBAL ||
+      group[0] * group[1] * group[2] != 1)
+    plan_refuse(plan,
+                "it needs a kernel that takes one buffer, and requires groups of one work-item");
+}
+
 static void set_argument(Plan *plan, size_t index, Term size) {
+  need_own_kernel(plan);
   Term memory = buffer(plan), kernel = launch_create_kernel(plan);
   CALL(plan, clSetKernelArg, kernel, NUMBER(index), size, term_address(memory));
 }
@@ -208,6 +219,7 @@ static void argument_size(Plan *plan) {
 }
 
 static void enqueue(Plan *plan, bool has_arguments, size_t dimensions, size_t local) {
+  need_own_kernel(plan);
   launch_once(plan);
   Term kernel = launch_create_kernel(plan);
   if (has_arguments)

@@ -163,6 +163,13 @@ static void conform_checks_the_calls_that_must_fail(void **state) {
   json_decref(summary);
 }
 
+static void a_call_that_is_valid_for_this_kernel_need_not_fail(void **state) {
+  CommandResult result = RUN(*state, CLVERDICT, "run", "--icd", RUSTICL_ICD,
+                             write_test(*state, "k", "# route: api-wrong-local-size"));
+  assert_exit(result, 3);
+  assert_contains(result.output, "requires groups of one work-item");
+}
+
 // Where two errors apply, a driver may give either; and nothing says when a function must be
 // defined.
 static void conform_does_not_blame_what_the_specification_leaves_open(void **state) {
@@ -185,6 +192,7 @@ int main(void) {
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),
       FIXTURE_TEST(conform_checks_the_calls_that_must_fail),
+      FIXTURE_TEST(a_call_that_is_valid_for_this_kernel_need_not_fail),
       FIXTURE_TEST(conform_does_not_blame_what_the_specification_leaves_open),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
