@@ -77,8 +77,12 @@ static void read_route(const Itinerary *itinerary, Evidence *evidence, Arena *ar
 
 // The kernel is beside the point, unless it is built in another way: then reduction may show that
 // the compiler needs some feature of it.
-static void leave_out_kernel(const Finding *finding, Evidence *evidence) {
-  evidence->calls = finding->route_calls;
+static void leave_out_kernel(const Finding *finding, Evidence *evidence, Arena *arena) {
+  const char *blocked = script_blocked_call(finding->summary, arena);
+  if (blocked)
+    LIST_PUSH(arena, evidence->calls, blocked);
+  else
+    evidence->calls = finding->route_calls;
   evidence->is_minimal = !evidence->builds_otherwise || finding->is_coarsely_reduced;
   evidence->is_presumed_minimal = false;
   evidence->wrongness = VALUE_IS_NO_FLOAT;
@@ -109,7 +113,7 @@ Evidence evidence_of(const Finding *finding, Arena *arena) {
   read_switches(finding, driver, &evidence, arena);
   read_route(&finding->test.itinerary, &evidence, arena);
   if (evidence.tests_runtime)
-    leave_out_kernel(finding, &evidence);
+    leave_out_kernel(finding, &evidence, arena);
   return evidence;
 }
 

@@ -31,7 +31,7 @@ typedef struct {
   uint32_t result;
   cl_int required;
   const char *required_name;
-  bool cleans_up;
+  bool cleans_up, must_not_block;
   bool is_stressed; // See plan_stress().
   PlanStepKind kind;
   size_t chain;

@@ -172,7 +172,7 @@ static Terms delegate(Scheduler *scheduler, Term queue, Terms waits, bool is_of_
 static void issue(Scheduler *scheduler, PlanStep *step) {
   Plan *plan = scheduler->plan;
   bool is_blocking = blocks(step), is_of_own_queue = true;
-  scheduler->is_busy = !is_blocking;
+  scheduler->is_busy = step->must_not_block = !is_blocking;
   if (plan->ordering == ORDER_BY_QUEUE) {
     append(plan, step, QUEUE, (Terms){0}, NOTHING);
     return;

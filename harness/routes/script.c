@@ -32,7 +32,8 @@ const void *script_encode(Script script, Arena *arena, size_t *size) {
   for (size_t i = 0; i < steps->count; i++) {
     const PlanStep *step = steps->items[i];
     ScriptStep *encoded = (ScriptStep *)(header + 1) + i;
-    *encoded = (ScriptStep){step->call, step->result, step->required, .cleans_up = step->cleans_up};
+    *encoded = (ScriptStep){step->call, step->result, step->required, .cleans_up = step->cleans_up,
+                            .must_not_block = step->must_not_block};
     for (size_t k = 0; k < step->term_count; k++) {
       const Term *term = &step->terms[k];
       encoded->operands[k] =
@@ -240,4 +241,11 @@ void script_list_calls(Script script, Strings *names, Arena *arena) {
     if (tells)
       LIST_PUSH(arena, *names, name);
   }
+}
+
+const char *script_blocked_call(const char *summary, Arena *arena) {
+  const char *end = summary ? strstr(summary, SCRIPT_BLOCKED_WORDS) : NULL, *start = end;
+  while (start && start > summary && is_word_character(start[-1]))
+    start--;
+  return end ? arena_string(arena, start, (size_t)(end - start)) : NULL;
 }

@@ -42,3 +42,5 @@ const char *script_print(Script script, Arena *arena);
 const char *script_helpers(const char *statements, Arena *arena);
 // Adds the API's functions that it calls, and that tell one route's script from another's.
 void script_list_calls(Script script, Strings *names, Arena *arena);
+// The call that a failure's summary says has blocked, though it had only to enqueue; or NULL.
+const char *script_blocked_call(const char *summary, Arena *arena);

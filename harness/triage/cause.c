@@ -100,6 +100,10 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
   case FAILURE_CRASH:
   case FAILURE_BUILD_CRASH: return cause_of_crash(suspect, failure, arena);
   case FAILURE_HANG:
+    // Hangs are too slow to isolate far, and this is the same whatever routes came with it.
+    if (is_of_runtime(suspect) && script_blocked_call(failure->summary, arena))
+      return arena_printf(arena, "a hang in %s", script_blocked_call(failure->summary, arena));
+    __attribute__((fallthrough));
   case FAILURE_BUILD_HANG: return arena_printf(arena, "a hang of %s", program_name(suspect, arena));
   case FAILURE_API_ERROR:
     if (is_of_runtime(suspect))

@@ -122,11 +122,15 @@ static bool take_step(Interpreter *interpreter, const ScriptStep *step) {
     values[i] = value_of(interpreter, step->operands[i]);
   ScriptCall call = step->call;
   const char *name = script_call_name(call);
+  Mailbox *mailbox = interpreter->mailbox;
+  if (step->must_not_block)
+    snprintf(mailbox->enqueuing, sizeof mailbox->enqueuing, "%s", name);
   cl_int code = dispatch(call, values, result);
+  mailbox->enqueuing[0] = '\0';
   cl_program built = call == CALL_clLinkProgram ? result->pointer : values[0].pointer;
   if (code && built &&
       (call == CALL_clBuildProgram || call == CALL_clCompileProgram || call == CALL_clLinkProgram))
-    copy_build_log(interpreter->device, built, interpreter->mailbox);
+    copy_build_log(interpreter->device, built, mailbox);
   if (step->required) {
     if (code != step->required)
       fault(SCRIPT_BAD_CODE, "%s gave %s where %s is required", name,

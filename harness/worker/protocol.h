@@ -81,6 +81,7 @@ typedef struct {
   size_t largest_group, sub_group_size; // The second is for the first case's local size.
   _Atomic int signal;                   // Set as a crash begins,
   char frames[4096];                    // and then one frame a line.
+  char enqueuing[48]; // The call of a script that is being made, if that must not block; or "".
   char build_log[16384];
 } Mailbox;
 

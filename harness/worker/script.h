@@ -170,7 +170,8 @@ enum { MOST_OPERANDS = 14 };
 typedef struct {
   uint32_t call, result; // A ScriptCall, and the variable for its object.
   int32_t required;      // The error code that it must give.
-  uint32_t cleans_up;    // It also runs after an error, if its variables have values.
+  uint16_t cleans_up;    // It also runs after an error, if its variables have values.
+  uint16_t must_not_block;
   ScriptOperand operands[MOST_OPERANDS];
 } ScriptStep;
 
@@ -184,3 +185,5 @@ typedef struct {
 enum { SCRIPT_WRONG = 1, SCRIPT_STRAY, SCRIPT_BAD_CODE };
 // How the message ends for a command that did not wait.
 #define SCRIPT_EARLY_WORDS "before a user event that it depends on"
+// And for a call that hangs, though it has only to enqueue a command. Its name comes before this.
+#define SCRIPT_BLOCKED_WORDS ", which must not block"

@@ -116,6 +116,13 @@ static void a_call_that_does_not_wait_shows_every_time(void **state) {
   }
 }
 
+static void a_call_that_must_not_block_is_named(void **state) {
+  CommandResult result = WITH(*state, "migration-blocks", "run", "--icd", POCL_ICD,
+                              write_test(*state, "k", "# route: write-read,migrate+events"));
+  assert_exit(result, 1);
+  assert_contains(result.output, " in clEnqueueMigrateMemObjects, which must not block");
+}
+
 // Only SVM can pass an offset of 12 bytes. The input is too large for an array in repro.c.
 static void a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c(void **state) {
   Fixture *fixture = *state;
@@ -190,6 +197,7 @@ int main(void) {
       FIXTURE_TEST(one_bug_through_two_kernels_is_one_and_is_reduced),
       FIXTURE_TEST(a_failure_that_the_plain_route_shares_names_no_route),
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
+      FIXTURE_TEST(a_call_that_must_not_block_is_named),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),
       FIXTURE_TEST(conform_checks_the_calls_that_must_fail),
       FIXTURE_TEST(a_call_that_is_valid_for_this_kernel_need_not_fail),

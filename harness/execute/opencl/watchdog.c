@@ -5,6 +5,7 @@
 #include "harness/execute/opencl/watchdog.h"
 #include "harness/execute/log.h"
 #include "harness/execute/observation.h"
+#include "harness/worker/script.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -152,12 +153,15 @@ static Reply stop_with(Worker *worker, ReplyKind kind, const char *what, Arena *
   int signal = mailbox->signal ? mailbox->signal : end.signal;
   if (!what && (signal == SIGKILL || signal == SIGHUP || signal == SIGXCPU || signal == SIGXFSZ))
     kind = REPLY_KILLED;
+  const char *place = kind == REPLY_HUNG && *mailbox->enqueuing
+                          ? arena_printf(arena, "in %.*s" SCRIPT_BLOCKED_WORDS,
+                                         (int)sizeof mailbox->enqueuing, mailbox->enqueuing)
+                          : arena_printf(arena, "while %s", phase_texts[phase_of(worker)]);
   Reply reply = {
       .kind = kind,
       .phase = phase_of(worker),
-      .summary = arena_printf(arena, "%s while %s",
-                              what ? what : log_describe_end(signal, end.exit_status, arena),
-                              phase_texts[phase_of(worker)]),
+      .summary = arena_printf(
+          arena, "%s %s", what ? what : log_describe_end(signal, end.exit_status, arena), place),
       .log = worker_log(worker, arena),
       .frames = arena_printf(arena, "%.*s", (int)sizeof mailbox->frames, mailbox->frames),
       .was_killed_from_outside = kind == REPLY_KILLED && !what,

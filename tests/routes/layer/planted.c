@@ -151,6 +151,13 @@ static cl_int fill_short_pattern(cl_command_queue queue, cl_mem buffer, const vo
                                   count, waits, event);
 }
 
+static cl_int migrate_and_finish(cl_command_queue queue, cl_uint object_count,
+                                 const cl_mem *objects, cl_mem_migration_flags flags, WAITS) {
+  cl_int code =
+      next.clEnqueueMigrateMemObjects(queue, object_count, objects, flags, count, waits, event);
+  return code ? code : next.clWaitForEvents(1, event);
+}
+
 static cl_int copy_whole_words(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
                                size_t to_offset, size_t size, WAITS) {
   return next.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset,
@@ -275,6 +282,7 @@ void layer_install(cl_icd_dispatch *own) {
   PLANT("marker-drops-waits", clEnqueueMarkerWithWaitList, mark_at_once);
   PLANT("clone-loses-value", clCloneKernel, clone_without_value);
   PLANT("replayed-once", clGetExtensionFunctionAddressForPlatform, find_extension);
+  PLANT("migration-blocks", clEnqueueMigrateMemObjects, migrate_and_finish);
   PLANT("callback-at-once", clSetEventCallback, call_at_once);
   PLANT("wait-returns-at-once", clWaitForEvents, wait_for_nothing);
   PLANT("status-set-again", clSetUserEventStatus, set_status_again);
