@@ -25,12 +25,13 @@ static bool did_not_wait(const Observation *failure) {
   return strstr(failure->summary, SCRIPT_EARLY_WORDS);
 }
 
-// Wrong bytes can make a kernel do anything, so only an error code or a missing wait must stay.
-static bool is_same_trouble(const Observation *before, const Observation *now) {
+// Wrong bytes can make a kernel do anything, so only an error code or a missing wait must stay. But
+// behind events, a later call may report a command's error.
+static bool is_same_trouble(const Observation *before, const Observation *now, bool drops_launch) {
   if (now->result != OBSERVED_FAILURE)
     return false;
   if (before->kind == FAILURE_API_ERROR || now->kind == FAILURE_API_ERROR)
-    return !strcmp(before->summary, now->summary);
+    return drops_launch ? before->kind == now->kind : !strcmp(before->summary, now->summary);
   return did_not_wait(now) || !did_not_wait(before);
 }
 
@@ -58,7 +59,8 @@ static void try_itinerary(Isolation *isolation, const Itinerary *itinerary, bool
   PreparedTest test = test_on(isolation, itinerary);
   Reruns reruns = {.runs = isolation->is_flaky ? FLAKY_RUNS : 1};
   Observation seen = run(isolation, &test, reruns);
-  if (!is_same_trouble(isolation->suspect->observation, &seen) ||
+  bool drops_launch = isolation->best.legs[PART_LAUNCH].route && !itinerary->legs[PART_LAUNCH].route;
+  if (!is_same_trouble(isolation->suspect->observation, &seen, drops_launch) ||
       (must_not_wait && !did_not_wait(&seen)))
     return;
   if (isolation->is_flaky || observation_loss(&seen) ||
