@@ -59,7 +59,8 @@ static void try_itinerary(Isolation *isolation, const Itinerary *itinerary, bool
   PreparedTest test = test_on(isolation, itinerary);
   Reruns reruns = {.runs = isolation->is_flaky ? FLAKY_RUNS : 1};
   Observation seen = run(isolation, &test, reruns);
-  bool drops_launch = isolation->best.legs[PART_LAUNCH].route && !itinerary->legs[PART_LAUNCH].route;
+  bool drops_launch =
+      isolation->best.legs[PART_LAUNCH].route && !itinerary->legs[PART_LAUNCH].route;
   if (!is_same_trouble(isolation->suspect->observation, &seen, drops_launch) ||
       (must_not_wait && !did_not_wait(&seen)))
     return;

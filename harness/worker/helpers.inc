@@ -39,7 +39,8 @@ static void copy_box(char *to, size_t to_row, size_t to_slice, const void *from,
                      size_t from_slice, const size_t *box) {
   for (size_t z = 0; z < box[2]; z++)
     for (size_t y = 0; y < box[1]; y++)
-      memcpy(to + z * to_slice + y * to_row, (const char *)from + z * from_slice + y * from_row, box[0]);
+      memcpy(to + z * to_slice + y * to_row, (const char *)from + z * from_slice + y * from_row,
+             box[0]);
 }
 
 static void erase_box(char *to, size_t row, size_t slice, int filler, const size_t *box) {

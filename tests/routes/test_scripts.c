@@ -43,7 +43,12 @@ static void every_script_is_c_that_gives_no_warning(void **state) {
     profile.image_formats[kind][0].count = 1;
   }
   Runtime runtime = {300, 128, true, true, true, true, .command_buffer_version = 1U << 22};
-  Delivery delivery = {NULL, &profile, &runtime, &source, "", &program->kernels->signature,
+  Delivery delivery = {NULL,
+                       &profile,
+                       &runtime,
+                       &source,
+                       "",
+                       &program->kernels->signature,
                        .input = failure_case(arena)};
   const char *functions = "";
   Random random = {1};
@@ -53,9 +58,11 @@ static void every_script_is_c_that_gives_no_warning(void **state) {
   for (const Route *route = failure_routes; route->name; route++)
     functions = add_function(functions, delivery, (Leg){.route = route}, arena);
   assert_contains(functions, "clEnqueueFillImage(");
-  const char *text = arena_printf(arena, "%s%s%s", PROLOGUE, script_helpers(functions, arena), functions);
+  const char *text =
+      arena_printf(arena, "%s%s%s", PROLOGUE, script_helpers(functions, arena), functions);
   assert_exit(RUN(fixture, "cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
-                  fixture_write(fixture, "all.c", text)), 0);
+                  fixture_write(fixture, "all.c", text)),
+              0);
   program_free(program);
 }
 
@@ -68,7 +75,8 @@ static void an_itinerary_is_read_as_it_was_written(void **state) {
       const Route *route = routes[random_below(&random, ROUTE_COUNT)];
       written.legs[route->part] = leg_draw(route, &random);
     }
-    assert_ok(fixture, itinerary_parse(itinerary_text(&written, &fixture->arena), &read, &fixture->error));
+    assert_ok(fixture,
+              itinerary_parse(itinerary_text(&written, &fixture->arena), &read, &fixture->error));
     assert_memory_equal(&read, &written, sizeof read);
   }
 }
