@@ -86,8 +86,7 @@ static bool take_in(Intercom *intercom, Bytes *stream) {
   return state != FRAME_DAMAGED;
 }
 
-static void *listen_to_input(void *context) {
-  Intercom *intercom = context;
+void intercom_listen(Intercom *intercom) {
   Bytes stream = {0};
   struct pollfd inputs[] = {{STDIN_FILENO, POLLIN, 0}, {intercom->signals, POLLIN, 0}};
   double active = process_clock(), beat = active;
@@ -124,8 +123,7 @@ bool intercom_open(Intercom *intercom, const char *greeting) {
   if (intercom->output < 0 || intercom->signals < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
     return false;
   write_all(intercom, (const uint8_t *)greeting, strlen(greeting));
-  pthread_t thread;
-  return !(errno = pthread_create(&thread, NULL, listen_to_input, intercom));
+  return true;
 }
 
 bool intercom_receive(Intercom *intercom, uint64_t *serial, Bytes *request) {

@@ -1,5 +1,5 @@
-// A far worker's standard input and output. A thread takes in requests while earlier ones are being
-// served, sends heartbeats, and notices when clverdict has gone.
+// A far worker's standard input and output. One thread takes in requests while earlier ones are
+// being served, sends heartbeats, and notices when clverdict has gone.
 #pragma once
 
 #include "harness/execute/remote/stream.h"
@@ -21,6 +21,9 @@ typedef struct {
 // Greets. From here on, what this process prints goes to standard error. False, with errno, on
 // failure.
 bool intercom_open(Intercom *intercom, const char *greeting);
+// For that thread. Once the intercom is closed, it leaves the other some seconds to end the
+// process.
+_Noreturn void intercom_listen(Intercom *intercom);
 // Waits for the next request, which the caller frees. False once it is closed.
 bool intercom_receive(Intercom *intercom, uint64_t *serial, Bytes *request);
 void intercom_reply(Intercom *intercom, uint64_t serial, const Bytes *reply);

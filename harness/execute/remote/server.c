@@ -12,13 +12,14 @@
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/random.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_KEPT_FILE = 64 << 20 };
+enum { LARGEST_KEPT_FILE = 64 << 20, DRIVERS_STACK = 8 << 20 };
 
 // A connection serves one runner, whose target and options are those of its first request.
 typedef struct {
@@ -169,28 +170,38 @@ const char *server_greeting(Arena *arena) {
   return arena_printf(arena, GREETING_START "%s (version " CLVERDICT_VERSION ")\n", protocol);
 }
 
-// It never returns, as the intercom's thread goes on using `server`.
-void server_run(void) {
-  Server server = {0};
-  if (!intercom_open(&server.intercom, server_greeting(&server.arena))) {
-    perror("clverdict-worker: cannot start");
-    _exit(EXIT_FAILURE);
-  }
+static void *serve_requests(void *context) {
+  Server *server = context;
   Arena arena = {0};
   Bytes request, reply = {0};
   bool is_understood = true;
-  for (uint64_t serial; is_understood && intercom_receive(&server.intercom, &serial, &request);) {
-    if ((is_understood = answer(&server, &request, &arena, &reply)))
-      intercom_reply(&server.intercom, serial, &reply);
+  for (uint64_t serial; is_understood && intercom_receive(&server->intercom, &serial, &request);) {
+    if ((is_understood = answer(server, &request, &arena, &reply)))
+      intercom_reply(&server->intercom, serial, &reply);
     reply.start = reply.end;
     bytes_free(&request);
     arena_reset(&arena);
   }
   if (!is_understood)
     fputs("clverdict-worker: a request is malformed\n", stderr);
-  if (server.session) {
-    server.session->runner.options.keep_in = NULL;
-    session_release(&server.session->runner);
+  if (server->session) {
+    server->session->runner.options.keep_in = NULL;
+    session_release(&server->session->runner);
   }
   _exit(is_understood ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+// The second thread is the one that serves, and so forks. Under qemu-user 7.2, a fork of any but
+// the latest thread aborts as soon as it starts a thread of its own.
+void server_run(void) {
+  Server server = {0};
+  pthread_t thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, DRIVERS_STACK);
+  if (intercom_open(&server.intercom, server_greeting(&server.arena)) &&
+      !(errno = pthread_create(&thread, &attributes, serve_requests, &server)))
+    intercom_listen(&server.intercom);
+  perror("clverdict-worker: cannot start");
+  _exit(EXIT_FAILURE);
 }
