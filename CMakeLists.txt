@@ -65,7 +65,7 @@ install(FILES harness/commands/completion.bash RENAME clverdict
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 # The manual keeps the checkout's layout, for its links.
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC PATTERN clverdict.1 EXCLUDE)
+install(DIRECTORY docs TYPE DOC PATTERN *.1 EXCLUDE)
 install(DIRECTORY seeds/bugs DESTINATION ${CMAKE_INSTALL_DOCDIR}/seeds)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

@@ -5,6 +5,7 @@
 #include "harness/campaign/detours.h"
 #include "harness/campaign/fatal.h"
 #include "oracles/support/base/process.h"
+#include "oracles/support/base/size.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -236,17 +237,11 @@ static void count_routes(Tally *tally, const Itinerary *itinerary) {
       tally->routes[route_number(leg->route)]++;
 }
 
-static void take_detour(Executor *executor, Task *task, PreparedTest test, size_t index,
-                        const Itinerary *itinerary, const char *why_not) {
-  Launch detour = test.launches[index];
-  detour.itinerary = itinerary;
-  test.launches = &detour;
-  test.launch_count = 1;
-  Arena arena = {0};
-  double before = process_clock();
-  Observation seen = observation_skip(why_not);
-  if (!why_not)
-    launch_cases(executor, &test, 1, (RunMode){.is_brisk = true}, &arena, &seen);
+// `test` has only the detour, which began at the time `before`.
+static void count_detour(Executor *executor, Task *task, PreparedTest test, size_t index,
+                         Observation seen, double before) {
+  const Itinerary *itinerary = test.launches->itinerary;
+
   bool is_required = detours_are_required(executor->detours);
   if (seen.result == OBSERVED_PASS || seen.result == OBSERVED_FAILURE) {
     count_routes(&task->tally, itinerary);
@@ -266,23 +261,43 @@ static void take_detour(Executor *executor, Task *task, PreparedTest test, size_
   } else {
     detours_charge(executor->detours, process_clock() - before);
   }
-  arena_free(&arena);
 }
 
+// False if there are no more to take.
+static bool take_some_detours(Executor *executor, Task *task, PreparedTest test, size_t most, Arena *arena) {
+  const Campaign *campaign = executor->campaign;
+  Launch *detours = ARENA_ARRAY(arena, Launch, most);
+  Itinerary *itineraries = ARENA_ARRAY(arena, Itinerary, most);
+  Observation *seen = ARENA_ARRAY(arena, Observation, most);
+  size_t *indices = ARENA_ARRAY(arena, size_t, most), count = 0;
+  for (; count < most && detours_next(executor->detours, &indices[count], &itineraries[count]); count++) {
+    detours[count] = test.launches[indices[count]];
+    detours[count].itinerary = &itineraries[count];
+  }
+  RunMode mode = {.is_brisk = true};
+  const char *why_not = campaign->scheduler->why_skip(campaign, &task->batch->kernel->instances[executor->target], &mode.loss_limit);
+  if (!count || (!detours_are_required(executor->detours) && !campaign->scheduler->is_repeatable && (why_not || campaign->stop)))
+    return false;
+  double before = process_clock();
+  test.launches = detours;
+  test.launch_count = 1;
+  if (!why_not)
+    launch_cases(executor, &test, count, mode, arena, seen);
+  for (size_t i = 0; i < count; i++, test.launches++)
+    count_detour(executor, task, test, indices[i], why_not ? observation_skip(why_not) : seen[i], before);
+  return true;
+}
+
+// Routes that the user has named depend on no timing, so a far driver gets many in one round trip.
 static void take_detours(Executor *executor, Task *task, const PreparedTest *test,
                          const Observation *seen) {
-  const Campaign *campaign = executor->campaign;
-  const KernelInstance *instance = &task->batch->kernel->instances[executor->target];
-  bool is_required = detours_are_required(executor->detours);
-  Itinerary itinerary;
+  enum { MOST_TOGETHER = 256 };
+  size_t most = executor->campaign->options->routes.count && runner_depth(executor->runner) ? size_min(task->count, MOST_TOGETHER) : 1;
+  Arena arena = {0};
   detours_begin(executor->detours, test, seen);
-  for (size_t index = 0; detours_next(executor->detours, &index, &itinerary);) {
-    unsigned loss_limit;
-    const char *why_not = campaign->scheduler->why_skip(campaign, instance, &loss_limit);
-    if (!is_required && !campaign->scheduler->is_repeatable && (why_not || campaign->stop))
-      return;
-    take_detour(executor, task, *test, index, &itinerary, why_not);
-  }
+  while (take_some_detours(executor, task, *test, most, &arena))
+    arena_reset(&arena);
+  arena_free(&arena);
 }
 
 static void run(Executor *executor, Task *task, const TargetBuild *build) {

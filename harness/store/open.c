@@ -147,8 +147,9 @@ static void enter_targets(Store *store, const Targets *targets) {
   DATABASE_RUN(store, "DELETE FROM targets WHERE NOT usable", "");
   for (size_t i = 0; i < targets->count; i++) {
     const Target *target = &targets->items[i];
-    places[i] = arena_printf(&arena, "%s %s %u %s", target->about.icd,
-                             target->about.compiler_device, target->device_index, target->options);
+    const char *host = target->about.id + strcspn(target->about.id, "@");
+    places[i] = arena_printf(&arena, "%s %s %u %s%.*s", target->about.icd,
+                             target->about.compiler_device, target->device_index, target->options, (int)strcspn(host, "+"), host);
     DATABASE_RUN(store, "UPDATE targets SET current = 0 WHERE id = ? OR place = ?", "tt",
                  target->about.id, places[i]);
   }

@@ -77,6 +77,17 @@ static void twenty_kills_of_the_transport_change_no_result(void **state) {
   assert_string_equal(summary_totals(fixture, stormy), summary_totals(fixture, calm));
 }
 
+static void a_campaign_that_resumes_without_a_machine_keeps_its_results(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(fixture, "k.cl", kernel);
+  assert_exit(INSIDE(fixture, FUZZ("out", ("'" WORKER "'")), "--cases", "9", "--route", "map"), 0);
+  json_t *summary = command_json(INSIDE(fixture, FUZZ("out", "local"), "--cases", "9"));
+  assert_int_equal(json_array_size(summary_at(summary, "targets")), 2);
+  assert_int_equal(summary_number(summary, "targets.1.compared"), 9);
+  assert_int_equal(summary_number(summary, "targets.1.routes.map"), 9);
+  json_decref(summary);
+}
+
 // Only the third connection, which is the campaign's first, has a line printed into a reply.
 static void a_print_inside_a_reply_changes_no_result(void **state) {
   Fixture *fixture = *state;
@@ -177,7 +188,8 @@ static void no_far_process_or_cache_outlives_a_campaign_that_is_killed(void **st
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(twenty_kills_of_the_transport_change_no_result),
-      FIXTURE_TEST(a_print_inside_a_reply_changes_no_result),
+      FIXTURE_TEST(a_campaign_that_resumes_without_a_machine_keeps_its_results),
+FIXTURE_TEST(a_print_inside_a_reply_changes_no_result),
       FIXTURE_TEST(a_case_that_kills_the_machine_is_kept_and_is_no_finding),
       FIXTURE_TEST(other_targets_go_on_while_a_machine_is_out_of_reach),
       FIXTURE_TEST(no_far_process_or_cache_outlives_a_campaign_that_is_killed),

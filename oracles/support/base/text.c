@@ -142,7 +142,7 @@ const char *text_shell_word(const char *word, Arena *arena) {
   FILE *out = text_begin(&text);
   bool is_plain = *word;
   for (const char *c = word; *c; c++) {
-    is_plain &= isalnum((unsigned char)*c) || strchr("+,-./:=_", *c);
+    is_plain &= isalnum((unsigned char)*c) || strchr("+,-./:=@_", *c);
     fprintf(out, *c == '\'' ? "'\\'%c" : "%c", *c);
   }
   const char *escaped = text_end(&text, arena);
