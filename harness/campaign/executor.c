@@ -264,19 +264,23 @@ static void count_detour(Executor *executor, Task *task, PreparedTest test, size
 }
 
 // False if there are no more to take.
-static bool take_some_detours(Executor *executor, Task *task, PreparedTest test, size_t most, Arena *arena) {
+static bool take_some_detours(Executor *executor, Task *task, PreparedTest test, size_t most,
+                              Arena *arena) {
   const Campaign *campaign = executor->campaign;
   Launch *detours = ARENA_ARRAY(arena, Launch, most);
   Itinerary *itineraries = ARENA_ARRAY(arena, Itinerary, most);
   Observation *seen = ARENA_ARRAY(arena, Observation, most);
   size_t *indices = ARENA_ARRAY(arena, size_t, most), count = 0;
-  for (; count < most && detours_next(executor->detours, &indices[count], &itineraries[count]); count++) {
+  for (; count < most && detours_next(executor->detours, &indices[count], &itineraries[count]);
+       count++) {
     detours[count] = test.launches[indices[count]];
     detours[count].itinerary = &itineraries[count];
   }
   RunMode mode = {.is_brisk = true};
-  const char *why_not = campaign->scheduler->why_skip(campaign, &task->batch->kernel->instances[executor->target], &mode.loss_limit);
-  if (!count || (!detours_are_required(executor->detours) && !campaign->scheduler->is_repeatable && (why_not || campaign->stop)))
+  const char *why_not = campaign->scheduler->why_skip(
+      campaign, &task->batch->kernel->instances[executor->target], &mode.loss_limit);
+  if (!count || (!detours_are_required(executor->detours) && !campaign->scheduler->is_repeatable &&
+                 (why_not || campaign->stop)))
     return false;
   double before = process_clock();
   test.launches = detours;
@@ -284,7 +288,8 @@ static bool take_some_detours(Executor *executor, Task *task, PreparedTest test,
   if (!why_not)
     launch_cases(executor, &test, count, mode, arena, seen);
   for (size_t i = 0; i < count; i++, test.launches++)
-    count_detour(executor, task, test, indices[i], why_not ? observation_skip(why_not) : seen[i], before);
+    count_detour(executor, task, test, indices[i], why_not ? observation_skip(why_not) : seen[i],
+                 before);
   return true;
 }
 
@@ -292,7 +297,9 @@ static bool take_some_detours(Executor *executor, Task *task, PreparedTest test,
 static void take_detours(Executor *executor, Task *task, const PreparedTest *test,
                          const Observation *seen) {
   enum { MOST_TOGETHER = 256 };
-  size_t most = executor->campaign->options->routes.count && runner_depth(executor->runner) ? size_min(task->count, MOST_TOGETHER) : 1;
+  size_t most = executor->campaign->options->routes.count && runner_depth(executor->runner)
+                    ? size_min(task->count, MOST_TOGETHER)
+                    : 1;
   Arena arena = {0};
   detours_begin(executor->detours, test, seen);
   while (take_some_detours(executor, task, *test, most, &arena))

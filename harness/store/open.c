@@ -148,8 +148,9 @@ static void enter_targets(Store *store, const Targets *targets) {
   for (size_t i = 0; i < targets->count; i++) {
     const Target *target = &targets->items[i];
     const char *host = target->about.id + strcspn(target->about.id, "@");
-    places[i] = arena_printf(&arena, "%s %s %u %s%.*s", target->about.icd,
-                             target->about.compiler_device, target->device_index, target->options, (int)strcspn(host, "+"), host);
+    places[i] =
+        arena_printf(&arena, "%s %s %u %s%.*s", target->about.icd, target->about.compiler_device,
+                     target->device_index, target->options, (int)strcspn(host, "+"), host);
     DATABASE_RUN(store, "UPDATE targets SET current = 0 WHERE id = ? OR place = ?", "tt",
                  target->about.id, places[i]);
   }

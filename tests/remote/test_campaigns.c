@@ -189,7 +189,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(twenty_kills_of_the_transport_change_no_result),
       FIXTURE_TEST(a_campaign_that_resumes_without_a_machine_keeps_its_results),
-FIXTURE_TEST(a_print_inside_a_reply_changes_no_result),
+      FIXTURE_TEST(a_print_inside_a_reply_changes_no_result),
       FIXTURE_TEST(a_case_that_kills_the_machine_is_kept_and_is_no_finding),
       FIXTURE_TEST(other_targets_go_on_while_a_machine_is_out_of_reach),
       FIXTURE_TEST(no_far_process_or_cache_outlives_a_campaign_that_is_killed),

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-static const double SECONDS_TO_FORGET =
-    120; // An outage that nobody has met for this long may well be over.
+// An outage that nobody has met for this long may well be over.
+static const double SECONDS_TO_FORGET = 120;
 
 Host *host_create(const char *command, Arena *arena) {
   Host *host = ARENA_NEW(arena, Host);

@@ -16,7 +16,6 @@
 enum {
   BUFFER_SIZE = 1 << 20,
   REPLY_ALLOWANCE = 256 << 20, // For logs and kept files. Outputs are no larger than their request.
-
   SHELL_CANNOT_RUN = 126,
   SHELL_CANNOT_FIND = 127,
 };
