@@ -96,19 +96,26 @@ static void check(const Signature *signature, const Launch *launch, Observation 
     check_output(&expectation->outputs[i], signature, seen, arena);
 }
 
-void judge_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
-                  RunMode mode, Arena *arena, Observation *observations) {
-  mode.check = check;
-  // Only the last launch may have a route.
-  if (count && launch_is_translated(&launches[count - 1])) {
-    judge_launch(runner, workload, launches, --count, mode, arena, observations);
-    observations[count] = judge_translated(runner, workload, &launches[count], mode, arena);
-    return;
-  }
+static void judge_together(Runner *runner, const Workload *workload, const Launch *launches,
+                           size_t count, RunMode mode, Arena *arena, Observation *observations) {
   runner_launch(runner, workload, launches, count, mode, arena, observations);
   for (size_t i = 0; i < count; i++)
     printed_judge(runner, &launches[i], &observations[i], arena);
   excuse_launches(runner, workload, launches, count, arena, observations);
+}
+
+void judge_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
+                  RunMode mode, Arena *arena, Observation *observations) {
+  mode.check = check;
+  for (size_t first = 0, end; first < count; first = end + 1) {
+    for (end = first; end < count && !launch_is_translated(&launches[end]);)
+      end++;
+    if (end > first)
+      judge_together(runner, workload, launches + first, end - first, mode, arena,
+                     observations + first);
+    if (end < count)
+      observations[end] = judge_translated(runner, workload, &launches[end], mode, arena);
+  }
 }
 
 Observation judge_outputs(const Signature *signature, const Launch *launch, const Actual *actuals,

@@ -5,6 +5,7 @@
 #include "harness/worker/interpreter.h"
 #include "oracles/support/model/expectation.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 // What one argument made.
@@ -107,10 +108,10 @@ static void set_argument(const Batch *batch, const SharedArgument *argument, cl_
     call_succeeded(status, "clSetKernelArg", clSetKernelArg(batch->kernel, index, size, value));
 }
 
-static void refuse(Status *status, const char *what, size_t needed, size_t limit) {
+static void refuse(Status *status, const char *what, uint64_t needed, uint64_t limit) {
   *status = (Status){.code = CL_OUT_OF_RESOURCES, .refused = true};
   snprintf(status->message, sizeof status->message,
-           "needs %zu %s, and the driver allows this kernel %zu", needed, what, limit);
+           "needs %" PRIu64 " %s, and the driver allows this kernel %" PRIu64, needed, what, limit);
 }
 
 static void check_group(const Batch *batch, const NDRange *range, Status *status) {

@@ -152,9 +152,9 @@ static void other_targets_go_on_while_a_machine_is_out_of_reach(void **state) {
 
 // The first child of the process, once it has one.
 static pid_t await_child(Fixture *fixture, pid_t parent) {
-  const char *path = arena_printf(&fixture->arena, "/proc/%d/task/%d/children", parent, parent);
+  const char *command = arena_printf(&fixture->arena, "cat /proc/%d/task/*/children", parent);
   for (int i = 0; i < MOST_TICKS; i++, usleep(TICK_MICROSECONDS)) {
-    long child = strtol(fixture_read(fixture, path), NULL, 10);
+    long child = strtol(RUN(fixture, "sh", "-c", command).output, NULL, 10);
     if (child)
       return (pid_t)child;
   }
@@ -168,7 +168,7 @@ static void no_far_process_or_cache_outlives_a_campaign_that_is_killed(void **st
   fixture_write(fixture, "k.cl", kernel);
   fixture_write(fixture, "started", "");
   assert_ok(fixture, folder_make(fixture_path(fixture, "far"), &fixture->error));
-  Process campaign = START(fixture, FUZZ("out", NOTED("env TMPDIR=far setsid -fw '" WORKER "'")));
+  Process campaign = START(fixture, FUZZ("out", NOTED("env TMPDIR=far setsid -fw '" WORKER "'")), "--route", "plain");
   pid_t worker = await_child(fixture, await_command(fixture, &campaign, 3)),
         driver = await_child(fixture, worker);
   struct pollfd ends[] = {{pidfd_open(worker, 0), POLLIN, 0}, {pidfd_open(driver, 0), POLLIN, 0}};

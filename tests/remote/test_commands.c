@@ -44,13 +44,13 @@ static void a_worker_that_cannot_serve_is_named_with_the_reason(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "devices", "--worker", " "), 2);
 }
 
-// Only the far driver is given PLANT.
+// Only the far driver is given PLANT. Its wrong text goes to standard output, beside the stream.
 static void a_far_finding_says_where_it_ran_and_replay_runs_no_command_of_it(void **state) {
   Fixture *fixture = *state;
   const char *worker = "touch ran; POCL_EXTRA_BUILD_FLAGS=-DPLANT " NAMED("board");
   fixture_write(fixture, "k.cl",
-                "kernel void k(global uint *io) {\n  printf(\"into the stream\\n\");\n  *io *= "
-                "3;\n#ifdef PLANT\n  ++*io;\n#endif\n}\n");
+                "kernel void k(global uint *io) {\n  uint shown = *io *= 3;\n#ifdef PLANT\n  "
+                "shown++;\n#endif\n  printf(\"%u\\n\", shown);\n}\n");
   CommandResult result =
       INSIDE(fixture, CLVERDICT, "fuzz", "k.cl", "-o", "out", "--json", "--cases", "1", "--pin",
              "global=1", "--icd", POCL_ICD, "--worker", worker);

@@ -5,7 +5,6 @@
 #include "oracles/support/base/process.h"
 
 #include "oracles/support/base/file.h"
-#include "oracles/support/base/size.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -381,7 +380,7 @@ static void set_limit(const Process *process, __rlimit_resource_t resource, size
   struct rlimit limit;
   if (!bytes || prlimit(process->id, resource, NULL, &limit))
     return;
-  limit.rlim_cur = size_min(bytes, limit.rlim_max);
+  limit.rlim_cur = bytes < limit.rlim_max ? bytes : limit.rlim_max;
   prlimit(process->id, resource, &limit, NULL);
 }
 
