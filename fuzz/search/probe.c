@@ -137,6 +137,10 @@ void probe_export(const Probe *probe, const Candidate *candidate, Arena *arena,
   for (size_t i = 0; i < expectation->output_count; i++)
     outputs[i] = copy_output(expectation->outputs[i], input, arena);
   expectation->outputs = outputs;
+  const char **patterns = ARENA_ARRAY(arena, const char *, expectation->printout.count);
+  for (size_t i = 0; i < expectation->printout.count; i++)
+    patterns[i] = arena_printf(arena, "%s", expectation->printout.patterns[i]);
+  expectation->printout.patterns = patterns;
   expectation->fault = (Fault){.message = "", .argument = -1};
   result->input = input;
   result->expectation = expectation;
