@@ -139,6 +139,9 @@ static bool float_atomic(Generator *generator) {
 }
 
 bool extension_call(Generator *generator) {
+  // It stays unused, so that under OpenCL C 3.1 the search can give it no bytes.
+  if (chance(generator, 4) && parameters_have_room(generator))
+    parameter_add(generator, "local int *", "spare");
   const ExtensionCall *calls = extensions[generator->extension].calls;
   size_t count = 0;
   while (count < COUNT_OF(extensions->calls) && calls[count].text)

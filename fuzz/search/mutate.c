@@ -338,6 +338,19 @@ void mutate_outputs(Candidate *candidate, Random *random) {
     }
 }
 
+// Now and then a local argument gets no bytes, which is defined if the kernel leaves it alone.
+static void empty_locals(Candidate *candidate, Random *random) {
+  for (size_t i = 0; i < candidate->input.argument_count; i++) {
+    Argument *argument = &candidate->input.arguments[i];
+    if (argument->kind != ARGUMENT_LOCAL || candidate->space->constraints[i].elements)
+      continue;
+    if (random_chance(random, 10))
+      argument->size = 0;
+    else if (!argument->size)
+      candidate_resize(candidate, i, generate_size(candidate, i));
+  }
+}
+
 void mutate(Candidate *candidate, Random *random) {
   enum { MOST_DRAWS = 12 };
   if (random_chance(random, 75)) // Or aliases and NULL would pass to every descendant.
@@ -353,6 +366,8 @@ void mutate(Candidate *candidate, Random *random) {
         chosen = i;
     wanted -= mutators[chosen].apply(candidate, random);
   }
+  if (candidate->space->signature->allows_empty_locals)
+    empty_locals(candidate, random);
 }
 
 void mutate_gently(Candidate *candidate, Random *random) {

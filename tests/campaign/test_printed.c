@@ -16,6 +16,9 @@ static void a_wrong_text_is_found_and_reproduced(void **state) {
   Arena *arena = &fixture->arena;
   const char *path = fixture_write(fixture, "printing.cl", printing_test);
   assert_exit(RUN(fixture, CLVERDICT, "run", path, "--icd", POCL_ICD), 0);
+  assert_exit(RUN(fixture, "env", PLANT, CLVERDICT, "run", path, "--icd", POCL_ICD, "--worker",
+                  (BUILD_FOLDER "/clverdict-worker")),
+              1);
   CommandResult result = RUN(fixture, "env", PLANT, CLVERDICT, "run", path, "--icd", POCL_ICD, "-o",
                              fixture_path(fixture, "out"));
   assert_exit(result, 1);

@@ -187,6 +187,23 @@ static void constants_of_dropped_code_are_tried(void **state) {
   searched_close(searched);
 }
 
+static void an_unused_local_argument_is_emptied_only_in_opencl_c_3_1(void **state) {
+  SearchedKernel *searched = searched_open(
+      state, "kernel void k(global uint *p, local uint *spare) { p[get_global_id(0)]++; }");
+  Kernel kernel = *searched->options.kernel;
+  Profile profile = *profile_reference();
+  profile.c_versions |= C_VERSION_BIT(310);
+  searched->options.kernel = &kernel;
+  searched->options.profiles = &(const Profile *){&profile};
+  for (int is_310 = 0; is_310 <= 1; is_310++) {
+    kernel.signature.allows_empty_locals = is_310;
+    searched_restart(searched);
+    searched_take(searched, 200);
+    assert_in_range(COUNT_CASES(searched, !input->arguments[1].size), is_310, is_310 * 100);
+  }
+  searched_close(searched);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(comparisons_are_solved),
@@ -196,6 +213,7 @@ int main(void) {
       FIXTURE_TEST(sharp_cases_are_preferred),
       FIXTURE_TEST(what_breaks_drivers_is_tried),
       FIXTURE_TEST(constants_of_dropped_code_are_tried),
+      FIXTURE_TEST(an_unused_local_argument_is_emptied_only_in_opencl_c_3_1),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -173,6 +173,7 @@ static Observation judge_far_outputs(const RemoteRequest *request, size_t index,
                                   &request->launches[index], request->mode, arena);
   seen.printed = far->printed;
   seen.log = seen.result == OBSERVED_FAILURE ? far->log : seen.log;
+  seen.printed = far->printed;
   return seen;
 }
 

@@ -219,6 +219,7 @@ Lowered lower_kernel(const Unit *unit, LLVMValueRef function, Parameter *paramet
   lowering->code->opencl_version =
       (unsigned)size_max(unit->profile->opencl_version, unit->c_version);
   lowering->code->c_version = unit->c_version;
+  lowering->signature->allows_empty_locals = unit->c_version >= 310;
   lowering->code->pointer_size = LLVMPointerSize(lowering->layout);
   builder_start(&lowering->builder, lowering->code, arena);
   kernel->position = position_of(lowering, function);

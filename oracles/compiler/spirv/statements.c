@@ -43,7 +43,11 @@ static const char *make_value(Reader *reader, const Id *id) {
     reader_lack(reader, "the address of a built-in variable");
     return "null";
   }
-  const char *components[3];
+  const char *components[3] = {0};
+  if (id->type->op == SpvOpTypeVector && id->type->count > COUNT_OF(components)) {
+    reader_lack(reader, "a built-in variable of more than three dimensions");
+    return "poison";
+  }
   for (unsigned i = 0; i < COUNT_OF(components); i++)
     components[i] = ir_query(reader, id, TEXT(reader, "i32 %u", i));
   return ir_vector(reader, id->type, components);

@@ -149,10 +149,11 @@ static bool parse_specialization(const Module *module, const char *text, Special
   char *rest;
   unsigned long id = strtoul(text, &rest, 10);
   Scalar scalar;
-  if (rest == text || *rest++ != '=' || id > UINT32_MAX)
+  if (rest == text || *rest != '=' || id > UINT32_MAX)
     return error_set(error, "a specialization is written as ID=VALUE, not as '%s'", text);
   if (!find_constant_type(module, (uint32_t)id, &scalar, error))
     return false;
+  rest++;
   if (*rest == '-' && !scalar_is_float(scalar))
     scalar = scalar_with_bits(8 * scalar_size(scalar), false, true);
   *given = (Specialization){(uint32_t)id, scalar_size(scalar), 0};

@@ -64,6 +64,7 @@ typedef struct {
   unsigned pointer_alignment;  // That its accesses may need of a buffer; 0 for any type's.
   bool observes_groups;        // If so, the local size cannot be left to the driver.
   bool allows_ragged_groups;   // Built so that the local size need not divide the global size.
+  bool allows_empty_locals;    // Built as OpenCL C 3.1, so that a local argument may have no bytes.
   bool uses_barriers, uses_sub_groups, uses_printf;
   bool keeps_state; // Writes program-scope variables: each launch needs a newly built program.
   Limits limits;    // Those of its source, which bound its cases too.
