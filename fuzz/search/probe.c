@@ -133,6 +133,7 @@ void probe_export(const Probe *probe, const Candidate *candidate, Arena *arena,
     argument->bytes = copy_plane(argument->bytes, argument->size, arena);
   }
   Expectation *expectation = arena_copy(arena, probe->expectation, sizeof *expectation);
+  expectation->printout = printout_copy(expectation->printout, arena);
   Output *outputs = ARENA_ARRAY(arena, Output, expectation->output_count);
   for (size_t i = 0; i < expectation->output_count; i++)
     outputs[i] = copy_output(expectation->outputs[i], input, arena);

@@ -15,7 +15,10 @@ static void a_wrong_text_is_found_and_reproduced(void **state) {
   Fixture *fixture = *state;
   Arena *arena = &fixture->arena;
   const char *path = fixture_write(fixture, "printing.cl", printing_test);
-  assert_exit(RUN(fixture, CLVERDICT, "run", path, "--icd", POCL_ICD), 0);
+  CommandResult right = RUN(fixture, CLVERDICT, "fuzz", path, "--icd", POCL_ICD, "--cases", "12",
+                            "--pin", "local=2", "-o", fixture_path(fixture, "right"));
+  assert_exit(right, 0);
+  assert_contains(right.output, "Checked 1 of 1");
   assert_exit(RUN(fixture, "env", PLANT, CLVERDICT, "run", path, "--icd", POCL_ICD, "--worker",
                   (BUILD_FOLDER "/clverdict-worker")),
               1);

@@ -72,13 +72,14 @@ static bool translate(const Tools *tools, const Translation *bitcode, const Prof
                    result.errors);
 }
 
+// By C99's rule for `inline`, a module at -O0 would import such a function, and not define it.
 static bool compile(const Tools *tools, const Source *source, const Profile *profile,
                     const char *text, bool optimises, Arena *arena, Translation *bitcode,
                     Error *error) {
   BuildOptions options;
-  const char *arguments =
-      arena_printf(arena, "-x cl -c -emit-llvm -o - -w -fno-discard-value-names -O%d %s",
-                   optimises ? 2 : 0, version_options_for_translator(tools->version));
+  const char *arguments = arena_printf(
+      arena, "-x cl -c -emit-llvm -o - -w -fno-discard-value-names -fgnu89-inline -O%d %s",
+      optimises ? 2 : 0, version_options_for_translator(tools->version));
   return options_parse(text, profile, arena, &options, error) &&
          clang_translate_with(tools->clang, arguments, source, profile, &options, arena, bitcode,
                               error) &&
@@ -102,8 +103,8 @@ bool to_module(const Source *source, const Profile *profile, const char *options
   for (unsigned minor = LATEST_SPIRV; is_compiled && !ok && minor >= LATEST_SPIRV - 1; minor--) {
     Module words;
     ok = translate(&tools, &bitcode, profile, minor, &source->limits, &scratch, &words, error) &&
-         module_to_source(source->path, words, &(SourceOptions){.limits = source->limits}, arena,
-                          module, error);
+         module_to_source(arena_printf(&scratch, "%s.spv", source->path), words,
+                          &(SourceOptions){.limits = source->limits}, arena, module, error);
   }
   arena_free(&scratch);
   return ok;

@@ -1,6 +1,8 @@
 // Writes the statements of a function. Each carries the line of its instruction.
 #include "oracles/compiler/spirv/reader.h"
 
+#include <assert.h>
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <xxhash.h>
@@ -43,11 +45,8 @@ static const char *make_value(Reader *reader, const Id *id) {
     reader_lack(reader, "the address of a built-in variable");
     return "null";
   }
-  const char *components[3] = {0};
-  if (id->type->op == SpvOpTypeVector && id->type->count > COUNT_OF(components)) {
-    reader_lack(reader, "a built-in variable of more than three dimensions");
-    return "poison";
-  }
+  const char *components[3];
+  assert(id->type->count == COUNT_OF(components));
   for (unsigned i = 0; i < COUNT_OF(components); i++)
     components[i] = ir_query(reader, id, TEXT(reader, "i32 %u", i));
   return ir_vector(reader, id->type, components);

@@ -7,6 +7,14 @@
 
 #include "oracles/support/model/printout.inc"
 
+Printout printout_copy(Printout printout, Arena *arena) {
+  const char **patterns = ARENA_ARRAY(arena, const char *, printout.count);
+  for (size_t i = 0; i < printout.count; i++)
+    patterns[i] = arena_printf(arena, "%s", printout.patterns[i]);
+  printout.patterns = patterns;
+  return printout;
+}
+
 bool printout_allows(const Printout *printout, const char *text) {
   Arena arena = {0};
   bool allows = patterns_allow(printout->patterns, printout->count, text,

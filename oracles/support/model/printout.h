@@ -22,6 +22,7 @@ typedef struct {
   size_t count;
 } Printout;
 
+Printout printout_copy(Printout printout, Arena *arena);
 // For one that is known.
 bool printout_allows(const Printout *printout, const char *text);
 // One line on how a text that is not allowed differs.
