@@ -25,7 +25,8 @@ struct Detours {
   double start, spent[ROUTE_COUNT];
   bool is_open[ROUTE_COUNT];
   Leg failed[ROUTE_COUNT]; // For a route that has failed, all the details that were needed.
-  size_t latest;           // The route that pays for the latest detour.
+  Itinerary latest;
+  size_t payer; // The route whose turn that was.
 
   const PreparedTest *test;
   const Observation *seen;
@@ -177,7 +178,7 @@ bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary) {
     if (due == ROUTE_COUNT || detours->taken++ >= detours->test->launch_count + ROUTE_COUNT ||
         !choose_case(detours, NULL, index))
       return false;
-    const Route *route = routes[detours->latest = due];
+    const Route *route = routes[detours->payer = due];
     // A short run affords only one build for each route, so that one must try the most.
     bool is_first_build = route->part == PART_PROGRAM && detours->spent[due] == 0;
     itinerary->legs[route->part] =
@@ -187,27 +188,34 @@ bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary) {
       detours->built = itinerary->legs[PART_PROGRAM];
       detours->built_for = *index;
       detours->more_cases = (size_t)fmin(CASES_A_BUILD, (double)detours->test->launch_count) - 1;
+      detours->latest = *itinerary;
       return true;
     }
   }
   add_companion(detours, PART_MEMORY, 60, itinerary);
   add_companion(detours, PART_LAUNCH, 20, itinerary);
+  detours->latest = *itinerary;
   return true;
 }
 
 void detours_charge(Detours *detours, double seconds) {
-  detours->spent[detours->latest] += seconds;
+  detours->spent[detours->payer] += seconds;
 }
 
+// The route that was taken pays, though its kin may have got the blame: it would fail again.
 void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds) {
-  size_t payer = detours->latest;
-  for (const Leg *leg = guilty->legs; leg < guilty->legs + PART_COUNT; leg++) {
-    if (!leg->route || route_number(leg->route) == ROUTE_COUNT)
+  Itinerary needed = *guilty;
+  size_t payer = detours->payer;
+  for (RoutePart part = 0; part < PART_COUNT; part++) {
+    const Route *route = detours->latest.legs[part].route;
+    if (!route || !needed.legs[part].route)
       continue;
-    Leg *failed = &detours->failed[payer = route_number(leg->route)];
-    failed->route = leg->route;
-    for (size_t i = 0; i < MOST_DETAILS; i++)
-      failed->details[i] |= leg->details[i];
+    Leg *failed = &detours->failed[payer = route_number(route)];
+    failed->route = route;
+    for (size_t i = 0; route->details[i].name; i++) {
+      const uint32_t *detail = itinerary_detail(&needed, route->details[i].name);
+      failed->details[i] |= detail ? *detail : 0;
+    }
   }
   detours->spent[payer] += FAILURE_PART * seconds;
   detours->more_cases = 0;

@@ -41,8 +41,7 @@ Expecting judge_expect(TargetOracle *own, KnownExpectations *known, Launch *laun
   OracleOptions options = own->options;
   options.sub_group_size = launch->sub_group_size =
       target_oracle_sub_group_size(own, &launch->input->range);
-  launch->expectation = NULL;
-  launch->itinerary = NULL;
+  *launch = (Launch){launch->input, .sub_group_size = launch->sub_group_size};
   for (size_t i = 0; known && i < known->count; i++)
     if (known->items[i].fingerprint == kernel->fingerprint &&
         known->items[i].launch.sub_group_size == launch->sub_group_size)
