@@ -77,7 +77,7 @@ static const struct {
     {"__OPENCL_VERSION__",
      {{"printf(\"%{d,+d,12d,.5d,hhd,hd}\\n\", $)", SCALAR_INT, false},
       {"printf(\"%{u,x,08X,o} %{u,-6u}\\n\", $, # % 1000)", SCALAR_UINT, false},
-      {"printf(\"%v2hl{d,x}\\n\", (int2)($, $))", SCALAR_INT, false},
+      {"printf(\"%{+,6}v2hld\\n\", (int2)($, $))", SCALAR_INT, false},
       {"printf(\"%{f,.3f,e,g}\\n\", (float)($ % 256) * 0.125f)", SCALAR_INT, false}}},
 };
 
@@ -156,7 +156,7 @@ bool extension_call(Generator *generator) {
   if (!strncmp(call->text, "printf",
                strlen("printf"))) { // Few print, so that all of it is checked.
     unsigned printers = chance(generator, 70) ? 1 : 3;
-    emit(generator, "if (get_global_linear_id() < %u) %s;", printers,
+    emit(generator, "if (get_global_id(0) < %u) %s;", printers,
          fill_in(generator, call->text, type));
     return true;
   }

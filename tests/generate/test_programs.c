@@ -27,7 +27,7 @@ static void a_seed_gives_the_same_program_everywhere(void **state) {
     hash = XXH3_64bits_withSeed(source.text, size_without_extension(&source), hash);
     whole = XXH3_64bits_withSeed(source.text, source.size, whole);
   }
-  assert_int_equal(whole, 0x61bf1fee4d7c90bd);
+  assert_int_equal(whole, 0x53e9759bd7ec786a);
   assert_int_equal(hash, 0x8cf1f9bba898676d);
 }
 
