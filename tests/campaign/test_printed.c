@@ -37,8 +37,9 @@ static void a_wrong_text_is_found_and_reproduced(void **state) {
           program, "-lOpenCL", "-lm"),
       0);
   assert_exit(
-      RUN(fixture, "env", PLANT, "POCL_KERNEL_CACHE=0", "OCL_ICD_VENDORS=" POCL_ICD, program), 1);
-  assert_exit(RUN(fixture, "env", "POCL_KERNEL_CACHE=0", "OCL_ICD_VENDORS=" POCL_ICD, program), 0);
+      RUN(fixture, "env", PLANT, "POCL_KERNEL_CACHE=0", ("OCL_ICD_VENDORS=" POCL_ICD), program), 1);
+  assert_exit(RUN(fixture, "env", "POCL_KERNEL_CACHE=0", ("OCL_ICD_VENDORS=" POCL_ICD), program),
+              0);
 }
 
 int main(void) {

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 #define FAULTY_MODULES                                                                             \
-  "OPENCL_LAYERS=" BUILD_FOLDER "/tests/libfaulty_layer.so", "FAULTY_WORD=0x12345"
+  ("OPENCL_LAYERS=" BUILD_FOLDER "/tests/libfaulty_layer.so"), "FAULTY_WORD=0x12345"
 
 static const char specialized_case[] =
     "{\"format\": 2, \"source\": \"n.spv\", \"kernel\": \"k\", \"global_size\": [1],"
@@ -32,8 +32,9 @@ static void skip_without_pocl_7(Fixture *fixture) {
 }
 
 static const char *only_pocl_7(Fixture *fixture) {
+  const char *added = path_in_added_drivers("pocl/etc/OpenCL/vendors", &fixture->arena);
   return arena_printf(&fixture->arena, "OCL_ICD_VENDORS=%s",
-                      path_in_added_drivers("pocl/etc/OpenCL/vendors", &fixture->arena));
+                      added && folder_exists(added) ? added : POCL_ICD);
 }
 
 static void skip_without_translator(void) {
@@ -170,9 +171,9 @@ static void an_application_with_a_module_is_checked_with_its_constants(void **st
   Fixture *fixture = *state;
   const char *module = assemble_sum(fixture);
   skip_without_pocl_7(fixture);
-  CommandResult result =
-      RUN(fixture, "env", only_pocl_7(fixture), CLVERDICT, "check", "--json", "-o",
-          fixture_path(fixture, "out"), "--", BUILD_FOLDER "/tests/application", module, "module");
+  CommandResult result = RUN(fixture, "env", only_pocl_7(fixture), CLVERDICT, "check", "--json",
+                             "-o", fixture_path(fixture, "out"), "--",
+                             (BUILD_FOLDER "/tests/application"), module, "module");
   assert_exit(result, 0);
   json_t *report = command_json(result);
   assert_string_equal(summary_text(report, "kernels.0.result"), "pass");
