@@ -168,7 +168,8 @@ static void no_far_process_or_cache_outlives_a_campaign_that_is_killed(void **st
   fixture_write(fixture, "k.cl", kernel);
   fixture_write(fixture, "started", "");
   assert_ok(fixture, folder_make(fixture_path(fixture, "far"), &fixture->error));
-  Process campaign = START(fixture, FUZZ("out", NOTED("env TMPDIR=far setsid -fw '" WORKER "'")), "--route", "plain");
+  Process campaign = START(fixture, FUZZ("out", NOTED("env TMPDIR=far setsid -fw '" WORKER "'")),
+                           "--route", "plain");
   pid_t worker = await_child(fixture, await_command(fixture, &campaign, 3)),
         driver = await_child(fixture, worker);
   struct pollfd ends[] = {{pidfd_open(worker, 0), POLLIN, 0}, {pidfd_open(driver, 0), POLLIN, 0}};
