@@ -33,7 +33,7 @@ set_tests_properties(application/check campaign/excuses campaign/guided campaign
                      finding/folder routes/planted spirv/commands
                      PROPERTIES LABELS slow COST 100)
 set_tests_properties(triage/disguises PROPERTIES LABELS slow COST 200)
-set_tests_properties(finding/reduce triage/nightly PROPERTIES COST 100)
+set_tests_properties(finding/reduce remote/campaigns triage/nightly PROPERTIES COST 100)
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
 add_library(faulty_layer MODULE campaign/layer/faulty.c support/layer/layer.c)
