@@ -77,18 +77,31 @@ static bool fails_plainly(Isolation *isolation, Reruns reruns) {
   return seen.result == OBSERVED_FAILURE;
 }
 
-// Wrong bytes may come from a missing wait that lost a race. Holding the right command shows it.
-static void look_for_missing_wait(Isolation *isolation) {
-  Itinerary changed = isolation->best;
+// Until one shows a missing wait.
+static void hold_each_command(Isolation *isolation, Itinerary changed) {
+  const Observation *before = isolation->suspect->observation;
   uint32_t *held = itinerary_detail(&changed, "held"),
            *blocking = itinerary_detail(&changed, "blocking");
   if (!held || !blocking)
     return;
-  *blocking = 0;
+  *blocking &= did_not_wait(before);
   for (*held = 0;
-       *held < HELD_TRIES && !isolation->loss && !did_not_wait(isolation->suspect->observation);
-       ++*held)
+       *held < HELD_TRIES && !isolation->loss && isolation->suspect->observation == before; ++*held)
     try_itinerary(isolation, &changed, true);
+}
+
+// Wrong bytes may come from a missing wait that lost a race. Holding the right command shows it.
+static void look_for_missing_wait(Isolation *isolation) {
+  if (!did_not_wait(isolation->suspect->observation))
+    hold_each_command(isolation, isolation->best);
+}
+
+// The other routes may serve only to make `held` pick the right command.
+static void look_for_wait_alone(Isolation *isolation) {
+  Itinerary alone = {.legs[PART_LAUNCH] = isolation->best.legs[PART_LAUNCH]};
+  if (did_not_wait(isolation->suspect->observation) &&
+      itinerary_weight(&alone) < itinerary_weight(&isolation->best))
+    hold_each_command(isolation, alone);
 }
 
 // False if it does not fail again.
@@ -127,9 +140,10 @@ bool isolate_route(Runner *runner, Suspect *suspect, Arena *arena) {
   for (uint64_t before = 0; before != itinerary_weight(&isolation.best);) {
     before = itinerary_weight(&isolation.best);
     simplify(&isolation);
+    if (suspect->observation->kind == FAILURE_WRONG_RESULT)
+      look_for_missing_wait(&isolation);
+    look_for_wait_alone(&isolation);
   }
-  if (suspect->observation->kind == FAILURE_WRONG_RESULT)
-    look_for_missing_wait(&isolation);
   // With no details, `write-read` differs from the plain route only in having no guard zones.
   Itinerary bare = {.legs[PART_MEMORY].route = &route_write_read};
   if (itinerary_weight(&isolation.best) == itinerary_weight(&bare))

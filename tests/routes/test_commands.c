@@ -116,6 +116,18 @@ static void a_call_that_does_not_wait_shows_every_time(void **state) {
   }
 }
 
+// Without the fill, another command is the one that is held.
+static void a_missing_wait_is_put_down_to_no_route_of_memory(void **state) {
+  Fixture *fixture = *state;
+  CommandResult result =
+      WITH(fixture, "other-queue-ignored", "run", "--icd", RUSTICL_ICD, "--json", "-o",
+           fixture_path(fixture, "out"),
+           write_test(fixture, "k", "# route: fill,pattern=4+two-queues,held=2"));
+  assert_exit(result, 1);
+  assert_string_equal(route_of_finding(fixture, first_finding(fixture, result)),
+                      "two-queues,held=1");
+}
+
 static void a_call_that_must_not_block_is_named(void **state) {
   CommandResult result = WITH(*state, "migration-blocks", "run", "--icd", POCL_ICD,
                               write_test(*state, "k", "# route: write-read,migrate+events"));
@@ -197,6 +209,7 @@ int main(void) {
       FIXTURE_TEST(one_bug_through_two_kernels_is_one_and_is_reduced),
       FIXTURE_TEST(a_failure_that_the_plain_route_shares_names_no_route),
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
+      FIXTURE_TEST(a_missing_wait_is_put_down_to_no_route_of_memory),
       FIXTURE_TEST(a_call_that_must_not_block_is_named),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),
       FIXTURE_TEST(conform_checks_the_calls_that_must_fail),
