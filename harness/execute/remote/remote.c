@@ -59,7 +59,7 @@ static RemoteRequest request_of(Remote *remote, RemoteKind kind, const Workload 
   return request;
 }
 
-// Enough batches to keep the far end busy for a round trip.
+// Enough batches to keep the far end busy for a round trip, with some to spare: their sizes vary.
 static void learn_pace(Remote *remote, RemoteKind kind, double far_seconds) {
   double latency = remote->channel.round_trip - far_seconds;
   if (latency > 0)
@@ -67,7 +67,7 @@ static void learn_pace(Remote *remote, RemoteKind kind, double far_seconds) {
   if (kind == REMOTE_LAUNCH)
     remote->launch_seconds += (far_seconds - remote->launch_seconds) / 4;
   remote->runner.depth =
-      (unsigned)fmin(2 + remote->latency / (remote->launch_seconds + 1e-6), MOST_AHEAD);
+      (unsigned)fmin(3 + 2 * remote->latency / (remote->launch_seconds + 1e-6), MOST_AHEAD);
 }
 
 // False if it is malformed.
