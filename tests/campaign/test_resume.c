@@ -185,15 +185,18 @@ static void refuses_a_second_writer_and_leaves_no_worker_when_killed(void **stat
   write_kernels(fixture);
   Process process =
       start(fixture, -1, (const char *[]){FUZZ_WORDS(fixture, "out"), "--kernel", "twice", NULL});
-  pid_t worker = await_worker(fixture, &process);
+  await_worker(fixture, &process);
   CommandResult second = RUN(fixture, FUZZ_WORDS(fixture, "out"), "--cases", "1");
   assert_exit(second, 2);
   assert_contains(second.errors, "in use by another clverdict");
   assert_exit(RUN(fixture, CLVERDICT, "report", fixture_path(fixture, "out")), 0);
 
-  // A stopped worker cannot notice that its socket has closed.
-  assert_true(is_alive(fixture, worker));
-  kill(worker, SIGSTOP);
+  // A stopped worker cannot notice that its socket has closed. A campaign replaces its workers now
+  // and then, so the one that was found may have ended.
+  pid_t worker;
+  do
+    kill(worker = await_worker(fixture, &process), SIGSTOP);
+  while (!is_alive(fixture, worker));
   kill(process.id, SIGKILL);
   for (int i = 0; i < 3000 && is_alive(fixture, worker); i++)
     usleep(10000);

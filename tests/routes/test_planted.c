@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// rusticl starts sooner, but lacks some routes. A fault of sub-buffers spoils every case.
+// rusticl starts sooner, but lacks some routes, and its 25.0 fails the route `image` by itself. A
+// fault of sub-buffers spoils every case.
 typedef enum { ON_RUSTICL, ON_POCL, IN_SUB_BUFFERS } Company;
 
 typedef struct {
@@ -31,7 +32,7 @@ static const Planting faults[] = {
     {"fill", "pattern-cut-short", ON_RUSTICL},
     {"copy", "copy-loses-tail", ON_RUSTICL},
     {"rect", "slice-pitch-ignored", ON_RUSTICL},
-    {"image", "image-offset-ignored", ON_RUSTICL},
+    {"image", "image-offset-ignored", ON_POCL},
     {"svm", "interior-pointer-rounded", ON_POCL},
     {"events", "marker-drops-waits", ON_RUSTICL},
     {"out-of-order", "one-wait-only", ON_POCL},
