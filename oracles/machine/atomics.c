@@ -165,8 +165,10 @@ static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sur
     access_type(machine, lane, region, (Tag)instruction->immediate, false);
   Value old = addresses_read(machine, lane, region, object_get(object, region.index, size));
   Contention contention = {0};
+  bool is_volatile_read = false;
   if (object->tracked) {
     uint64_t scope = lanes_need(machine, operand_of(machine, 3), lane, "a scope");
+    is_volatile_read = !writes && scope == SCOPE_UNNAMED; // See lower_volatile_guess.
     contention = contend(machine, lane, region, scope);
     synchronise(machine, lane, region, old, scope);
   }
@@ -192,6 +194,8 @@ static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sur
     addresses_note_owner(machine, lane, region);
   }
   bool is_contended = mark(machine, lane, region, contention.any);
+  if (is_volatile_read && (is_contended || contention.any))
+    machine->expectation->caveats |= CAVEAT_VOLATILE_READ;
   Value any = counters_update(machine, lane, region, old, new, is_contended);
   return is_contended && !machine->plan.lean ? any : old;
 }

@@ -42,6 +42,44 @@ arg_in: 0 buffer float[2] repeat 0
 # at: sum[1] = 1
 
 [test]
+name: a volatile read may give the first guess
+kernel_name: volatile_guess
+global_size: 8
+local_size: 4
+arg_in: 0 buffer float[1] 1
+arg_out: 0 buffer float[1] 0
+# known: 0 unknown
+arg_out: 1 buffer int[8] repeat 5
+# caveats: volatile-read
+
+[test]
+name: or each guess
+kernel_name: volatile_reread
+global_size: 8
+local_size: 4
+arg_in: 0 buffer uint[1] 0
+arg_out: 0 buffer uint[1] 0
+# known: 0 unknown
+# caveats: volatile-read
+
+[test]
+name: it still races with a plain store
+kernel_name: volatile_beside_store
+global_size: 8
+local_size: 4
+arg_in: 0 buffer uint[2] 0 0
+# fault: data race
+
+[test]
+name: and so does a volatile read of other memory
+kernel_name: volatile_elsewhere
+global_size: 8
+local_size: 4
+arg_in: 0 buffer uint[1] 0
+arg_in: 1 buffer uint[1] 0
+# fault: data race
+
+[test]
 name: and one on the way to a second trip
 kernel_name: plain_reread
 global_size: 4
@@ -205,6 +243,34 @@ kernel void plain_reread(global uint *p) {
   uint old = 0;
   while (atomic_cmpxchg(p, old, old + 1) != old)
     old = *p;
+}
+
+kernel void volatile_guess(volatile global float *p, global int *out) {
+  volatile global uint *word = (volatile global uint *)p;
+  uint seen = as_uint(*p), want;
+  do {
+    want = seen;
+    seen = atomic_cmpxchg(word, want, as_uint(as_float(want) + 1));
+  } while (seen != want);
+  out[get_global_id(0)] = 5;
+}
+
+kernel void volatile_reread(volatile global uint *p) {
+  uint old;
+  do
+    old = p[get_global_id(0) / 100];
+  while (atomic_cmpxchg(&p[get_global_id(0) / 100], old, old + 1) != old);
+}
+
+kernel void volatile_beside_store(volatile global uint *p) {
+  atomic_cmpxchg(p, p[1], 1);
+  if (!get_global_id(0))
+    p[1] = 2;
+}
+
+kernel void volatile_elsewhere(volatile global uint *p, volatile global uint *q) {
+  atomic_cmpxchg(p, *q, 1);
+  atomic_inc(q);
 }
 
 kernel void counted(global uint *p, global int *out) {

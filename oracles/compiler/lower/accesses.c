@@ -76,8 +76,11 @@ static Parts load_memory(Lowering *lowering, LLVMValueRef load) {
   unsigned bits = part_bits(lowering, type);
   Access access = access_of(lowering, load, type);
   check_member_array(lowering, LLVMGetOperand(load, 0), type);
-  Parts parts = emit_load(lowering, operand_parts(lowering, load, 0).at[0],
-                          part_count(lowering, type), access);
+  Parts parts;
+  if (lower_volatile_guess(lowering, load, access, &parts))
+    return parts;
+  parts = emit_load(lowering, operand_parts(lowering, load, 0).at[0], part_count(lowering, type),
+                    access);
   if (is_pointer_type(type)) {
     lowering->code->loads_pointers = true;
     // Zero bytes are a null pointer where `= {0}` left them, but not in a union or from the host.

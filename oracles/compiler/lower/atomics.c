@@ -150,3 +150,74 @@ bool lower_atomic(Lowering *lowering, const Call *call, Parts *result) {
     return lower_listed(lowering, call, name, result);
   return true;
 }
+
+// The value in the only store to a variable; or NULL.
+static LLVMValueRef only_stored_value(LLVMValueRef alloca) {
+  LLVMValueRef value = NULL;
+  for (LLVMUseRef use = LLVMGetFirstUse(alloca); use; use = LLVMGetNextUse(use)) {
+    if (!LLVMIsAStoreInst(LLVMGetUser(use)))
+      continue;
+    if (value)
+      return NULL;
+    value = LLVMGetOperand(LLVMGetUser(use), 0);
+  }
+  return value;
+}
+
+// The parameter or variable from which a pointer is made by casts, offsets and copies.
+static LLVMValueRef origin_of(LLVMValueRef pointer) {
+  enum { MOST_STEPS = 32 }; // A variable may be assigned from itself.
+  for (unsigned step = 0; step < MOST_STEPS; step++) {
+    bool is_derived = LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
+                      LLVMIsAConstantExpr(pointer) || LLVMIsALoadInst(pointer);
+    LLVMValueRef from = is_derived ? LLVMGetOperand(pointer, 0) : NULL;
+    if (LLVMIsALoadInst(pointer) && !LLVMIsAAllocaInst(from))
+      break;
+    if (LLVMIsALoadInst(pointer) && !(from = only_stored_value(from)))
+      return LLVMGetOperand(pointer, 0);
+    if (!from)
+      break;
+    pointer = from;
+  }
+  return pointer;
+}
+
+static bool is_compared_and_exchanged(const Lowering *lowering, LLVMValueRef pointer) {
+  LLVMValueRef origin = origin_of(pointer);
+  for (LLVMValueRef function = LLVMGetFirstFunction(lowering->unit->module); function;
+       function = LLVMGetNextFunction(function)) {
+    size_t length;
+    const char *name = LLVMGetValueName2(function, &length);
+    if (!after_prefix(name, "_Z14atomic_cmpxchg") && !after_prefix(name, "_Z12atom_cmpxchg"))
+      continue;
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+      if (origin_of(LLVMGetOperand(LLVMGetUser(use), 0)) == origin)
+        return true;
+  }
+  return false;
+}
+
+// OpenCL C 1.x has no atomic load, so a loop on atomic_cmpxchg gets its first guess by a volatile
+// read. That is taken to be a relaxed atomic load, whose value is unknown if it contends.
+bool lower_volatile_guess(Lowering *lowering, LLVMValueRef load, Access access, Parts *result) {
+  Builder *builder = &lowering->builder;
+  LLVMTypeRef type = LLVMTypeOf(load);
+  LLVMValueRef pointer = LLVMGetOperand(load, 0);
+  if (!LLVMGetVolatile(load) || lowering->unit->module_path || is_pointer_type(type) ||
+      LLVMGetTypeKind(type) == LLVMVectorTypeKind || (access.size != 4 && access.size != 8) ||
+      access.alignment < access.size ||
+      LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == SPACE_PRIVATE ||
+      !is_compared_and_exchanged(lowering, pointer))
+    return false;
+  unsigned bits = 8 * access.size;
+  Register address = operand_parts(lowering, load, 0).at[0],
+           zero = builder_constant(builder, bits, 0),
+           scope = builder_constant(builder, 32, SCOPE_UNNAMED),
+           order = builder_constant(builder, 32, MEMORY_RELAXED);
+  Instruction *atomic = EMIT(builder, OP_ATOMIC, address, zero, zero, scope, order, order);
+  atomic->combine = COMBINE_LOAD;
+  atomic->scalar = scalar_with_bits(bits, false, false);
+  atomic->immediate = access.tag;
+  *result = one_part(builder_result(builder, bits));
+  return true;
+}

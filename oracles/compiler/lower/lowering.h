@@ -133,6 +133,10 @@ void emit_store(Lowering *lowering, Register address, const Parts *values, Acces
 void emit_unknown_bytes(Lowering *lowering, Register base, uint64_t from, uint64_t to);
 Tag tag_of_scalar(const Lowering *lowering, Scalar scalar);
 
+// atomics.c. False unless it is a volatile read of memory that the function gives to
+// atomic_cmpxchg.
+bool lower_volatile_guess(Lowering *lowering, LLVMValueRef load, Access access, Parts *result);
+
 // members.c: the rules for members of structs and unions that the IR shows only by its types.
 // Each takes the address and the type of an access.
 void check_member_array(Lowering *lowering, LLVMValueRef pointer, LLVMTypeRef type);

@@ -133,7 +133,11 @@ typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
     "do not, but only some of the legal executions were shown to be defined and to end.")          \
   X(SOME_GROUPS, "some-groups", UNCLEAR, CASE,                                                     \
     "The launch is too long to check whole, so only a sample of its work-groups was: the others "  \
-    "may be undefined.")
+    "may be undefined.")                                                                           \
+  X(VOLATILE_READ, "volatile-read", UNCLEAR, CASE,                                                 \
+    "A word is read through a volatile pointer while other work-items change it with "             \
+    "atomic_cmpxchg: the value is not checked, but since OpenCL 2.0 that is formally a data "      \
+    "race.")
 
 enum {
 #define X(constant, ...) CAVEAT_BIT_##constant,
