@@ -22,6 +22,14 @@ static void a_language_that_the_device_does_not_list_is_skipped(void **state) {
   assert_exit(run_with(*state, POCL_ICD, "-cl-std=CL3.0"), 0);
 }
 
+static void a_driver_need_not_know_a_vendors_option(void **state) {
+  CommandResult result = run_with(*state, POCL_ICD, "-cl-nv-maxrregcount=32 -fno-bin-llvmir -O3");
+  assert_exit(result, 3);
+  assert_contains(result.output, "-O3 is one vendor's build option");
+  result = run_with(*state, POCL_ICD, "-cl-nv-maxrregcount=@file");
+  assert_contains(result.output, "its effect is unknown");
+}
+
 static void exact_division_is_asked_only_where_it_is_offered(void **state) {
   static const char option[] = "-cl-fp32-correctly-rounded-divide-sqrt";
   assert_exit(run_with(*state, POCL_ICD, option), 0);
@@ -91,6 +99,7 @@ static void the_least_firm_caveat_gives_the_ground(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_language_that_the_device_does_not_list_is_skipped),
+      FIXTURE_TEST(a_driver_need_not_know_a_vendors_option),
       FIXTURE_TEST(exact_division_is_asked_only_where_it_is_offered),
       FIXTURE_TEST(no_finding_rests_on_quotes_in_an_option),
       FIXTURE_TEST(an_option_that_is_newer_than_the_device_is_not_its_fault),

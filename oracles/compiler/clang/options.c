@@ -4,6 +4,8 @@
 
 #include "oracles/support/base/text.h"
 
+#include <fnmatch.h>
+
 enum {
   MAD = 1,
   NO_SIGNED_ZEROS = 2,
@@ -39,6 +41,21 @@ static const struct {
     {"-g", 0, NULL, 200},
 };
 
+// Vendors' options that only tune the optimiser, the log or the contents of a binary. A stranger's
+// finding may carry these, so none names or writes a file.
+static const char *const vendors_patterns[] = {"-O[0-5]",
+                                               "-Wall",
+                                               "-Wextra",
+                                               "-f?(no-)bin-@(source|llvmir|amdil|hsail|exe|spir)",
+                                               "-legacy",
+                                               "-cl-nv-verbose",
+                                               "-cl-nv-opt-level=[0-9]",
+                                               "-cl-nv-maxrregcount=+([0-9])",
+                                               "-cl-intel-greater-than-4GB-buffer-required",
+                                               "-cl-intel-@(128|256)-GRF-per-thread",
+                                               "-cl-intel-enable-auto-large-GRF-mode",
+                                               "-cl-intel-no-prera-scheduling"};
+
 static const struct {
   const char *name;
   unsigned version;
@@ -60,6 +77,11 @@ static bool take_switch(const char *word, const Profile *profile, Arena *arena,
         options->lacking = arena_printf(arena, "the build option %s", word);
       if (switches[i].for_clang)
         LIST_PUSH(arena, options->for_clang, switches[i].for_clang);
+      return true;
+    }
+  for (size_t i = 0; i < COUNT_OF(vendors_patterns); i++)
+    if (!fnmatch(vendors_patterns[i], word, FNM_EXTMATCH)) {
+      options->vendors = word;
       return true;
     }
   return false;

@@ -10,6 +10,8 @@ typedef struct {
   Strings for_clang;
   const char *lacking; // A version or an option that the device does not offer, or NULL.
   const char *quoted;  // An option whose quotes drivers read in different ways, or NULL.
+  const char
+      *vendors; // An option that changes no result, and that a driver need not know; or NULL.
 } BuildOptions;
 
 // `text` may be NULL.

@@ -141,6 +141,12 @@ static bool refuse_device(Program *program, const char *lacking) {
   return true;
 }
 
+static const char *excuse_of(const BuildOptions *options, Arena *arena) {
+  if (options->vendors)
+    return arena_printf(arena, "%s is one vendor's build option", options->vendors);
+  return options->quoted ? "OpenCL gives quotes in -D no meaning" : NULL;
+}
+
 // Whether a module's work-groups may be non-uniform depends on what it was made from, so they are
 // not.
 static bool add_entry_points(Growth *growth, Unit *unit, const ModuleTranslation *translation,
@@ -169,6 +175,7 @@ static bool compile_module(Program *program, const Source *source, const Profile
     return false;
   if (translation.lacking || options.lacking)
     return refuse_device(program, translation.lacking ? translation.lacking : options.lacking);
+  program->build_excuse = excuse_of(&options, arena);
   if (translation.doubtful)
     program->build_excuse =
         arena_printf(arena, "the device need not have %s", translation.doubtful);
@@ -195,7 +202,7 @@ static bool compile(Program *program, const Source *source, const Profile *profi
   BuildOptions options;
   if (!options_parse(text, profile, scratch, &options, error))
     return false;
-  program->build_excuse = options.quoted ? "OpenCL gives quotes in -D no meaning" : NULL;
+  program->build_excuse = excuse_of(&options, arena);
   if (options.lacking)
     return refuse_device(program, options.lacking);
   Translation translation;
