@@ -9,6 +9,14 @@
 
 enum { MOST_NAMES = 200 };
 
+// What __has_builtin(NAME) gives depends on the compiler's target. It is asked for, and given to
+// clang, as a macro of this name followed by NAME.
+#define HAS_BUILTIN "__has_builtin_"
+
+static const char *builtin_of(const char *name) {
+  return strncmp(name, HAS_BUILTIN, strlen(HAS_BUILTIN)) ? NULL : name + strlen(HAS_BUILTIN);
+}
+
 static bool starts_with_any(const char *name, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
     if (!strncmp(name, *prefixes, strlen(*prefixes)))
@@ -32,15 +40,30 @@ static void add_once(Strings *names, const char *name, Arena *arena) {
     LIST_PUSH(arena, *names, name);
 }
 
+// A macro of the source's own may stand for __has_builtin, so any reserved name counts that is a
+// call's only argument.
+static void add_tested_builtin(Strings *names, PpToken callee, Arena *arena) {
+  PpToken open = pp_next(callee), name = pp_next(open);
+  if (pp_is(open, "(") && name.kind == PP_IDENTIFIER && pp_is(pp_next(name), ")") &&
+      !pp_is(callee, "defined") &&
+      (pp_is(callee, "__has_builtin") || !strncmp(name.start, "__", 2)))
+    add_once(names,
+             arena_printf(arena, HAS_BUILTIN "%.*s", (int)(name.end - name.start), name.start),
+             arena);
+}
+
 Strings macros_reserved_in(const Source *source, Arena *arena) {
   Strings names = {0};
   if (source_is_module(source))
     return names;
+  bool tests_builtins = strstr(source->text, "__has_builtin");
   for (PpToken token = pp_first(source->text); token.kind != PP_END; token = pp_next(token)) {
     bool in_condition = token.directive &&
                         starts_with_any(token.directive, (const char *const[]){"if", "elif", NULL});
     if (token.kind == PP_IDENTIFIER && is_reserved(token.start, in_condition))
       add_once(&names, arena_string(arena, token.start, (size_t)(token.end - token.start)), arena);
+    if (tests_builtins && token.kind == PP_IDENTIFIER)
+      add_tested_builtin(&names, token, arena);
   }
   return names;
 }
@@ -50,11 +73,15 @@ static Source write_question(const Strings *names, Arena *arena) {
   Text text;
   FILE *out = text_begin(&text);
   fputs("#define QUOTE(x) #x\n#define VALUE(x) QUOTE(x)\n", out);
-  for (size_t i = 0; i < names->count; i++)
+  for (size_t i = 0; i < names->count; i++) {
+    if (builtin_of(names->items[i]))
+      fprintf(out, "#ifdef __has_builtin\n#if __has_builtin(%s)\n#define %s 1\n#endif\n#endif\n",
+              builtin_of(names->items[i]), names->items[i]);
     fprintf(out,
             "#ifdef %1$s\n#define ANSWER%2$zu \"<\" \"%2$zu=\" VALUE(%1$s) \">\"\n"
             "#else\n#define ANSWER%2$zu \"\"\n#endif\n",
             names->items[i], i);
+  }
   fputs("#pragma GCC error \"macros\" \"-follow\"", out);
   for (size_t i = 0; i < names->count; i++)
     fprintf(out, " ANSWER%zu", i);
@@ -91,6 +118,9 @@ static bool is_plain(const char *text) {
 const char *macros_as_options(const char *name, const char *value, Arena *arena) {
   if (!*name || !is_plain(name))
     return "";
+  if (builtin_of(name))
+    return arena_printf(arena, " -U__has_builtin -D__has_builtin(x)=" HAS_BUILTIN "##x -D%s=%d",
+                        name, value != NULL);
   return value ? arena_printf(arena, " -U%1$s -D%1$s=%2$s", name, is_plain(value) ? value : "1")
                : arena_printf(arena, " -U%s", name);
 }
