@@ -25,6 +25,7 @@ typedef struct {
 // All kernels of one name.
 typedef struct {
   _Atomic uint64_t key, launches;
+  _Atomic uint64_t waiting;     // Launches that are to be saved once a user event lets them start.
   _Atomic uint64_t missed;      // Launches that were chosen and could not be saved,
   char name[1024], reason[512]; // and why the first could not.
 } CensusKernel;

@@ -189,6 +189,7 @@ static void *open_gates(void *context) {
   cl_command_queue queue = flight->queue;
   layer.next.clFlush(queue);
   take_off(flight);
+  flight->capture->entry->waiting--;
   open_gate(flight->start_gate);
   land(flight, 0, await_launch(flight, !launch));
   if (launch)
@@ -263,9 +264,11 @@ static cl_int fly_behind_gates(Flight *flight, const Call *call) {
   }
   layer.next.clRetainCommandQueue(call->queue);
   pthread_t thread;
+  capture->entry->waiting++;
   if (start_thread(&thread, open_gates, flight)) {
     pthread_detach(thread);
   } else { // The reads still write to the capture's memory, so that stays.
+    capture->entry->waiting--;
     census_note_missed(capture->entry, "no thread could be started to save it");
     open_gate(flight->start_gate);
     open_gate(flight->end_gate);

@@ -102,7 +102,8 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
   for (cl_uint i = 0; program && i < count; i++)
     fwrite(strings[i], 1,
            lengths && lengths[i] ? strnlen(strings[i], lengths[i]) : strlen(strings[i]), out);
-  add_program(program, json_pack("{so}", "source", text_to_json(text_end(&text, &arena))));
+  add_program(program,
+              json_pack("{so}", "source", text_to_json(text_after_mark(text_end(&text, &arena)))));
   arena_free(&arena);
   return program;
 }

@@ -145,6 +145,53 @@ static void a_cached_binary_is_checked_if_its_source_was_ever_seen(void **state)
   }
 }
 
+// Checks one launch of a kernel with this body, and gives the kernel's reason.
+static const char *check_body(Fixture *fixture, const char *variable, const char *options,
+                              const char *body, const char *result) {
+  Arena *arena = &fixture->arena;
+  fixture_write(fixture, "one.cl",
+                arena_printf(arena,
+                             "\xef\xbb\xbf// caf\xe9\nkernel void from_child(global uint *a, "
+                             "global uint *b) {\n%s\n}\n",
+                             body));
+  json_t *report = command_json(INSIDE(fixture, CHECK, "--", "env", variable,
+                                       arena_printf(arena, "OPTIONS=%s", options),
+                                       (BUILD_FOLDER "/tests/application"), "one.cl", "child"));
+  const char *reason =
+      arena_printf(arena, "%s", summary_text(kernel_in(report, "from_child", result), "reason"));
+  json_decref(report);
+  return reason;
+}
+
+static void a_source_is_read_as_its_driver_built_it(void **state) {
+  static const char planted[] = "#ifdef PLANT\n++\n#endif\na[get_global_id(0)];",
+                    quoted[] = "-D N=3 -DT=\"unsigned char\"";
+  Fixture *fixture = *state;
+  check_body(
+      fixture, "A=", "",
+      "#define HAS(x) __has_builtin(x)\n#if HAS(__builtin_ia32_pause)\n#define X86 "
+      "1\n#else\n#define X86 0\n#endif\n"
+      "a[get_global_id(0)] = X86 + 2 * __has_builtin(__builtin_clz) + 4 * HAS(__builtin_none);",
+      "pass");
+  check_body(fixture, "A=", quoted, "a[get_global_id(0)] = (T)(N * b[get_global_id(0)]);", "pass");
+  assert_contains(
+      check_body(fixture, "A=", quoted, "a[get_global_id(0)] = b[(T)N + 253];", "undefined"),
+      "line 3: out-of-bounds");
+  assert_contains(check_body(fixture, PLANT, quoted, planted, "undecided"), "quotes in -D");
+  skip_without_driver(fixture, POCL_ICD, "pocl-3.1");
+  check_body(fixture, "A=", "-cl-std=CL2.0", "a[get_global_id(0)] = __OPENCL_C_VERSION__;", "pass");
+  assert_contains(check_body(fixture, PLANT, "-cl-std=CL2.0", planted, "undecided"),
+                  "the device does not list OpenCL C 2.0");
+}
+
+static void a_launch_that_never_starts_is_named(void **state) {
+  Fixture *fixture = *state;
+  json_t *report = report_of(INSIDE(fixture, CHECK, "--", APPLICATION, "abandon"), 3);
+  assert_contains(summary_text(kernel_in(report, "behind_user_event", "unsupported"), "reason"),
+                  "still waiting");
+  json_decref(report);
+}
+
 static void the_launch_that_ends_the_application_is_kept(void **state) {
   Fixture *fixture = *state;
   json_t *report = report_of(INSIDE(fixture, CHECK, "--", APPLICATION, "crash"), 1);
@@ -231,6 +278,8 @@ int main(int count, char **arguments) {
       FIXTURE_TEST(a_kernels_faults_are_listed_and_hide_none_of_the_driver),
       FIXTURE_TEST(what_the_application_saw_is_a_finding_of_this_run_alone),
       FIXTURE_TEST(a_cached_binary_is_checked_if_its_source_was_ever_seen),
+      FIXTURE_TEST(a_source_is_read_as_its_driver_built_it),
+      FIXTURE_TEST(a_launch_that_never_starts_is_named),
       FIXTURE_TEST(the_launch_that_ends_the_application_is_kept),
       FIXTURE_TEST(launches_are_chosen_within_the_disk_budget_and_can_be_fuzzed),
       FIXTURE_TEST(a_command_without_launches_passes_nothing),

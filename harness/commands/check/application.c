@@ -130,6 +130,9 @@ static void list_kernels(const Census *census, const char *folder, Strings earli
         arena_string(arena, entry->name, strnlen(entry->name, sizeof entry->name)), entry->launches,
         entry->missed,
         .reason = arena_string(arena, entry->reason, strnlen(entry->reason, sizeof entry->reason))};
+    if (entry->waiting && !kernel.missed)
+      kernel.reason = "it was still waiting to start when the application ended";
+    kernel.missed += entry->waiting;
     const char *prefix = census_folder_prefix(kernel.name, arena);
     for (size_t i = 0; i < names.count; i++) {
       if (strncmp(names.items[i], prefix, strlen(prefix)) || text_is_among(names.items[i], earlier))

@@ -59,8 +59,9 @@ static size_t count_checked(const KernelVerdict *kernel) {
 static const char *whole_reason(const KernelVerdict *kernel, const char *reason, Arena *arena) {
   if (!kernel->gap || kernel->gap == kernel->reason)
     return reason;
-  return arena_printf(arena, "%s%s%zu could not be checked: %s", reason, *reason ? "; " : "",
-                      count_gaps(kernel), kernel->gap);
+  return arena_printf(arena, "%s%s%zu could not be checked%s: %s", reason, *reason ? "; " : "",
+                      count_gaps(kernel), count_gaps(kernel) > 1 ? ", of which one" : "",
+                      kernel->gap);
 }
 
 json_t *kernel_verdict_json(const KernelVerdict *kernel, Arena *arena) {
@@ -122,6 +123,10 @@ void kernel_verdict_print(const KernelVerdict *kernel, Arena *arena) {
                *found = strstr(reason, message);
     reason = found ? found + strlen(message) + strspn(found + strlen(message), "; ") : reason;
   }
+  // That reason may be of a repair, which says nothing of another launch's problems.
+  if (*reason && kernel->problems.count &&
+      kernel->problems.items[kernel->problems.count - 1].path != kernel->path)
+    reason = arena_printf(arena, "of the launch below: %s", reason);
   print_lines(whole_reason(kernel, reason, arena), arena);
   if (kernel->result != LAUNCH_PASS && *kernel->path)
     printf("    launch: %s\n", text_printable(kernel->path, arena));

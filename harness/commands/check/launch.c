@@ -3,12 +3,14 @@
 // one that was repaired, or given a local size. Only a defined case can blame a driver.
 #include "harness/commands/check/launch.h"
 
+#include "harness/commands/check/definitions.h"
 #include "harness/commands/check/local_sizes.h"
 #include "harness/commands/check/repair.h"
 #include "harness/commands/keep.h"
 #include "harness/execute/macros.h"
 #include "harness/execute/recorded.h"
 #include "harness/judge/describe.h"
+#include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/file.h"
 
 #include <stdarg.h>
@@ -19,11 +21,13 @@ typedef struct {
   Recording recording;
   Target recorded;
   CheckedTarget *own, stand_in; // `own` is the application's driver, or else the stand-in.
-  TestCase test;                // With the repairs,
-  Case input;                   // and the local size that is being tried.
+  Source unrepaired;
+  TestCase test; // With the repairs,
+  Case input;    // and the local size that is being tried.
   Repairs repairs;
   bool breaks_flags;
-  const char *doubt; // Why the recording alone cannot blame the driver; or "".
+  const char *doubt;   // Why the recording alone cannot blame the driver; or "".
+  const char *absence; // Why there is a stand-in.
   LaunchVerdict verdict;
   Arena scratch, *arena;
 } Inspection;
@@ -160,7 +164,7 @@ static bool make_defined(Inspection *inspection) {
                expectation->fault.position.line, expectation->fault.message);
     if (wanted == inspection->repairs)
       return false;
-    inspection->test.source = inspection->given->source;
+    inspection->test.source = inspection->unrepaired;
     repairs_apply(inspection->repairs = wanted, &inspection->test, &inspection->scratch);
   }
   check_flags(inspection);
@@ -195,8 +199,10 @@ static void conclude_pass(Inspection *inspection) {
     conclude(inspection, LAUNCH_PASS, "%s", "");
   else
     conclude(inspection, LAUNCH_VACUOUS,
-             elements[SHARPNESS_UNCHECKED] ? "OpenCL allows any value in all that it writes"
-                                           : "it writes nothing");
+             elements[SHARPNESS_UNCHECKED]
+                 ? "all that it writes rests on something that OpenCL leaves open, such as a "
+                   "function's precision or the order of atomics"
+                 : "it writes nothing");
   if (expectation->groups_run < expectation->groups_total)
     conclude(inspection, LAUNCH_VACUOUS, "only a sample of %zu of its %zu work-groups was checked",
              expectation->groups_run, expectation->groups_total);
@@ -248,7 +254,7 @@ static Observation run_on(Inspection *inspection, CheckedTarget *target) {
 static void follow_up(Inspection *inspection, const char *what, const Observation *wrong,
                       const char *doubt) {
   Observation again = has_driver(inspection) ? run_on(inspection, inspection->own)
-                                             : observation_skip("the driver is not here");
+                                             : observation_skip(inspection->absence);
   if (again.result == OBSERVED_FAILURE)
     return;
   const char *alone =
@@ -423,7 +429,7 @@ static void inspect(Inspection *inspection) {
   inspection->test.input = &inspection->input;
   attempt->test.oracle.lists_faults = attempt->test.oracle.samples_groups = true;
   attempt->wants_trace = may_break_flags(inspection, &kernel->signature);
-  inspection->doubt = inspection->recording.doubt;
+
   if (!has_driver(inspection) && !inspection->recording.has_macros &&
       tests_unknown_macros(inspection))
     inspection->doubt = "its source tests macros of the driver that were not recorded";
@@ -436,16 +442,33 @@ static void inspect(Inspection *inspection) {
     run_elsewhere(inspection);
 }
 
+// Many drivers build -cl-std=CL2.0 without listing it. The kernel can then be judged, and the
+// outputs can pass, but the driver has promised nothing.
+static bool allow_unlisted_language(Inspection *inspection) {
+  Profile *profile = &inspection->recorded.profile;
+  BuildOptions options;
+  Error ignored;
+  if (!options_parse(inspection->test.options, profile, &inspection->scratch, &options, &ignored) ||
+      profile->c_versions & C_VERSION_BIT(options.c_version))
+    return false;
+  profile->c_versions |= C_VERSION_BIT(options.c_version);
+  inspection->doubt =
+      arena_printf(&inspection->scratch, "the device does not list %s", options.lacking);
+  return true;
+}
+
 static void choose_target(Inspection *inspection) {
   const Intake *intake = inspection->checker->intake;
   const Target *found =
       intake ? recorded_find_device(&inspection->recorded, intake->targets) : NULL;
-  inspection->own =
-      found ? &inspection->checker->targets[found - intake->targets->items] : &inspection->stand_in;
-  if (!found)
+  bool stands_in = allow_unlisted_language(inspection) || !found;
+  inspection->absence = found ? "no failure would be a finding" : "the driver is not here";
+  inspection->own = stands_in ? &inspection->stand_in
+                              : &inspection->checker->targets[found - intake->targets->items];
+  if (stands_in)
     inspection->stand_in.runner = recorded_runner(&inspection->recorded, &inspection->recording);
   inspection->verdict.target =
-      arena_printf(inspection->arena, "%s", runner_target(inspection->own->runner)->about.id);
+      arena_printf(inspection->arena, "%s", (found ? found : &inspection->recorded)->about.id);
 }
 
 LaunchVerdict launch_check(Checker *checker, const Given *given, Arena *arena) {
@@ -465,6 +488,10 @@ LaunchVerdict launch_check(Checker *checker, const Given *given, Arena *arena) {
   } else if ((inspection.recorded = recorded_target(recording, &inspection.scratch)).error) {
     conclude(&inspection, LAUNCH_UNSUPPORTED, "%s", inspection.recorded.error);
   } else {
+    inspection.doubt = definitions_move_to_source(&inspection.test, &inspection.scratch)
+                           ? "the driver may read the quotes in -D otherwise than a shell"
+                           : recording->doubt;
+    inspection.unrepaired = inspection.test.source;
     choose_target(&inspection);
     inspect(&inspection);
     conclude(&inspection, LAUNCH_UNSUPPORTED, "%s", describe_ending(&inspection));

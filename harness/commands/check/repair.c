@@ -47,6 +47,9 @@ const char *repair_advice(const Fault *fault) {
   if (strstr(fault->message, " as OpenCL allows"))
     return "do not rely on that result being exact: compute it in integers, or correct it "
            "afterwards";
+  if (fault->kind == FAULT_RACE && !fault->repair && strstr(fault->message, "atomically writes") &&
+      strstr(fault->message, " reads"))
+    return "make the read atomic too: atomic_load, or in OpenCL C 1.x atomic_or(p, 0)";
   const char *advice =
       fault->repair ? repair_words[fault->repair].advice : fault_advice[fault->kind];
   return advice ? advice : "";

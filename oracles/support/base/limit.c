@@ -50,7 +50,8 @@ bool limit_choose(Limits *limits, Limit limit, const char *text, Error *error) {
 void limit_explain(Error *error, const Limits *limits, Limit limit) {
   uint64_t value = limit_of(limits, limit);
   size_t power = 0;
-  for (; power < strlen(units) && value % 1024 == 0; power++)
+  bool is_decimal = value % 1000000 == 0; // 10000000000 is clearer than 9765625K.
+  for (; !is_decimal && power < strlen(units) && value % 1024 == 0; power++)
     value /= 1024;
   error_format(error, "%.900s (the limit is %" PRIu64 "%.*s, and --max-%s raises it)",
                error->message, value, power > 0, units + power - (power > 0), table[limit].name);

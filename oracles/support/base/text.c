@@ -38,6 +38,10 @@ static void unify_line_ends(char *text) {
   *out = '\0';
 }
 
+char *text_after_mark(char *text) {
+  return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
+}
+
 char *text_read(const char *path, size_t limit, Arena *arena, Error *error) {
   size_t size = 0;
   char *text = file_read(path, limit, arena, &size, error);
@@ -49,8 +53,7 @@ char *text_read(const char *path, size_t limit, Arena *arena, Error *error) {
               is_wide ? "is UTF-16" : "has NUL bytes, so it is binary or UTF-16");
     return NULL;
   }
-  if (!strncmp(text, "\xef\xbb\xbf", 3))
-    text += 3;
+  text = text_after_mark(text);
   unify_line_ends(text);
   return is_utf8(text) ? text : latin1_to_utf8(text, arena);
 }

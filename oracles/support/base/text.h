@@ -59,3 +59,6 @@ typedef struct {
 
 FILE *text_begin(Text *text);
 char *text_end(Text *text, Arena *arena);
+
+// Skips UTF-8's byte order mark, if the text begins with one.
+char *text_after_mark(char *text);

@@ -1,5 +1,6 @@
 // An OpenCL application for `check` to watch: application KERNELS.cl SCENE [FILE]. Each kernel is
-// launched in the way that its name says. It prints a sum of its results, and exits with 7.
+// launched in the way that its name says. It builds with $OPTIONS, prints a sum of its results, and
+// exits with 7.
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
@@ -240,6 +241,13 @@ static void hang(Host *host) {
   launch_plainly(host, "spins");
 }
 
+static void abandon(Host *host) {
+  cl_event user = clCreateUserEvent(host->context, NULL);
+  enqueue(host->queue,
+          kernel_with(host, "behind_user_event", buffer(host, 0, BYTES), buffer(host, 0, BYTES)),
+          &user, NULL);
+}
+
 static void be_child(Host *host) {
   launch_plainly(host, "from_child");
 }
@@ -280,7 +288,7 @@ static void build(Host *host, const char *path, const char *cache) {
   host->program = is_cached ? clCreateProgramWithBinary(host->context, 1, &host->device, &size,
                                                         (const unsigned char **)&bytes, NULL, NULL)
                             : from_text(host, read_file(path, &size));
-  NEED(!clBuildProgram(host->program, 0, NULL, NULL, NULL, NULL));
+  NEED(!clBuildProgram(host->program, 0, NULL, getenv("OPTIONS"), NULL, NULL));
   FILE *file = cache && !is_cached ? fopen(cache, "wbe") : NULL;
   if (!file)
     return;
@@ -299,6 +307,7 @@ int main(int count, char **arguments) {
                 {"repeat", repeat},
                 {"crash", crash},
                 {"hang", hang},
+                {"abandon", abandon},
                 {"child", be_child}};
   static Host host;
   cl_platform_id platform = NULL;
