@@ -2,7 +2,7 @@
 // They never change: a new format gets a migration and a new folder.
 #include "fuzz/search/search.h"
 #include "oracles/support/formats/source_file.h"
-#include "tests/support/command.h"
+#include "tests/support/summary.h"
 
 #include <sqlite3.h>
 
@@ -55,6 +55,22 @@ static void format_2_keeps_its_problems_and_skips(void **state) {
   assert_holds(now, then);
   json_decref(now);
   json_decref(then);
+}
+
+// The campaign that takes it in is migrated first.
+static void format_3_keeps_its_routes_in_a_campaign_of_format_2(void **state) {
+  Fixture *fixture = *state;
+  const char *stored = SOURCE_FOLDER "/tests/released/3", *out = fixture_path(fixture, "out");
+  assert_exit(RUN(fixture, "cp", "-R", (SOURCE_FOLDER "/tests/released/2"), out), 0);
+  json_t *then = json_load_file(SOURCE_FOLDER "/tests/released/3/summary.json", 0, NULL);
+  json_t *now = command_json(RUN(fixture, CLVERDICT, "merge", "--json", "-o", out, stored));
+  assert_holds(summary_at(summary_find(now, "targets", "id", "rusticl-22.3"), "routes.events"),
+               summary_at(then, "targets.0.routes.events"));
+  assert_string_equal(summary_text(now, "bugs.0.key"), summary_text(then, "bugs.0.key"));
+  json_decref(now);
+  json_decref(then);
+  CommandResult result = RUN(fixture, CLVERDICT, "replay", stored, "--icd", POCL_ICD);
+  assert_contains(result.output, "0 still fail, 1 pass, 0 not run");
 }
 
 static void a_finding_replays(void **state) {
@@ -117,6 +133,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_campaign_keeps_its_totals_and_has_a_page),
       FIXTURE_TEST(format_2_keeps_its_problems_and_skips),
+      FIXTURE_TEST(format_3_keeps_its_routes_in_a_campaign_of_format_2),
       FIXTURE_TEST(a_finding_replays),
       FIXTURE_TEST(a_saved_case_runs),
       FIXTURE_TEST(captured_launches_keep_their_verdicts),

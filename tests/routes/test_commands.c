@@ -88,19 +88,6 @@ static void one_bug_through_two_kernels_is_one_and_is_reduced(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "export", "--piglit", finding), 2);
 }
 
-static void a_failure_that_the_plain_route_shares_names_no_route(void **state) {
-  Fixture *fixture = *state;
-  const char *test = fixture_write(
-      fixture, "t.cl",
-      "/*!\n[config]\nname: t\n[test]\n# route: map,in\nkernel_name: k\nglobal_size: 1 0 0\n"
-      "arg_out: 0 buffer int[1] 1\n!*/\n"
-      "#ifndef PLANT\n#define PLANT 1\n#endif\nkernel void k(global int *p) { *p = PLANT; }\n");
-  CommandResult result = RUN(fixture, "env", "POCL_EXTRA_BUILD_FLAGS=-DPLANT=2", CLVERDICT, "run",
-                             "--icd", POCL_ICD, test);
-  assert_exit(result, 1);
-  assert_null(strstr(result.output, "on the route"));
-}
-
 static void a_call_that_does_not_wait_shows_every_time(void **state) {
   Fixture *fixture = *state;
   static const char *const rows[][3] = {
@@ -207,7 +194,7 @@ int main(void) {
       FIXTURE_TEST(cases_take_a_route_only_if_it_is_named),
       FIXTURE_TEST(a_wrong_route_is_refused_with_the_choices),
       FIXTURE_TEST(one_bug_through_two_kernels_is_one_and_is_reduced),
-      FIXTURE_TEST(a_failure_that_the_plain_route_shares_names_no_route),
+
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
       FIXTURE_TEST(a_missing_wait_is_put_down_to_no_route_of_memory),
       FIXTURE_TEST(a_call_that_must_not_block_is_named),

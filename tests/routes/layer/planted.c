@@ -14,7 +14,6 @@ typedef cl_int (*EnqueueCommands)(cl_uint, cl_command_queue *, void *, WAITS);
 typedef void *(*CreateCommands)(cl_uint, const cl_command_queue *, const void *, cl_int *);
 enum { MOST = 64 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
 static struct {
   char source[1 << 16]; // That of the latest program.
   cl_program reloaded;
@@ -24,7 +23,7 @@ static struct {
   CreateCommands create_commands;
   EnqueueCommands enqueue_commands;
   bool has_replayed;
-} state;
+} state; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 static bool is_planted(const char *name) {
   char word[64];
