@@ -80,6 +80,7 @@ typedef struct {
   bool has_all_fences;  // At every barrier.
   bool blurs_races;     // A listed race makes its bytes vague.
   Turns turns;
+  bool items_take_turns; // Within a group too, in the same direction; see schedule.c.
 } Plan;
 
 typedef struct Reach Reach; // Of restrict pointers.
@@ -187,6 +188,7 @@ typedef struct {
   Census active;
   size_t begin, end;      // The active lanes, rounded out to blocks.
   LIST(uint32_t) pending; // The blocks at which lanes wait, the lowest last.
+  LIST(Value) kept; // The temporaries of lanes that await their turn in the middle of a block.
   Lanes *registers;
   uint32_t *indices;
   void *spare_plane;

@@ -144,6 +144,35 @@ static Plan try_other_turns(Inquiry *inquiry) {
   return (Plan){0};
 }
 
+// Whether it has what a flag or a lock is made of. Counters alone show their races in lock step.
+static bool may_signal(const Code *code) {
+  bool found = code->hands_over;
+  for (const Block *block = code->blocks.items; block < code->blocks.items + code->blocks.count;
+       block++)
+    for (size_t i = 0; i < block->instructions.count; i++) {
+      const Instruction *instruction = &block->instructions.items[i];
+      found |= instruction->op == OP_ATOMIC && (instruction->combine == COMBINE_EXCHANGE ||
+                                                instruction->combine == COMBINE_COMPARE_EXCHANGE);
+    }
+  return found;
+}
+
+// The same for the work-items of a group. That is slow, so a large launch is run only in part.
+static Plan try_turns_of_items(Inquiry *inquiry) {
+  enum { MOST_STEPS = 10 * 1000 * 1000 };
+  if (!inquiry->study.contends || !may_signal(inquiry->oracle->kernel->code))
+    return (Plan){0};
+  OracleOptions brief = inquiry->options;
+  brief.samples_groups = false;
+  brief.step_budget = brief.step_budget < MOST_STEPS ? brief.step_budget : MOST_STEPS;
+  for (Turns turns = TURNS_FORWARDS; turns <= TURNS_BACKWARDS; turns++) {
+    Plan plan = {LEAN_MIDDLE, SIZE_MAX, .turns = turns, .items_take_turns = true};
+    if (run(inquiry, plan, &brief) == OUTCOME_UNDEFINED)
+      return plan;
+  }
+  return (Plan){0};
+}
+
 // Returns the plan that gave the verdict.
 static Plan look_into_doubt(Inquiry *inquiry) {
   const Machine *machine = &inquiry->oracle->machine;
@@ -165,8 +194,10 @@ static Plan look_into_doubt(Inquiry *inquiry) {
     if (!inquiry->study.inexact.count)
       break;
   }
-  run(inquiry, (Plan){.is_tolerant = true}, &inquiry->options);
-  return (Plan){0};
+  in_turns = try_turns_of_items(inquiry);
+  if (!in_turns.lean)
+    run(inquiry, (Plan){.is_tolerant = true}, &inquiry->options);
+  return in_turns;
 }
 
 // Adds the races of the last attempt that are new. A repair needs only one for each buffer.

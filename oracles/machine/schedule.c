@@ -1,5 +1,8 @@
 // Lock-step control flow. Of the blocks at which lanes wait, the lowest always runs next; given the
 // order of the blocks, that brings work-items together again as early as their paths allow.
+//
+// In lock step, no work-item sees what another does later in the source. So a witness may let them
+// take turns instead, from one barrier or group function to the next.
 #include "oracles/machine/machine.h"
 
 enum { DISPATCH_COST = 32 };
@@ -18,12 +21,14 @@ static void run_caveat(Machine *machine) {
 // Unless a waiting lane needs the variable, it can take the value whole, uniform or not.
 static void run_assign(Machine *machine) {
   Lanes *variable = result_of(machine, 0), *value = operand_of(machine, 0);
-  for (size_t i = 0; i < machine->pending.count; i++)
-    if (block_needs(&machine->code->blocks.items[machine->pending.items[i]],
-                    machine->instruction->results[0])) {
-      lanes_blend(machine, variable, value);
-      return;
-    }
+  bool is_needed = machine->plan.items_take_turns;
+  for (size_t i = 0; i < machine->pending.count && !is_needed; i++)
+    is_needed = block_needs(&machine->code->blocks.items[machine->pending.items[i]],
+                            machine->instruction->results[0]);
+  if (is_needed) {
+    lanes_blend(machine, variable, value);
+    return;
+  }
   if (value->uniform || !(machine->instruction->flags & FLAG_LAST_USE)) {
     if (variable != value)
       lanes_copy(machine, variable, value);
@@ -174,15 +179,109 @@ static void run_instruction(Machine *machine, const Instruction *instruction) {
     witness_choose(machine);
 }
 
-static uint32_t run_block(Machine *machine, uint32_t number) {
+// From the instruction `start` on. Returns the next block.
+static uint32_t run_block(Machine *machine, uint32_t number, size_t start) {
   enter_block(machine, number);
   const Block *block = machine->block;
-  for (size_t i = 0; i < block->instructions.count; i++)
+  for (size_t i = start; i < block->instructions.count; i++)
     run_instruction(machine, &block->instructions.items[i]);
   machine->instruction = NULL;
   if (block->exit == EXIT_BRANCH)
     return take_branch(machine);
   return block->exit == EXIT_JUMP ? block->targets[0] : FINISHED;
+}
+
+// How many of its instructions must run in lock step: up to the last that needs a team.
+static size_t joint_length(const Block *block) {
+  size_t length = block->instructions.count;
+  while (length && !opcode_needs_team(block->instructions.items[length - 1].op))
+    length--;
+  return length;
+}
+
+// Blocks that a work-item can run alone: the first from its instruction `start` on, and then those
+// from `floor` up to `end`. They leave every lane at the block to which lock step would bring it.
+typedef struct {
+  uint32_t first, floor, end;
+  size_t start;
+} Stretch;
+
+static Stretch stretch_from(const Code *code, uint32_t first) {
+  size_t start = joint_length(&code->blocks.items[first]);
+  Stretch stretch = {first, first + (start != 0), first, start};
+  bool goes_back = false;
+  do {
+    const Block *block = &code->blocks.items[stretch.end++];
+    for (size_t i = 0; i < block_target_count(block); i++)
+      goes_back |= block->targets[i] < stretch.floor;
+  } while (!goes_back && stretch.end < code->blocks.count &&
+           !joint_length(&code->blocks.items[stretch.end]));
+  return stretch;
+}
+
+// Saves a lane's results of the stretch's joint instructions, or restores them from `*kept` on.
+static void keep_temporaries(Machine *machine, Stretch stretch, size_t lane, const Value **kept) {
+  const Instruction *joint = machine->code->blocks.items[stretch.first].instructions.items;
+  
+  for (size_t i = 0; i < stretch.start; i++)
+    for (size_t j = 0; joint[i].op != OP_ASSIGN && j < joint[i].result_count; j++) {
+      Lanes *temporary = &machine->registers[joint[i].results[j]];
+ machine_charge(machine, COST_INTEGER);
+      if (kept)
+        lanes_set_uniform(temporary, *(*kept)++);
+      else
+        LIST_PUSH(machine->scratch, machine->kept, lanes_get(temporary, lane));
+    }
+}
+
+static void take_turn(Machine *machine, Stretch stretch, size_t lane, size_t start) {
+  machine->mask[lane] = UINT32_MAX;
+  set_active(machine, (Census){1, 0, 0}, lane);
+  machine->idle_atomics = 0;
+  uint32_t next = machine->parked[lane];
+  do {
+    next = run_block(machine, next, start);
+    start = 0;
+    if (machine->paths.count)
+      machine_fault(machine, FAULT_UNKNOWN_BRANCH, lane, "may go either way");
+  } while (next >= stretch.floor && next < stretch.end);
+  machine->mask[lane] = 0;
+  machine->parked[lane] = next;
+  if (next != FINISHED)
+    schedule_await(machine, next);
+}
+
+static size_t lane_in_turn(const Machine *machine, size_t turn) {
+  return machine->plan.turns == TURNS_BACKWARDS ? machine->lane_count - 1 - turn : turn;
+}
+
+// Runs the stretch that begins at the block, and leaves no lane active.
+static uint32_t run_in_turns(Machine *machine, uint32_t number) {
+  Stretch stretch = stretch_from(machine->code, number);
+  enter_block(machine, number);
+  for (size_t i = 0; i < stretch.start; i++)
+    run_instruction(machine, &machine->block->instructions.items[i]);
+  machine->kept.count = 0;
+  for (size_t turn = 0; turn < machine->lane_count; turn++) {
+    size_t lane = lane_in_turn(machine, turn);
+    if (!machine->mask[lane])
+      continue;
+    keep_temporaries(machine, stretch, lane, NULL);
+    machine->mask[lane] = 0;
+    machine->parked[lane] = number;
+  }
+  while (machine->pending.count && machine->pending.items[machine->pending.count - 1] < stretch.end)
+    machine->pending.count--;
+  const Value *kept = machine->kept.items;
+  for (size_t turn = 0; turn < machine->lane_count; turn++) {
+    size_t lane = lane_in_turn(machine, turn);
+    bool is_at_first = machine->parked[lane] == number;
+    if (is_at_first)
+      keep_temporaries(machine, stretch, lane, &kept);
+    if (machine->parked[lane] < stretch.end)
+      take_turn(machine, stretch, lane, is_at_first ? stretch.start : 0);
+  }
+  return FINISHED;
 }
 
 void schedule_run_batch(Machine *machine) {
@@ -193,7 +292,8 @@ void schedule_run_batch(Machine *machine) {
   set_active(machine, (Census){lanes, 0, lanes - 1}, 0);
   for (uint32_t next = 0; next != FINISHED;) {
     uint32_t number = next;
-    next = run_block(machine, number);
+    next = machine->plan.items_take_turns ? run_in_turns(machine, number)
+                                          : run_block(machine, number, 0);
     if (machine->paths.count && next <= number) {
       paths_go_round(machine, number, next);
       next = machine->active.count ? next : FINISHED;

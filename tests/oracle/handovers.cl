@@ -19,6 +19,75 @@ arg_in: 7 int 1
 # caveats: some-executions
 
 [test]
+name: a taker that comes before its giver in the source
+kernel_name: taker_first
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 1
+# caveats: some-executions
+
+[test]
+name: and the same with no release
+kernel_name: taker_first
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 0
+# fault: data race
+# message: `data`
+
+[test]
+name: a flag that is read just after a barrier, in a loop
+kernel_name: after_barrier
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 1
+# caveats: some-executions
+
+[test]
+name: and that flag with no acquire
+kernel_name: after_barrier
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 0
+# fault: data race
+# message: `data`
+
+[test]
+name: a lock that is only tried
+kernel_name: tried_lock
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 1
+# caveats: some-executions
+
+[test]
+name: and that lock with no acquire
+kernel_name: tried_lock
+global_size: 4
+local_size: 4
+arg_in: 0 buffer int[8] repeat 0
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat 0
+arg_in: 3 int 0
+# fault: data race
+# message: `data`
+
+[test]
 name: a store that does not release
 kernel_name: flag
 global_size: 8
@@ -385,5 +454,37 @@ kernel void two_scopes(global int *data, global atomic_int *flags, global int *o
     atomic_store_explicit(flags, 1, memory_order_relaxed, memory_scope_work_group);
   } else if (atomic_load_explicit(flags, memory_order_acquire, memory_scope_work_group)) {
     out[get_global_id(0)] = *data;
+  }
+}
+
+kernel void taker_first(BUFFERS, int releases) {
+  if (ID == 1 && atomic_load_explicit(flags, memory_order_acquire))
+    *out = *data;
+  if (ID == 2) {
+    *data = 1;
+    atomic_store_explicit(flags, 1, IF(releases, release));
+  }
+}
+
+// Each work-item must keep its own `own` and `i` while the others take their turns.
+kernel void after_barrier(BUFFERS, int acquires) {
+  memory_order order = IF(acquires, acquire);
+  for (int i = 0; i < 2; i++) {
+    int own = ID + 4 * i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[own] = 1;
+    if (atomic_load_explicit(flags + i, order, memory_scope_device))
+      out[own] = data[i];
+    if (own == 4) {
+      data[i] = 1;
+      atomic_store_explicit(flags + i, 1, memory_order_release);
+    }
+  }
+}
+
+kernel void tried_lock(BUFFERS, int acquires) {
+  if (!atomic_exchange_explicit(flags, 1, IF(acquires, acquire))) {
+    ++*data;
+    atomic_store_explicit(flags, 0, memory_order_release);
   }
 }
