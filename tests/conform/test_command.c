@@ -143,14 +143,28 @@ static void a_name_that_matches_nothing_is_refused(void **state) {
   assert_string_equal(result.output, "convert_int\nconvert_int_sat\n");
 }
 
+static void empty_local_arguments_are_tried_from_opencl_3_1_on(void **state) {
+  Fixture *fixture = *state;
+  json_t *summary = command_json(
+      CONFORM(fixture, USUAL, "--icd", POCL_ICD, "--only", "api-empty-local", "--json"));
+  const json_t *result = cell(summary, "api-empty-local", "api");
+  if (strstr(RUN(fixture, CLVERDICT, "devices", "--icd", POCL_ICD).output, "OpenCL C up to 3.1"))
+    assert_string_equal(text_of(result, "result"), "pass");
+  else
+    assert_contains(text_of(result, "reason"), "needs OpenCL 3.1 for a local argument of no bytes");
+  json_decref(summary);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(a_correct_driver_passes_with_its_errors_shown),
-                                     FIXTURE_TEST(a_wrong_function_becomes_a_finding_that_replays),
-                                     FIXTURE_TEST(a_crash_is_narrowed_to_one_call_in_one_work_item),
-                                     FIXTURE_TEST(a_compile_only_target_builds_and_passes_nothing),
-                                     FIXTURE_TEST(a_run_that_is_cut_short_keeps_earlier_results),
-                                     FIXTURE_TEST(an_inaccurate_function_has_its_error_measured),
-                                     FIXTURE_TEST(it_finds_the_error_of_rusticls_tgamma),
-                                     FIXTURE_TEST(a_name_that_matches_nothing_is_refused)};
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_correct_driver_passes_with_its_errors_shown),
+      FIXTURE_TEST(a_wrong_function_becomes_a_finding_that_replays),
+      FIXTURE_TEST(a_crash_is_narrowed_to_one_call_in_one_work_item),
+      FIXTURE_TEST(a_compile_only_target_builds_and_passes_nothing),
+      FIXTURE_TEST(a_run_that_is_cut_short_keeps_earlier_results),
+      FIXTURE_TEST(an_inaccurate_function_has_its_error_measured),
+      FIXTURE_TEST(it_finds_the_error_of_rusticls_tgamma),
+      FIXTURE_TEST(empty_local_arguments_are_tried_from_opencl_3_1_on),
+      FIXTURE_TEST(a_name_that_matches_nothing_is_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,7 @@ static Rows list_rows(const Suite *suite, Arena *arena) {
   Rows rows = {0};
   for (size_t i = 0; i < suite->functions.count; i++) {
     const Function *function = &suite->functions.items[i];
-    unsigned families = function->route ? 1U << FAMILY_API : 0;
+    unsigned families = function->is_api ? 1U << FAMILY_API : 0;
     for (size_t j = 0; j < function->probes.count; j++)
       families |= 1U << family_of(&function->probes.items[j]);
     for (Family family = 0; family < FAMILY_COUNT; family++)
@@ -133,7 +133,7 @@ void matrix_print(const Suite *suite, FILE *out, Arena *arena) {
       Row row = rows.items[i];
       if (score_failed(score_of(row, j)))
         fprintf(out, "\nFAIL %s%s on %s\n%s", row.function->name,
-                row.function->route ? "" : arena_printf(arena, " of %s", family_name(row.family)),
+                row.function->is_api ? "" : arena_printf(arena, " of %s", family_name(row.family)),
                 targets->items[j].about.id, failure_lines(score_of(row, j), "  ", arena));
     }
   fputs("\n" NOT_CERTIFICATION "\n\n", out);
@@ -156,7 +156,7 @@ static json_t *cell_json(Row row, const Target *target, const Score *score, Aren
                                          example_text(&misses->example, arena), misses->finding));
   }
   if (score->breakdowns)
-    json_array_append_new(failures, failure_json(row.function->route ? "outcome" : "breakdown",
+    json_array_append_new(failures, failure_json(row.function->is_api ? "outcome" : "breakdown",
                                                  score->breakdowns, score->breakdown,
                                                  score->breakdown_finding));
   const Example *example = &score->worst;

@@ -50,7 +50,9 @@ bool suite_select(Suite *suite, Strings patterns, Arena *arena, Error *error) {
   }
   for (const Route *route = failure_routes; route->name; route++)
     if (text_is_selected(route->name, patterns))
-      LIST_PUSH(arena, suite->functions, (Function){route->name, .route = route});
+      LIST_PUSH(arena, suite->functions, (Function){route->name, .is_api = true, .route = route});
+  if (text_is_selected(EMPTY_LOCAL_CHECK, patterns))
+    LIST_PUSH(arena, suite->functions, (Function){EMPTY_LOCAL_CHECK, .is_api = true});
   for (size_t i = 0; i < patterns.count; i++)
     if (!find_function(suite, (Strings){&patterns.items[i], 1, 1}))
       return error_set(error, "no function is named %s; --list shows the names", patterns.items[i]);
@@ -62,7 +64,7 @@ bool suite_is_over(const Suite *suite) {
 }
 
 static size_t part_count(const Function *function) {
-  return function->route ? 1 : function->probes.count;
+  return function->is_api ? 1 : function->probes.count;
 }
 
 static void add_hits(KernelRecord *record, const char *finding, uint64_t count, Arena *arena) {
@@ -195,7 +197,7 @@ static void *work(void *argument) {
     bool sound = true;
     for (size_t i = 0; i < targets->count && sound; i++) {
       double now = process_clock();
-      sound = (function->route ? examine_api : examine_function)(
+      sound = (function->is_api ? examine_api : examine_function)(
           &(Examination){suite, function, i, runners[i], &run->intake_mutexes[i],
                          now + (end - now) / (double)(targets->count - i), rounds},
           &error);

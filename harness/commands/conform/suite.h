@@ -8,7 +8,8 @@
 typedef struct {
   const char *name;
   Probes probes;
-  const Route *route;            // Or else it is a check of the host API, from routes/failures.h.
+  bool is_api;                   // It has no probes, but checks the host API,
+  const Route *route;            // by a route of routes/failures.h, if it is not EMPTY_LOCAL_CHECK.
   Score (*scores)[FAMILY_COUNT]; // For each target.
   Arena arena;                   // For the scores' strings.
 } Function;
