@@ -222,11 +222,11 @@ static Stretch stretch_from(const Code *code, uint32_t first) {
 // Saves a lane's results of the stretch's joint instructions, or restores them from `*kept` on.
 static void keep_temporaries(Machine *machine, Stretch stretch, size_t lane, const Value **kept) {
   const Instruction *joint = machine->code->blocks.items[stretch.first].instructions.items;
-  
+
   for (size_t i = 0; i < stretch.start; i++)
     for (size_t j = 0; joint[i].op != OP_ASSIGN && j < joint[i].result_count; j++) {
       Lanes *temporary = &machine->registers[joint[i].results[j]];
- machine_charge(machine, COST_INTEGER);
+      machine_charge(machine, COST_INTEGER);
       if (kept)
         lanes_set_uniform(temporary, *(*kept)++);
       else

@@ -16,6 +16,12 @@ arg_out: 0 buffer float[3] 2 1.5 20
 arg_in: 1 float 2.5
 
 [test]
+name: a fraction and its exponent
+kernel_name: split
+arg_out: 0 buffer float[2] -0.625 3
+arg_in: 1 float -5
+
+[test]
 name: other maths has OpenCL's bound, with a caveat
 kernel_name: inexact
 arg_out: 0 buffer float[2] 0.84147098 1 tolerance 17 ulp
@@ -80,3 +86,9 @@ kernel void promise(global int *p, int n) {
 }
 
 kernel void saturating(global int *out, int x) { *out = __builtin_elementwise_add_sat(x, x); }
+
+kernel void split(global float *out, float x) {
+  int exponent;
+  out[0] = __builtin_frexpf(x, &exponent);
+  out[1] = exponent;
+}

@@ -76,7 +76,7 @@ kernel void saturate(global int *out, float x) { *out = convert_int_sat(x); }
 
 kernel void language(global int *out) {
   printf("%zu", sizeof(int));
-  *out = __OPENCL_C_VERSION__;
+  *out = min(__OPENCL_C_VERSION__, __OPENCL_VERSION__);
 }
 
 kernel void empty_local(global int *out, local int *spare, int n) {

@@ -55,6 +55,18 @@ static const struct {
           "OpTypePointer Function %uint",
      "%v = OpVariable %pp Function\nOpStore %v %c\n%w = OpBitcast %up %v\n%r = OpLoad %uint %w", 0,
      0, "unknown"},
+    {"two phis of structs that swap", "", "%both = OpTypeStruct %uint %uint",
+     "%s = OpCompositeConstruct %both %a %a\n%t = OpCompositeConstruct %both %b %b\nOpBranch "
+     "%loop\n"
+     "%loop = OpLabel\n%x = OpPhi %both %s %entry %y %loop\n%y = OpPhi %both %t %entry %x %loop\n"
+     "%old = OpPhi %both %s %entry %new %loop\n%i = OpPhi %uint %zero %entry %j %loop\n"
+     "%j = OpIAdd %uint %i %one\n%new = OpCompositeConstruct %both %j %j\n%again = OpULessThan "
+     "%bool %j %two\n"
+     "OpBranchConditional %again %loop %end\n%end = OpLabel\n%p = OpCompositeExtract %uint %x 0\n"
+     "%q = OpCompositeExtract %uint %y 1\n%o = OpCompositeExtract %uint %old 1\n%d = OpISub %uint "
+     "%p %q\n%r = OpIAdd %uint %d %o",
+     10, 50, "41"},
+    {"the size of what is pointed to", "", "", "%r = OpSizeOf %uint %out", 0, 0, "4"},
     {"a carry", "", "%both = OpTypeStruct %uint %uint",
      "%s = OpIAddCarry %both %a %b\n%r = OpCompositeExtract %uint %s 1", UINT32_MAX, 1, "1"},
     {"a component out of range", "", "%v2 = OpTypeVector %uint 2",

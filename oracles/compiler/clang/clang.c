@@ -121,7 +121,8 @@ static const char *const *command_line(const char *clang, const char *arguments,
   size_t version = size_min(options->c_version, 300);
   add(&line, arena_printf(arena, "-cl-std=CL%zu.%zu", version / 100, version / 10 % 10));
   add_extensions(&line, profile, options->c_version);
-  add(&line, arena_printf(arena, "-D__OPENCL_VERSION__=%u", profile->opencl_version));
+  add(&line, arena_printf(arena, "-D__OPENCL_VERSION__=%zu",
+                          size_max(profile->opencl_version, options->c_version)));
   add(&line, profile->images ? "-D__IMAGE_SUPPORT__=1" : "-U__IMAGE_SUPPORT__");
   if (profile->embedded)
     add(&line, "-D__EMBEDDED_PROFILE__=1");

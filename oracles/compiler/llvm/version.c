@@ -89,7 +89,8 @@ LLVMModuleRef version_parse(LLVMContextRef context, const char *ir, size_t size,
                             Error *error) {
   LLVMModuleRef module = version_parse_plain(context, ir, size, error);
   if (!module) {
-    error_set(error, "cannot read clang's output (is it newer than our LLVM %d?): %s",
+    error_set(error,
+              "cannot read clang's output (clang has a bug, or is newer than our LLVM %d): %s",
               LLVM_VERSION_MAJOR, error->message);
     return NULL;
   }

@@ -265,7 +265,7 @@ Parts lower_expression(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode
   case LLVMExtractElement: return one_part(lower_extract(lowering, value));
   case LLVMInsertElement: return lower_insert(lowering, value);
   case LLVMShuffleVector: return lower_shuffle(lowering, value);
-  case LLVMExtractValue: // Of checked arithmetic, the only aggregate that is a value.
+  case LLVMExtractValue: // Of checked arithmetic or frexp, the only aggregates that are values.
     return one_part(operand_parts(lowering, value, 0).at[*LLVMGetIndices(value) % MAX_PARTS]);
   case LLVMSelect: {
     Parts condition = operand_parts(lowering, value, 0);

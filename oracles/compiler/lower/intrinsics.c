@@ -113,6 +113,26 @@ static Parts lower_class_test(Lowering *lowering, const Call *call) {
   return parts;
 }
 
+// llvm.frexp returns both results. Unlike OpenCL C's, its exponent of an infinity or a NaN is open.
+static Parts lower_frexp(Lowering *lowering, const Call *call) {
+  Builder *builder = &lowering->builder;
+  Register x = call_argument(call, 0);
+  unsigned bits = builder_bits(builder, x);
+  Scalar scalar = scalar_with_bits(bits, true, false);
+  const BuiltinParameter parameters[] = {{scalar, 1, false}, {SCALAR_INT, 1, true}};
+  lowering->float_bits |= bits;
+  EMIT(builder, OP_BUILTIN, x)->builtin = builtin_resolve("frexp", parameters, 2, lowering->arena);
+  Register fraction = builder_result(builder, bits), exponent = builder_result(builder, 32);
+  for (int is_negative = 0; is_negative < 2; is_negative++) {
+    Register infinity = builder_constant(
+        builder, bits, scalar_infinity(scalar) | (is_negative ? scalar_sign_bit(scalar) : 0));
+    exponent = builder_select(
+        builder, lower_float_comparison(lowering, x, infinity, ORDER_EQUAL | ORDER_UNORDERED),
+        builder_value(builder, 32, value_unknown()), exponent);
+  }
+  return (Parts){2, {fraction, exponent}};
+}
+
 // llvm.ptrmask, as of __builtin_align_down: the pointer, less the bits that the mask clears.
 static Parts lower_pointer_mask(Lowering *lowering, const Call *call) {
   Builder *builder = &lowering->builder;
@@ -149,7 +169,8 @@ static Parts lower_funnel_shift(Lowering *lowering, const Call *call, bool is_le
 static void lower_assume(Lowering *lowering, const Call *call) {
   if (!LLVMGetNumOperandBundles(call->instruction)) {
     lower_require(lowering, call_argument(call, 0), FAULT_UNREACHABLE,
-                  "what __builtin_assume promises is false");
+                  lowering->unit->module_path ? "what OpAssumeTrueKHR promises is false"
+                                              : "what __builtin_assume promises is false");
     return;
   }
   LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(call->instruction, 0);
@@ -206,6 +227,8 @@ bool lower_intrinsic(Lowering *lowering, const Call *call, Parts *result) {
     *result = lower_byte_swap(lowering, call->arguments[0]);
   else if (after_prefix(rest, "is.fpclass"))
     *result = lower_class_test(lowering, call);
+  else if (after_prefix(rest, "frexp.f"))
+    *result = lower_frexp(lowering, call);
   else if (!strcmp(name, "ptrmask"))
     *result = lower_pointer_mask(lowering, call);
   else if (!strcmp(name, "trap"))

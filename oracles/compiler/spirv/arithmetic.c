@@ -211,6 +211,7 @@ static const char *compute(Reader *reader, const Id *result, const Id *type) {
   case SpvOpVectorTimesScalar: return scale(reader, type);
   case SpvOpSelect: return select_value(reader);
   case SpvOpPtrDiff: return pointer_distance(reader, type);
+  case SpvOpSizeOf: return TEXT(reader, "%zu", (size_t)id_at(reader, 3)->type->element->size);
   case SpvOpAny:
   case SpvOpAll:
     return fold_components(reader, op == SpvOpAny ? "or" : "and", operand_at(reader, 3), "i1",

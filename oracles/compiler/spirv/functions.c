@@ -7,9 +7,13 @@
 typedef struct {
   const uint32_t *instruction;
   size_t statement;
+  const char *text;
 } Phi;
 
-typedef LIST(Phi) Phis;
+typedef struct {
+  LIST(Phi) all;
+  size_t copied; // How many of them copy_phis has seen.
+} Phis;
 
 // A function that returns an aggregate is given the place for it.
 static const char *result_type(const Id *type) {
@@ -89,10 +93,22 @@ static void read_switch(Reader *reader) {
 
 static void begin_phi(Reader *reader, Phis *phis) {
   Id *result = id_define(reader);
-  if (is_aggregate(result->type))
-    reader_lack(reader, "an OpPhi of a struct or an array");
-  LIST_PUSH(reader->arena, *phis, {reader->instruction, reader->body.count});
+  size_t statement = reader->body.count;
   result->text = ir_value(reader, "phi");
+  LIST_PUSH(reader->arena, phis->all, {reader->instruction, statement, result->text});
+}
+
+// The phi of an aggregate gives the address of a copy, which a loop's next trip makes anew. So it
+// is copied after the block's phis: twice, since one phi may take what another had.
+static void copy_phis(Reader *reader, Phis *phis) {
+  for (int pass = 0; pass < 2; pass++)
+    for (size_t i = phis->copied; i < phis->all.count; i++) {
+      Id *result = id_numbered(reader, instruction_word(phis->all.items[i].instruction, 2));
+      if (is_aggregate(result->type))
+        result->text =
+            ir_aggregate(reader, result->type, &(Operand){"ptr", result->text, "uchar*"});
+    }
+  phis->copied = phis->all.count;
 }
 
 static void finish_phi(Reader *reader, Phi phi) {
@@ -104,7 +120,7 @@ static void finish_phi(Reader *reader, Phi phi) {
               TEXT(reader, "[%s, %%L%u]", value.text, phi.instruction[i + 1]));
   }
   const char **statement = &reader->body.items[phi.statement];
-  *statement = TEXT(reader, "  %s = phi %s %s%s", result->text, result->type->text,
+  *statement = TEXT(reader, "  %s = phi %s %s%s", phi.text, type_of_value(result->type),
                     text_join(edges, ", ", reader->arena), strchr(*statement, ','));
 }
 
@@ -119,6 +135,8 @@ void read_operation(Reader *reader) {
 }
 
 static void read_statement(Reader *reader, Phis *phis) {
+  if (opcode(reader) != SpvOpPhi && opcode(reader) != SpvOpLine && opcode(reader) != SpvOpNoLine)
+    copy_phis(reader, phis);
   switch (opcode(reader)) {
   case SpvOpLabel:
     LIST_PUSH(reader->arena, reader->body, TEXT(reader, "L%u:", word(reader, 1)));
@@ -181,8 +199,8 @@ void read_function(Reader *reader) {
       LIST_PUSH(reader->arena, parameters, read_parameter(reader));
     else if (!reader->lacks)
       read_statement(reader, &phis);
-  for (size_t i = 0; i < phis.count && !reader->lacks; i++)
-    finish_phi(reader, phis.items[i]);
+  for (size_t i = 0; i < phis.all.count && !reader->lacks; i++)
+    finish_phi(reader, phis.all.items[i]);
   if (!reader->body.count && !reader->lacks)
     reader_lack_import(reader, "function", function);
   if (reader->lacks)

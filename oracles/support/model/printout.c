@@ -33,14 +33,17 @@ static Strings lines_of(const char *const *texts, size_t count, Arena *arena) {
   return lines;
 }
 
-static const char *show(Strings lines, Arena *arena) {
+// Sets `*is_open` if the line leaves something open.
+static const char *show(Strings lines, bool *is_open, Arena *arena) {
   enum { LONGEST = 120 };
   for (size_t i = 0; i < lines.count; i++) {
     if (!lines.items[i])
       continue;
     char *line = arena_printf(arena, "%.*s", LONGEST, lines.items[i]);
-    for (char *at = line; (at = strpbrk(at, PATTERN_DIGIT PATTERN_NUMBER PATTERN_ANYTHING));)
+    for (char *at = line; (at = strpbrk(at, PATTERN_DIGIT PATTERN_NUMBER PATTERN_ANYTHING));) {
       *at = *at == *PATTERN_DIGIT ? '#' : '*';
+      *is_open = true;
+    }
     return text_c_literal(line, NULL, arena);
   }
   return "nothing more";
@@ -59,9 +62,13 @@ const char *printout_describe(const Printout *printout, const char *text, Arena 
         wanted.items[i] = found.items[j] = NULL;
         left -= 2;
       }
-  const char *line = left ? arena_printf(arena, "printf wrote %s where %s is expected",
-                                         show(found, &scratch), show(wanted, &scratch))
-                          : "printf wrote the lines of a work-item in another order";
+  bool is_open = false;
+  const char *written = show(found, &(bool){false}, &scratch),
+             *expected = show(wanted, &is_open, &scratch);
+  const char *line =
+      left ? arena_printf(arena, "printf wrote %s where %s is expected%s", written, expected,
+                          is_open ? " (# and * stand for what drivers may differ in)" : "")
+           : "printf wrote the lines of a work-item in another order";
   arena_free(&scratch);
   return line;
 }
