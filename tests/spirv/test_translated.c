@@ -3,6 +3,7 @@
 #include "oracles/compiler/clang/to_module.h"
 #include "oracles/machine/oracle.h"
 #include "oracles/support/formats/given.h"
+#include "oracles/support/formats/module_file.h"
 #include "tests/support/fixture.h"
 
 #include <stdlib.h>
@@ -94,7 +95,21 @@ static void modules_mean_what_their_sources_do(void **state) {
   assert_in_range(tally.agreed, 40 + tally.defined / 2, SIZE_MAX);
 }
 
+static void an_older_translator_is_tried_if_the_newest_fails(void **state) {
+  Fixture *fixture = *state;
+  Arena *arena = &fixture->arena;
+  if (!module_find_tool("llvm-spirv-15", arena) || !module_find_tool("clang-15", arena) ||
+      !module_find_tool("llvm-spirv-19", arena))
+    skip_with("it needs llvm-spirv-19, which fails on printf, and llvm-spirv-15 with its clang");
+  Source source = source_of("k.cl", "kernel void k(int n) { printf(\"%d\", n); }\n"), module;
+  assert_ok(fixture,
+            to_module(&source, profile_reference(), "", false, arena, &module, &fixture->error));
+  assert_contains(module.text, " printf ");
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(modules_mean_what_their_sources_do)};
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(modules_mean_what_their_sources_do),
+      FIXTURE_TEST(an_older_translator_is_tried_if_the_newest_fails)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,8 +23,9 @@ typedef struct {
   unsigned version;
 } Tools;
 
-static bool find_tools(Arena *arena, Tools *tools) {
-  for (unsigned version = NEWEST; version >= OLDEST; version--) {
+// The latest that are installed, up to the version `newest`.
+static bool find_tools(unsigned newest, Arena *arena, Tools *tools) {
+  for (unsigned version = newest; version >= OLDEST; version--) {
     const char *translator = module_find_tool(arena_printf(arena, "llvm-spirv-%u", version), arena);
     *tools = (Tools){translator ? module_find_tool(arena_printf(arena, "clang-%u", version), arena)
                                 : NULL,
@@ -37,7 +38,7 @@ static bool find_tools(Arena *arena, Tools *tools) {
 
 bool to_module_is_possible(void) {
   Arena arena = {0};
-  bool is_possible = find_tools(&arena, &(Tools){0});
+  bool is_possible = find_tools(NEWEST, &arena, &(Tools){0});
   arena_free(&arena);
   return is_possible;
 }
@@ -88,24 +89,37 @@ static bool compile(const Tools *tools, const Source *source, const Profile *pro
 
 // From SPIR-V 1.4 on, an entry point must list every variable that it uses. Translators leave some
 // out, so 1.3 is the second try.
+static bool make_module(const Tools *tools, const Source *source, const Profile *profile,
+                        const char *options, bool optimises, Arena *arena, Source *module,
+                        Error *error) {
+  Arena scratch = {0};
+  Translation bitcode;
+  bool is_compiled = compile(tools, source, profile, options, optimises, &scratch, &bitcode, error);
+  bool ok = false;
+  for (unsigned minor = LATEST_SPIRV; is_compiled && !ok && minor >= LATEST_SPIRV - 1; minor--) {
+    Module words;
+    ok = translate(tools, &bitcode, profile, minor, &source->limits, &scratch, &words, error) &&
+         module_to_source(arena_printf(&scratch, "%s.spv", source->path), words,
+                          &(SourceOptions){.limits = source->limits}, arena, module, error);
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
+// Translators have different faults: llvm-spirv-19 makes no valid module of a printf, and
+// llvm-spirv-15 does. So older ones are tried too. The error is the newest one's.
 bool to_module(const Source *source, const Profile *profile, const char *options, bool optimises,
                Arena *arena, Source *module, Error *error) {
   if (source_is_module(source))
     return error_set(error, "it is a module already");
   Arena scratch = {0};
   Tools tools;
-  Translation bitcode;
-  bool is_compiled =
-      (find_tools(&scratch, &tools) ||
-       error_set(error, "no llvm-spirv is installed with a clang of its version")) &&
-      compile(&tools, source, profile, options, optimises, &scratch, &bitcode, error);
-  bool ok = false;
-  for (unsigned minor = LATEST_SPIRV; is_compiled && !ok && minor >= LATEST_SPIRV - 1; minor--) {
-    Module words;
-    ok = translate(&tools, &bitcode, profile, minor, &source->limits, &scratch, &words, error) &&
-         module_to_source(arena_printf(&scratch, "%s.spv", source->path), words,
-                          &(SourceOptions){.limits = source->limits}, arena, module, error);
-  }
+  bool is_found = find_tools(NEWEST, &scratch, &tools) ||
+                  error_set(error, "no llvm-spirv is installed with a clang of its version");
+  bool ok =
+      is_found && make_module(&tools, source, profile, options, optimises, arena, module, error);
+  while (is_found && !ok && find_tools(tools.version - 1, &scratch, &tools))
+    ok = make_module(&tools, source, profile, options, optimises, arena, module, &(Error){0});
   arena_free(&scratch);
   return ok;
 }
