@@ -3,6 +3,7 @@
 #include "tests/support/summary.h"
 
 #include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,6 +67,18 @@ static void instances_are_merged_and_a_sound_driver_gives_no_crash(void **state)
                   "saved_crashes     : 0\n");
 }
 
+// The stand-in fails as afl-fuzz does when it is stopped before its target has greeted it.
+static void a_stop_while_afl_starts_is_no_failure(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(fixture, "afl-fuzz",
+                "#!/bin/sh\ntrap 'exit 1' TERM\nkill -INT $PPID\nwhile sleep 0.1; do :; done\n");
+  assert_exit(RUN(fixture, "chmod", "+x", fixture_path(fixture, "afl-fuzz")), 0);
+  const char *path = arena_printf(&fixture->arena, "PATH=%s:%s", fixture->folder, getenv("PATH"));
+  CommandResult result = AFL(fixture, path, HIDDEN, "--kernel", "magic_word");
+  assert_contains(result.errors, "Starting afl-fuzz");
+  assert_null(strstr(result.errors, "afl-fuzz failed"));
+}
+
 static void a_map_size_that_is_no_plain_number_is_refused(void **state) {
   Fixture *fixture = *state;
   CommandResult result =
@@ -112,6 +125,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_fault_is_a_crash_to_afl_and_a_finding_to_the_user),
       FIXTURE_TEST(instances_are_merged_and_a_sound_driver_gives_no_crash),
+      FIXTURE_TEST(a_stop_while_afl_starts_is_no_failure),
       FIXTURE_TEST(a_map_size_that_is_no_plain_number_is_refused),
       FIXTURE_TEST(prepared_inputs_run_by_hand_and_others_are_refused),
       cmocka_unit_test(no_status_can_be_taken_for_a_process_id),

@@ -108,13 +108,15 @@ static void await_target(const Instance *instance) {
 }
 
 static bool finish(Launcher *launcher, Instance *instance, Error *error) {
+  // One that we stop before its target has greeted it takes that for a failure.
+  bool was_running = !process_has_ended(&instance->process);
   kill(instance->process.id, SIGTERM);
   while (!process_has_ended(&instance->process))
     usleep(10000);
   CommandResult result = {0};
   process_finish(&instance->process, &result);
   await_target(instance);
-  if (result.signal ? result.signal == SIGTERM : !result.exit_status)
+  if (result.signal ? result.signal == SIGTERM : was_running || !result.exit_status)
     return true;
   size_t size = 0;
   const char *log =
