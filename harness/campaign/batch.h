@@ -27,6 +27,7 @@ typedef struct Task {
   Arena arena;
   Tally tally; // What to add to the record.
   bool is_cut_short;
+  bool is_cut_off; // Its machine went out of reach before a failure could be confirmed.
   double seconds;
   Strings hits; // A finding's id for each failure.
 } Task;

@@ -135,6 +135,21 @@ static bool is_abandoned(Executor *executor, Task *task, const Observation *seen
   return abandoned;
 }
 
+// A failure whose machine is out of reach can be neither confirmed nor dismissed, and the search
+// may never meet it again. So it is kept.
+static void keep_unsettled(Executor *executor, Task *task, const PreparedTest *test,
+                           const Observation *failure, Arena *arena) {
+  const Launch *last = test->kernel ? &test->launches[test->launch_count - 1] : NULL;
+  const char *what =
+      arena_printf(arena, "a failure (%s) could not be confirmed, as the machine went out of reach",
+                   failure_kind_name(failure->kind));
+  fatal_keep(executor->campaign, &test->compilation, last ? prepared_signature(test) : NULL, last,
+             what, arena);
+  is_abandoned(executor, task,
+               &(Observation){OBSERVED_SKIP, .summary = what, .is_transient = true});
+  task->is_cut_off = true;
+}
+
 // The finding's id, or NULL.
 static const char *take_in(Executor *executor, Task *task, PreparedTest test,
                            const Observation *failure) {
@@ -149,6 +164,9 @@ static const char *take_in(Executor *executor, Task *task, PreparedTest test,
   intake.route_blame = &executor->route_blame;
   if (!intake_failure(&intake, &executor->switched, suspect, &arena, &id, &error))
     campaign_fail(campaign, error.message);
+  if (!id && (campaign->cancel_intake || disturbance.is_cut_off) &&
+      target_is_cut_off(test.compilation.target))
+    keep_unsettled(executor, task, &test, failure, &arena);
   task->is_cut_short |= !id && campaign->cancel_intake;
   if (disturbance.is_transient)
     is_abandoned(executor, task, &disturbance);
@@ -191,7 +209,9 @@ static void count_failure(Executor *executor, Task *task, PreparedTest test,
   KernelInstance *instance = &task->batch->kernel->instances[executor->target];
   bool is_due =
       instance->unconfirmed < MOST_UNCONFIRMED || __builtin_popcountll(instance->unconfirmed) == 1;
-  const char *id = is_due ? take_in(executor, task, test, failure) : NULL;
+  const char *id = is_due && !task->is_cut_off ? take_in(executor, task, test, failure) : NULL;
+  if (task->is_cut_off)
+    return;
   if (id)
     LIST_PUSH(&task->arena, task->hits, id);
   instance->unconfirmed = id ? 0 : instance->unconfirmed + 1;

@@ -196,7 +196,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
     status = summary_print(options->out, store_summary(campaign->store), summary);
     if (has_postponed)
       status = cli_fail(status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT,
-                        "a fault of this machine left work undone, as said above.\n"
+                        "a fault of a machine left work undone, as said above.\n"
                         "Once that is put right, the same command resumes.");
   } else {
     status = cli_fail(EXIT_BAD_INPUT, "%s\nOnce that is put right, the same command resumes.",

@@ -150,6 +150,33 @@ static void other_targets_go_on_while_a_machine_is_out_of_reach(void **state) {
   json_decref(summary);
 }
 
+// The machine answers discovery and the campaign's own connection, but none that would confirm.
+static void a_failure_that_an_outage_leaves_unconfirmed_is_kept(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(fixture, "k.cl",
+                "kernel void k(global uint *io) {\n  io[get_global_id(0)] *= 3;\n#ifdef PLANT\n  "
+                "io[get_global_id(0)]++;\n#endif\n}\n");
+  fixture_write(fixture, "started", "");
+  const char *worker = "echo $$ >>started; [ $(wc -l <started) -le 3 ] || exit 255; "
+                       "POCL_EXTRA_BUILD_FLAGS=-DPLANT '" WORKER "'";
+  Process campaign =
+      START(fixture, CLVERDICT, "fuzz", "k.cl", "-o", "out", "--json", "-j1", "--pin", "global=1",
+            "--route", "plain", "--icd", POCL_ICD, "--worker", worker);
+  assert_int_not_equal(await_command(fixture, &campaign, 3 + 7), 0); // The pauses add up to 6 s.
+  kill(campaign.id, SIGINT);
+  json_t *summary = command_json(finish(fixture, &campaign));
+  assert_int_equal(json_array_size(summary_at(summary, "findings")), 0);
+  assert_int_equal(summary_number(summary, "targets.0.unconfirmed"), 0);
+  json_decref(summary);
+  Strings kept;
+  assert_ok(fixture, folder_list(fixture_path(fixture, "out/fatal"), &fixture->arena, &kept,
+                                 &fixture->error));
+  const char *path = arena_printf(&fixture->arena, "out/fatal/%s/case.json", kept.items[0]);
+  assert_exit(
+      INSIDE(fixture, "POCL_EXTRA_BUILD_FLAGS=-DPLANT", CLVERDICT, "run", path, "--icd", POCL_ICD),
+      1);
+}
+
 // The first child of the process, once it has one.
 static pid_t await_child(Fixture *fixture, pid_t parent) {
   const char *command = arena_printf(&fixture->arena, "cat /proc/%d/task/*/children", parent);
@@ -193,6 +220,7 @@ int main(void) {
       FIXTURE_TEST(a_print_inside_a_reply_changes_no_result),
       FIXTURE_TEST(a_case_that_kills_the_machine_is_kept_and_is_no_finding),
       FIXTURE_TEST(other_targets_go_on_while_a_machine_is_out_of_reach),
+      FIXTURE_TEST(a_failure_that_an_outage_leaves_unconfirmed_is_kept),
       FIXTURE_TEST(no_far_process_or_cache_outlives_a_campaign_that_is_killed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

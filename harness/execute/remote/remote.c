@@ -171,7 +171,6 @@ static Observation judge_far_outputs(const RemoteRequest *request, size_t index,
     return without_host_trouble(*far);
   Observation seen = layout_check((Actual *)far->actuals, request->workload.signature,
                                   &request->launches[index], request->mode, arena);
-  seen.printed = far->printed;
   seen.log = seen.result == OBSERVED_FAILURE ? far->log : seen.log;
   seen.printed = far->printed;
   return seen;
