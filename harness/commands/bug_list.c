@@ -143,15 +143,20 @@ static void print_bug(const Bug *bug, const json_t *findings, Arena *arena) {
 }
 
 static void print_next(const Bugs *bugs, const char *out, Arena *arena) {
-  bool needs_triage = false;
-  for (size_t i = 0; i < bugs->count && bugs->items[i].state == BUG_NEW; i++)
+  bool needs_triage = false, is_far = false;
+  for (size_t i = 0; i < bugs->count && bugs->items[i].state == BUG_NEW; i++) {
     needs_triage |= !bugs->items[i].findings.items[0]->is_examined;
+    for (size_t k = 0; k < bugs->items[i].findings.count; k++)
+      is_far |= strchr(bugs->items[i].findings.items[k]->target, '@') != NULL;
+  }
   puts("\nNext: each folder has a report.md for the driver's maintainers, and a repro.c.");
   if (needs_triage && out)
     printf("  clverdict triage %s    reduces the findings, and so tells their bugs apart\n",
            text_shell_word(out, arena));
   printf("  clverdict replay %s    says whether it still fails\n",
          text_shell_word(bugs->items[0].folder, arena));
+  if (is_far)
+    puts("For a finding from another machine, give its --worker again.");
 }
 
 void bug_list_print(const Bugs *bugs, const json_t *findings, const char *out) {

@@ -103,6 +103,9 @@ static int shrink(Options *options, Entry *entry, Arena *arena) {
   for (size_t i = 0; i < located.count; i++)
     if (!strcmp(located.items[i]->about.id, finding->target.id))
       reduce.target = located.items[i];
+  if (!locate_is_same_machine(&finding->target, reduce.target))
+    cli_fail(0, "%s was found on %s, and is reduced on %s, which its report will then describe",
+             finding->id, text_printable(finding->target.id, arena), reduce.target->about.id);
   bool ok = reduce_finding(&reduce, &entry->reduction, error) &&
             finding_read(reduce.folder, &options->shared.limits, arena, &entry->after, error);
   entry->seconds = process_clock() - start;

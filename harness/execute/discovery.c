@@ -275,7 +275,9 @@ static bool is_answered(const Targets *targets, size_t request, const bool *ran,
       continue;
     if (!target->error && (!ran || ran[i]))
       return true;
-    error_set(why, "%s: %s", text, target->error ? target->error : "nothing ran on it");
+    const char *machine = target->host ? target->host->name : "";
+    error_set(why, "%s%s%s: %s", text, *machine ? ", on " : "", machine,
+              target->error ? target->error : "nothing ran on it");
   }
   return false;
 }

@@ -130,6 +130,13 @@ bool locate_is_same(const TargetIdentity *recorded, const Target *target) {
   return likeness_of(recorded, &target->about) <= SAME_ID;
 }
 
+bool locate_is_same_machine(const TargetIdentity *recorded, const Target *target) {
+  const TargetIdentity *now = &target->about;
+  return !strcmp(worker_of(recorded), worker_of(now)) ||
+         (*worker_of(recorded) && *worker_of(now) &&
+          same_up_to("+", strchrnul(recorded->id, '@'), strchrnul(now->id, '@')));
+}
+
 const Targets *locate_all_installed(Locator *locator) {
   const TargetOptions *options = locator->options;
   if (!options->icds.count && !options->patterns.count && !options->build_options.count)

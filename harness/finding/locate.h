@@ -24,6 +24,8 @@ bool locate_targets(Locator *locator, const TargetIdentity *recorded, Located *l
 bool locate_finding(Locator *locator, const Finding *finding, Located *located, Error *error);
 // Whether it is the recorded target, whatever its build options.
 bool locate_is_same(const TargetIdentity *recorded, const Target *target);
+// Whether both are local, or are far and share their --worker command or their machine's name.
+bool locate_is_same_machine(const TargetIdentity *recorded, const Target *target);
 // Those that discovery finds, on the options' machines and whatever else they name; NULL on
 // failure.
 const Targets *locate_all_installed(Locator *locator);

@@ -2,6 +2,7 @@
 // run.
 #include "harness/triage/baseline.h"
 
+#include "harness/finding/locate.h"
 #include "harness/triage/docket.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/json.h"
@@ -123,7 +124,8 @@ bool baseline_read(const char *path, Arena *arena, Baseline *baseline, Error *er
   return text;
 }
 
-// RECURS_NOT only if it ran, and passed wherever it ran.
+// RECURS_NOT only if it ran on its own machine, and passed wherever it ran. The same driver on
+// another machine may have another device.
 static Recurrence replay(const char *folder, const char *family, const Target *const *targets,
                          size_t count, RunnerPool *pool) {
   Arena arena = {0};
@@ -142,7 +144,10 @@ static Recurrence replay(const char *folder, const char *family, const Target *c
                          ? judge_recurrence(runner, &attempt.test, (Symptom){finding.kind, NULL},
                                             reruns, &arena, &attempt.observation)
                          : RECURS_UNKNOWN;
-    result = own == RECURS_UNKNOWN ? result : own == RECURS_NOT ? RECURS_NOT : RECURS_ALIKE;
+    if (own == RECURS_NOT && locate_is_same_machine(&finding.target, targets[t]))
+      result = RECURS_NOT;
+    else if (own != RECURS_NOT && own != RECURS_UNKNOWN)
+      result = RECURS_ALIKE;
     attempt_free(&attempt);
   }
   arena_free(&arena);

@@ -81,6 +81,36 @@ static void a_far_finding_says_where_it_ran_and_replay_runs_no_command_of_it(voi
   assert_contains(result.output, "@other]: still fails");
 }
 
+static const char *known_state(Fixture *fixture, const char *out, const char *worker) {
+  json_t *summary = command_json(INSIDE(fixture, CLVERDICT, "fuzz", "k.cl", "-o", out, "--json",
+                                        "--cases", "1", "--pin", "global=1", "--known", "out",
+                                        "--icd", POCL_ICD, "--worker", worker));
+  const char *state = arena_printf(&fixture->arena, "%s", summary_text(summary, "bugs.0.state"));
+  json_decref(summary);
+  return state;
+}
+
+static void another_machine_is_never_taken_for_a_findings_own(void **state) {
+  Fixture *fixture = *state;
+  fixture_write(
+      fixture, "k.cl",
+      "kernel void k(global uint *io) {\n  *io *= 3;\n#ifdef PLANT\n  ++*io;\n#endif\n}\n");
+  CommandResult result =
+      INSIDE(fixture, CLVERDICT, "fuzz", "k.cl", "-o", "out", "--cases", "1", "--pin", "global=1",
+             "--icd", POCL_ICD, "--worker", ("POCL_EXTRA_BUILD_FLAGS=-DPLANT " NAMED("board")));
+  assert_exit(result, 1);
+  assert_contains(result.output, "give its --worker again");
+  assert_exit(INSIDE(fixture, CLVERDICT, "report", "out"), 0);
+  assert_contains(fixture_read(fixture, "out/index.html"), "clverdict replay --worker COMMAND");
+  assert_string_equal(known_state(fixture, "here", "local"), "known");
+  assert_string_equal(known_state(fixture, "there", NAMED("board")), "fixed");
+  assert_contains(INSIDE(fixture, CLVERDICT, "reduce", "out", "--icd", POCL_ICD).errors,
+                  "@board, and is reduced on pocl");
+  assert_contains(
+      INSIDE(fixture, CLVERDICT, "devices", "--icd", "no.icd", "--worker", (NAMED("board"))).errors,
+      "--icd no.icd, on board: ");
+}
+
 static void the_worker_builds_by_itself(void **state) {
   Fixture *fixture = *state;
   const char *source = SOURCE_FOLDER "/harness/worker";
@@ -99,6 +129,7 @@ int main(void) {
       FIXTURE_TEST(the_same_driver_on_two_machines_is_two_targets),
       FIXTURE_TEST(a_worker_that_cannot_serve_is_named_with_the_reason),
       FIXTURE_TEST(a_far_finding_says_where_it_ran_and_replay_runs_no_command_of_it),
+      FIXTURE_TEST(another_machine_is_never_taken_for_a_findings_own),
       FIXTURE_TEST(the_worker_builds_by_itself),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

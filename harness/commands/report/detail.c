@@ -140,7 +140,10 @@ static json_t *trial_rows(const Finding *finding) {
 
 // All of the command but the folder, since the page may be moved before it is read. `env` would
 // take a word that sets no variable for the program to run.
+// A far finding gets a blank to fill in, as no command is taken from a file.
 static const char *replay_command(const Finding *finding, Arena *arena) {
+  if (finding->target.worker && *finding->target.worker)
+    return "clverdict replay --worker COMMAND";
   const char *variables = "";
   for (size_t i = 0; i < finding->target.environment.count; i++) {
     const char *word = finding->target.environment.items[i];
