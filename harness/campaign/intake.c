@@ -2,11 +2,13 @@
 // is the cause known, and only then is the failure confirmed and written up.
 #include "harness/campaign/intake.h"
 
+#include "harness/execute/log.h"
 #include "harness/triage/blame.h"
 #include "harness/triage/cause.h"
 #include "harness/triage/confirm.h"
 #include "harness/triage/division.h"
 #include "harness/triage/isolate.h"
+#include "harness/worker/script.h"
 
 #include <xxhash.h>
 
@@ -207,9 +209,13 @@ static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   return true;
 }
 
-// A failure that says what it is need not be isolated twice, which for a crash is costly. Or NULL.
+// A failure that says what it is need not be isolated twice, which is costly for a crash, and where
+// each run holds commands back. Or NULL.
 static const char *route_key(const Suspect *suspect, Arena *arena) {
   const Observation *failure = suspect->observation;
+  if (strstr(failure->summary, SCRIPT_UNFINISHED_WORDS) ||
+      strstr(failure->summary, SCRIPT_UNCALLED_WORDS))
+    return log_normalise(failure->summary, arena);
   if (!observation_loss(failure) && failure->kind != FAILURE_API_ERROR)
     return NULL;
   return arena_printf(arena, "%s on a route: %s", failure_kind_name(failure->kind),

@@ -5,6 +5,7 @@
 
 #include "harness/routes/launch/launch.h"
 #include "harness/routes/program/program.h"
+#include "oracles/support/base/size.h"
 
 enum { SIZE = 1 << 16 }; // Of the buffer that the calls are about.
 
@@ -127,7 +128,7 @@ static void misaligned_sub_buffer(Plan *plan) {
 }
 
 static void sub_buffer_past_end(Plan *plan) {
-  sub_buffer(plan, buffer(plan), SIZE / 2, SIZE);
+  sub_buffer(plan, buffer(plan), size_round_up(SIZE / 2, plan->delivery.runtime->alignment), SIZE);
   MUST_GIVE(plan, CL_INVALID_VALUE);
 }
 

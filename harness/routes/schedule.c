@@ -26,7 +26,7 @@ typedef struct {
   size_t command_count, held_command;
   Issued **latest; // For each argument's chain.
   size_t chain_count;
-  Terms spare_events;
+  Terms spare_events, notices;
   Term gate_event, gate; // Each has index 0 until it is made.
   bool was_watched;
   LIST(Issued *) held;
@@ -225,7 +225,7 @@ static void await_command(Scheduler *scheduler, Issued *command) {
   if (finishes)
     CALL(plan, clWaitForEvents, NUMBER(1), term_address(command->event));
   if (notice.index)
-    CALL(plan, expect_called, notice);
+    LIST_PUSH(plan->arena, scheduler->notices, notice);
   command->is_awaited = true;
 }
 
@@ -284,6 +284,9 @@ static void make_queues(Scheduler *scheduler) {
 static void wind_up(Scheduler *scheduler, bool has_commands) {
   Plan *plan = scheduler->plan;
   watch_gate(scheduler);
+  // Only now, so that the delays of late callbacks do not add up to a hang.
+  for (size_t i = 0; i < scheduler->notices.count; i++)
+    CALL(plan, expect_called, scheduler->notices.items[i]);
   if (scheduler->gate.index) {
     CALL(plan, join_gate, scheduler->gate);
     mark_as_clean_up(plan);

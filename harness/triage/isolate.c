@@ -17,12 +17,14 @@ typedef struct {
   Suspect *suspect;
   Itinerary best;
   bool is_flaky;
+  uint64_t searched_weight; // Of the latest itinerary in which a missing wait was looked for.
   unsigned loss;
   Arena *arena;
 } Isolation;
 
 static bool did_not_wait(const Observation *failure) {
-  return strstr(failure->summary, SCRIPT_EARLY_WORDS);
+  return strstr(failure->summary, SCRIPT_EARLY_WORDS) ||
+         strstr(failure->summary, SCRIPT_UNFINISHED_WORDS);
 }
 
 // Wrong bytes can make a kernel do anything, so only an error code or a missing wait must stay. But
@@ -54,10 +56,10 @@ static void adopt(Isolation *isolation, PreparedTest test, const Observation *se
   isolation->suspect->observation = arena_copy(isolation->arena, seen, sizeof *seen);
 }
 
-// A steady failure must not become one that needs luck.
+// A steady failure must not become one that needs luck. A missing wait never needs any.
 static void try_itinerary(Isolation *isolation, const Itinerary *itinerary, bool must_not_wait) {
   PreparedTest test = test_on(isolation, itinerary);
-  Reruns reruns = {.runs = isolation->is_flaky ? FLAKY_RUNS : 1};
+  Reruns reruns = {.runs = isolation->is_flaky && !must_not_wait ? FLAKY_RUNS : 1};
   Observation seen = run(isolation, &test, reruns);
   bool drops_launch =
       isolation->best.legs[PART_LAUNCH].route && !itinerary->legs[PART_LAUNCH].route;
@@ -92,8 +94,12 @@ static void hold_each_command(Isolation *isolation, Itinerary changed) {
 
 // Wrong bytes may come from a missing wait that lost a race. Holding the right command shows it.
 static void look_for_missing_wait(Isolation *isolation) {
-  if (!did_not_wait(isolation->suspect->observation))
-    hold_each_command(isolation, isolation->best);
+  const Observation *failure = isolation->suspect->observation;
+  if (did_not_wait(failure) || strstr(failure->summary, SCRIPT_UNCALLED_WORDS) ||
+      isolation->searched_weight == itinerary_weight(&isolation->best))
+    return;
+  isolation->searched_weight = itinerary_weight(&isolation->best);
+  hold_each_command(isolation, isolation->best);
 }
 
 // The other routes may serve only to make `held` pick the right command.

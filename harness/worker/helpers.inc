@@ -198,10 +198,14 @@ static Notice *call_back(cl_event event, Gate *gate, cl_int *status) {
   return notice;
 }
 
-// The event is complete, but its callback may come a little later: it gets about 0.3 s.
+// The event is complete, but nothing says how soon its callback must come. It gets about 2 s; or a
+// tenth of that once the driver has lost one, so that such a bug is quick to isolate.
 static void expect_called(Notice *notice) {
-  for (int pauses = 0; !__atomic_load_n(&notice->was_called, __ATOMIC_SEQ_CST); pause_briefly())
-    if (++pauses > 2000) {
+  static int milliseconds = 2000;
+  for (int waited = 0; !__atomic_load_n(&notice->was_called, __ATOMIC_SEQ_CST);
+       nanosleep(&(struct timespec){0, 1000000}, NULL))
+    if (++waited > milliseconds) {
+      milliseconds = 200;
       fault(WRONG, "the callback of a command that is complete was not called");
       return; // It may still come, so the notice stays.
     }
@@ -223,7 +227,9 @@ static cl_int join_gate(Gate *gate) {
 // `after` is the call that has waited for the command.
 static void expect_complete(cl_event event, const char *after) {
   cl_int status = status_of(event);
-  if (status != CL_COMPLETE)
+  if (status < 0)
+    fault(WRONG, "after %s a command has ended with the error %d", after, status);
+  else if (status != CL_COMPLETE)
     fault(WRONG, "after %s a command has the status %d, where CL_COMPLETE is required", after,
           status);
 }

@@ -185,5 +185,9 @@ typedef struct {
 enum { SCRIPT_WRONG = 1, SCRIPT_STRAY, SCRIPT_BAD_CODE };
 // How the message ends for a command that did not wait.
 #define SCRIPT_EARLY_WORDS "before a user event that it depends on"
+// For one that has not ended, though the host has waited for it.
+#define SCRIPT_UNFINISHED_WORDS ", where CL_COMPLETE is required"
+// For one whose callback never came.
+#define SCRIPT_UNCALLED_WORDS "that is complete was not called"
 // And for a call that hangs, though it has only to enqueue a command. Its name comes before this.
 #define SCRIPT_BLOCKED_WORDS ", which must not block"

@@ -115,6 +115,44 @@ static void a_missing_wait_is_put_down_to_no_route_of_memory(void **state) {
                       "two-queues,held=1");
 }
 
+// The clFinish matters only if it is for the held command.
+static void an_early_finish_is_put_down_to_events_alone(void **state) {
+  Fixture *fixture = *state;
+  CommandResult result =
+      WITH(fixture, "finish-only-flushes", "run", "--icd", POCL_ICD, "--json", "-o",
+           fixture_path(fixture, "out"),
+           write_test(fixture, "k", "# route: fill,pattern=4+two-queues,held=3,finish,unwatched"));
+  assert_exit(result, 1);
+  const char *route = route_of_finding(fixture, first_finding(fixture, result));
+  assert_string_equal(arena_string(&fixture->arena, route, strcspn(route, ",")), "events");
+}
+
+static void small_faults_show(void **state) {
+  Fixture *fixture = *state;
+  static const char *const rows[][3] = {
+      {"image-row-ignored", "image,in,width=2,boxes=1,by-pitches", "wrong-result"},
+      {"binary-status-unset", "binary,status", "of binary_status is"}};
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    const char *test = write_test(fixture, "k", "");
+    assert_exit(RUN(fixture, CLVERDICT, "run", "--icd", RUSTICL_ICD, "--route", rows[i][1], test),
+                0);
+    CommandResult result =
+        WITH(fixture, rows[i][0], "run", "--icd", RUSTICL_ICD, "--route", rows[i][1], test);
+    assert_exit(result, 1);
+    assert_contains(result.output, rows[i][2]);
+  }
+}
+
+static void a_late_callback_and_a_large_alignment_are_no_faults(void **state) {
+  Fixture *fixture = *state;
+  assert_exit(WITH(fixture, "callback-late", "run", "--icd", RUSTICL_ICD,
+                   write_test(fixture, "k", "# route: events,callback")),
+              0);
+  assert_exit(WITH(fixture, "large-alignment", "run", "--icd", RUSTICL_ICD,
+                   write_test(fixture, "k", "# route: api-sub-buffer-past-end")),
+              0);
+}
+
 static void a_call_that_must_not_block_is_named(void **state) {
   CommandResult result = WITH(*state, "migration-blocks", "run", "--icd", POCL_ICD,
                               write_test(*state, "k", "# route: write-read,migrate+events"));
@@ -197,6 +235,9 @@ int main(void) {
 
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
       FIXTURE_TEST(a_missing_wait_is_put_down_to_no_route_of_memory),
+      FIXTURE_TEST(an_early_finish_is_put_down_to_events_alone),
+      FIXTURE_TEST(small_faults_show),
+      FIXTURE_TEST(a_late_callback_and_a_large_alignment_are_no_faults),
       FIXTURE_TEST(a_call_that_must_not_block_is_named),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),
       FIXTURE_TEST(conform_checks_the_calls_that_must_fail),

@@ -283,6 +283,25 @@ void image_restore(Plan *plan, Transfer *transfer) {
   by_pitches(plan, &picture, &all, false, true);
 }
 
+// Copies the whole image to or from the start of `buffer`. With "boxes" that takes two commands, so
+// that every such case tries an origin and an offset.
+static void copy_all(Plan *plan, const Picture *picture, Term buffer, bool to_image) {
+  const size_t *extents = picture->grid.extents;
+  size_t axis = extents[2] > 1 ? 2 : extents[1] > 1;
+  size_t cut = plan_detail(plan, "boxes") ? extents[axis] / 2 : 0;
+  Box halves[] = {grid_box(&picture->grid), grid_box(&picture->grid)};
+  halves[0].region[axis] = halves[1].origin[axis] = cut;
+  halves[1].region[axis] -= cut;
+  for (const Box *box = halves + !cut; box < halves + COUNT_OF(halves); box++) {
+    Term origin = term_sizes(plan, box->origin, 3), region = term_sizes(plan, box->region, 3);
+    Term offset = NUMBER(grid_size(&picture->grid) / extents[axis] * box->origin[axis]);
+    if (to_image)
+      COMMAND(plan, clEnqueueCopyBufferToImage, buffer, picture->handle, offset, origin, region);
+    else
+      COMMAND(plan, clEnqueueCopyImageToBuffer, picture->handle, buffer, origin, region, offset);
+  }
+}
+
 static void load(Plan *plan, Transfer *transfer) {
   Picture picture;
   if (transfer->argument->kind == ARGUMENT_IMAGE) {
@@ -304,9 +323,7 @@ static void load(Plan *plan, Transfer *transfer) {
   if (!has_picture || !plan_detail(plan, "in"))
     return;
   create_and_fill(plan, &picture);
-  COMMAND(plan, clEnqueueCopyImageToBuffer, picture.handle, transfer->handle,
-          term_sizes(plan, (size_t[3]){0}, 3), term_sizes(plan, picture.grid.extents, 3),
-          NUMBER(0));
+  copy_all(plan, &picture, transfer->handle, false);
 }
 
 static void fetch(Plan *plan, Transfer *transfer) {
@@ -323,8 +340,7 @@ static void fetch(Plan *plan, Transfer *transfer) {
       plan_detail(plan, "out") && buffer_picture(plan, transfer, transfer->output, &picture);
   if (is_routed) {
     create_blank(plan, &picture);
-    COMMAND(plan, clEnqueueCopyBufferToImage, transfer->handle, picture.handle, NUMBER(0),
-            term_sizes(plan, (size_t[3]){0}, 3), term_sizes(plan, picture.grid.extents, 3));
+    copy_all(plan, &picture, transfer->handle, true);
   }
   transfer_fetch_plainly(plan, transfer);
   if (is_routed)

@@ -12,8 +12,9 @@ static void move(Plan *plan, const Transfer *transfer, Term mapping, struct Piec
   }
   // A mapping for writing has the buffer's latest bits too.
   if (flags.number != CL_MAP_WRITE_INVALIDATE_REGION)
-    CALL(plan, expect_filler, mapping, NUMBER(piece.size), transfer->filler,
-         term_text("a new mapping"));
+    CALL(plan, expect_same, mapping,
+         CALL(plan, host_block, NUMBER(piece.size), NUMBER(0), transfer->filler),
+         NUMBER(piece.size), term_text("a new mapping for writing"));
   CALL(plan, memcpy, mapping, term_at(transfer->input, piece.offset), NUMBER(piece.size));
 }
 

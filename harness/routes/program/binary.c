@@ -12,9 +12,18 @@ Term program_reload(Plan *plan, Term program) {
   CALL(plan, expect_guards, binary, size, filler);
   if (!plan_detail(plan, "keep"))
     plan_release(plan, program);
-  return CALL(
+  Term status = plan_detail(plan, "status") ? term_address(plan_variable(plan, "cl_int")) : NOTHING;
+  if (status.index)
+    CALL(plan, memset, status, filler, NUMBER(sizeof(cl_int)));
+  Term loaded = CALL(
       plan, clCreateProgramWithBinary, CONTEXT, NUMBER(1), term_address(DEVICE), term_address(size),
-      (Term){TERM_ADDRESS, .index = binary.index, .text = "(const unsigned char **)"}, NOTHING);
+      (Term){TERM_ADDRESS, .index = binary.index, .text = "(const unsigned char **)"}, status);
+
+  if (status.index)
+    CALL(plan, expect_same, (Term){TERM_ADDRESS, .index = status.index, .text = "(const char *)"},
+         CALL(plan, host_block, NUMBER(sizeof(cl_int)), NUMBER(0), NAMED(CL_SUCCESS)),
+         NUMBER(sizeof(cl_int)), term_text("binary_status"));
+  return loaded;
 }
 
 static void plan_binary(Plan *plan) {
@@ -38,6 +47,7 @@ const Route route_binary = {
      {"keep", 1, 30},
      {"twice", 1, 30},
      {"skew", 127, 40},
-     {"define", 1, 60}},
+     {"define", 1, 60},
+     {"status", 1, 50}},
     .plan = plan_binary,
 };

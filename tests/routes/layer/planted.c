@@ -2,17 +2,19 @@
 // between spaces: see layer_install(). The worker has one thread that calls these functions.
 #include "tests/support/layer/layer.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WAITS cl_uint count, const cl_event *waits, cl_event *event
 typedef void (*Notify)(cl_program, void *);
 typedef cl_int (*EnqueueCommands)(cl_uint, cl_command_queue *, void *, WAITS);
 typedef void *(*CreateCommands)(cl_uint, const cl_command_queue *, const void *, cl_int *);
-enum { MOST = 64 };
+enum { MOST = 64, LARGE_ALIGNMENT = 1 << 16 };
 
 static struct {
   char source[1 << 16]; // That of the latest program.
@@ -248,6 +250,71 @@ static cl_int call_at_once(cl_event event, cl_int status, void (*call)(cl_event,
   return CL_SUCCESS;
 }
 
+typedef struct {
+  void (*call)(cl_event, cl_int, void *);
+  cl_event event;
+  void *data;
+} Callback;
+
+static void *call_when_complete(void *data) {
+  Callback *callback = data;
+  next.clWaitForEvents(1, &callback->event);
+  usleep(900000);
+  callback->call(callback->event, CL_COMPLETE, callback->data);
+  next.clReleaseEvent(callback->event);
+  free(callback);
+  return NULL;
+}
+
+// This is legal.
+static cl_int call_late(cl_event event, cl_int status, void (*call)(cl_event, cl_int, void *),
+                        void *data) {
+  (void)status;
+  Callback *callback = malloc(sizeof *callback);
+  *callback = (Callback){call, event, data};
+  next.clRetainEvent(event);
+  pthread_t thread;
+  pthread_create(&thread, NULL, call_when_complete, callback);
+  pthread_detach(thread);
+  return CL_SUCCESS;
+}
+
+// So are these two.
+static cl_int claim_large_alignment(cl_device_id device, cl_device_info name, size_t size,
+                                    void *value, size_t *needed) {
+  cl_int code = next.clGetDeviceInfo(device, name, size, value, needed);
+  if (value && name == CL_DEVICE_MEM_BASE_ADDR_ALIGN)
+    *(cl_uint *)value = 8 * LARGE_ALIGNMENT;
+  return code;
+}
+
+static cl_mem need_large_alignment(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+                                   const void *region, cl_int *code) {
+  if (((const cl_buffer_region *)region)->origin % LARGE_ALIGNMENT == 0)
+    return next.clCreateSubBuffer(parent, flags, type, region, code);
+  *code = CL_MISALIGNED_SUB_BUFFER_OFFSET;
+  return NULL;
+}
+
+static cl_int image_from_first_row(cl_command_queue queue, cl_mem image, cl_mem buffer,
+                                   const size_t *origin, const size_t *region, size_t offset,
+                                   WAITS) {
+  return next.clEnqueueCopyImageToBuffer(queue, image, buffer, (size_t[]){origin[0], 0, origin[2]},
+                                         region, offset, count, waits, event);
+}
+
+static cl_program load_without_status(cl_context context, cl_uint count,
+                                      const cl_device_id *devices, const size_t *sizes,
+                                      const unsigned char **binaries, cl_int *statuses,
+                                      cl_int *code) {
+  (void)statuses;
+  return next.clCreateProgramWithBinary(context, count, devices, sizes, binaries, NULL, code);
+}
+
+static cl_int finish_nothing(cl_command_queue queue) {
+  return next.clFlush(queue);
+}
+
 static cl_int wait_for_nothing(cl_uint count, const cl_event *events) {
   (void)count, (void)events;
   return CL_SUCCESS;
@@ -258,7 +325,8 @@ static cl_int set_status_again(cl_event event, cl_int status) {
   return CL_SUCCESS;
 }
 
-#define PLANT(name, function, replacement) own->function = is_planted(name) ? replacement : NULL
+#define PLANT(name, function, replacement)                                                         \
+  own->function = is_planted(name) ? replacement : own->function
 
 // The first three look for their own faults.
 void layer_install(cl_icd_dispatch *own) {
@@ -285,4 +353,10 @@ void layer_install(cl_icd_dispatch *own) {
   PLANT("callback-at-once", clSetEventCallback, call_at_once);
   PLANT("wait-returns-at-once", clWaitForEvents, wait_for_nothing);
   PLANT("status-set-again", clSetUserEventStatus, set_status_again);
+  PLANT("callback-late", clSetEventCallback, call_late);
+  PLANT("large-alignment", clGetDeviceInfo, claim_large_alignment);
+  PLANT("large-alignment", clCreateSubBuffer, need_large_alignment);
+  PLANT("image-row-ignored", clEnqueueCopyImageToBuffer, image_from_first_row);
+  PLANT("binary-status-unset", clCreateProgramWithBinary, load_without_status);
+  PLANT("finish-only-flushes", clFinish, finish_nothing);
 }
