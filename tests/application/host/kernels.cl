@@ -40,11 +40,10 @@ kernel void unchecked(global float *to, global const uint *from) {
 }
 
 kernel void lacks_fence(global uint *to, global const uint *from) {
-  to[ID] = from[ID];
+  to[ID] = from[ID] + OFF;
   barrier(CLK_LOCAL_MEM_FENCE);
-  uint other = to[ID ^ 1];
-  barrier(CLK_GLOBAL_MEM_FENCE);
-  to[ID] = other + OFF;
+  if (to[ID ^ 1] != from[ID ^ 1] + OFF)
+    to[ID] = 0;
 }
 
 kernel void two_problems(global uint *restrict to, global uint *from) {
