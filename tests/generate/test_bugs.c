@@ -2,7 +2,6 @@
 #include "fuzz/generate/generator.h"
 #include "harness/reduce/cuts.h"
 #include "harness/triage/cause.h"
-#include "oracles/support/base/file.h"
 #include "tests/support/command.h"
 
 #include <glob.h>
@@ -12,32 +11,43 @@ static void each_kept_bug_is_defined_and_expects_what_the_oracle_does(void **sta
   glob_t files;
   assert_int_equal(glob(SOURCE_FOLDER "/seeds/bugs/*.cl", 0, NULL, &files), 0);
   for (size_t i = 0; i < files.gl_pathc; i++) {
-    CommandResult result =
-        RUN(fixture, CLVERDICT, "run", "--oracle-only", "--json", files.gl_pathv[i]);
+    CommandResult result = RUN(fixture, CLVERDICT, "run", "--oracle-only", "--sub-group-size=4",
+                               "--json", files.gl_pathv[i]);
     assert_exit(result, 0);
     assert_contains(result.output, "\"pass\"");
   }
   globfree(&files);
 }
 
-static void each_kept_bug_has_a_row_and_a_report_of_its_present_text(void **state) {
+static void the_page_and_the_readme_agree_with_the_list_of_bugs(void **state) {
   Fixture *fixture = *state;
-  Arena *arena = &fixture->arena;
-  const char *table = fixture_read(fixture, SOURCE_FOLDER "/docs/bugs.md");
-  glob_t files;
-  assert_int_equal(glob(SOURCE_FOLDER "/seeds/bugs/*.cl", 0, NULL, &files), 0);
-  for (size_t i = 0; i < files.gl_pathc; i++) {
-    const char *name = path_name(files.gl_pathv[i]);
-    const char *report =
-        arena_printf(arena, "seeds/bugs/reports/%.*s.md", (int)strcspn(name, "."), name);
-    assert_contains(table, arena_printf(arena, "/%s), [report](../%s)", name, report));
-    const char *said = fixture_read(fixture, path_join(arena, SOURCE_FOLDER, report));
-    const char *text = fixture_read(fixture, files.gl_pathv[i]), *end = strstr(text, "!*/\n\n");
-    assert_non_null(end);
-    // A report of the finding that the case came from has no piglit header.
-    assert_contains(said, strstr(said, "seeds/bugs/") ? text : end + strlen("!*/\n\n"));
+  assert_exit(RUN(fixture, (SOURCE_FOLDER "/seeds/bugs/make-list"), "--check"), 0);
+  const char *counts = strstr(fixture_read(fixture, SOURCE_FOLDER "/docs/bugs.md"), "\n| All |");
+  assert_non_null(counts);
+  char *end;
+  long bugs = strtol(counts + strlen("\n| All |"), &end, 10);
+  long grave = strtol(end + strlen(" |"), NULL, 10);
+  assert_contains(fixture_read(fixture, SOURCE_FOLDER "/README.md"),
+                  arena_printf(&fixture->arena, " %ld distinct bugs, %ld of them", bugs, grave));
+}
+
+static void a_stale_page_and_a_case_without_a_bug_are_noticed(void **state) {
+  static const char *const faults[][2] = {
+      {"sed -i '$d' docs/bugs.md", "> | "},
+      {"touch seeds/bugs/stray.cl", "no bug has the case stray"},
+      {"rm seeds/bugs/step_at_nan.cl", "there is no case step_at_nan"},
+      {"sed -i 's/^kind: crash/kind: odd/' seeds/bugs/list.txt", "needs a known kind"}};
+  static const char script[] =
+      "mkdir \"$2\" && cd \"$1\" && cp -r --parents seeds/bugs docs/bugs.md "
+      "\"$2\" && cd \"$2\" && eval \"$3\" && seeds/bugs/make-list --check 2>&1";
+  Fixture *fixture = *state;
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    const char *copy = fixture_path(fixture, arena_printf(&fixture->arena, "copy%zu", i));
+    CommandResult result =
+        RUN(fixture, "sh", "-c", script, "sh", SOURCE_FOLDER, copy, faults[i][0]);
+    assert_exit(result, 1);
+    assert_contains(result.output, faults[i][1]);
   }
-  globfree(&files);
 }
 
 static void one_cut_leaves_a_kernel_with_just_what_it_needs(void **state) {
@@ -92,7 +102,8 @@ static void surplus_kernels_share_a_cause(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(each_kept_bug_is_defined_and_expects_what_the_oracle_does),
-      FIXTURE_TEST(each_kept_bug_has_a_row_and_a_report_of_its_present_text),
+      FIXTURE_TEST(the_page_and_the_readme_agree_with_the_list_of_bugs),
+      FIXTURE_TEST(a_stale_page_and_a_case_without_a_bug_are_noticed),
       FIXTURE_TEST(all_wrong_stores_of_a_generated_kernel_have_one_cause),
       FIXTURE_TEST(surplus_kernels_share_a_cause),
       FIXTURE_TEST(one_cut_leaves_a_kernel_with_just_what_it_needs),
