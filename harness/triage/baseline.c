@@ -97,7 +97,10 @@ static bool read_campaign(const char *out, Arena *arena, Baseline *baseline, Err
 // Any other word is taken for a finding's id.
 static bool begins_as_key(const char *word, Arena *arena) {
   Strings parts = text_split(word, ":", arena);
-  bool does = parts.count > 1 && !strcmp(parts.items[1], "wrong-code");
+  static const char *const classes[] = {"wrong-code", "runtime", "runtime-hang"};
+  bool does = false;
+  for (size_t i = 0; parts.count > 1 && i < COUNT_OF(classes); i++)
+    does |= !strcmp(parts.items[1], classes[i]);
   for (FailureKind kind = 0; parts.count > 1 && kind < FAILURE_KIND_COUNT; kind++)
     does |= !strcmp(parts.items[1], failure_kind_name(kind));
   return does;

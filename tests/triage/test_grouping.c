@@ -106,6 +106,7 @@ static void each_shipped_key_names_a_case_and_order_changes_no_group(void **stat
   assert_ok(fixture,
             baseline_read(SOURCE_FOLDER "/seeds/bugs/keys.txt", arena, &shipped, &fixture->error));
   assert_true(shipped.bugs.count > 50);
+  assert_int_equal(shipped.findings.count, 0); // No key is taken for a finding's id.
   Exhibits exhibits = {0};
   for (const KnownBug *bug = shipped.bugs.items; bug < shipped.bugs.items + shipped.bugs.count;
        bug++) {
