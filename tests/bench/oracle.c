@@ -14,10 +14,17 @@
 
 enum { REPEATS = 20 };
 
-static const char *const files[] = {"streaming.sim", "barriers.sim", "float_loop.sim",
-                                    "divergent.sim", "maths.sim",    "sub_word.sim",
-                                    "image.cl"};
-enum { FIRST_KINDS = 4 };
+static const struct {
+  const char *file;
+  bool runs_on_oclgrind;
+} kernels[] = {
+    {"streaming.sim", true},     {"barriers.sim", true},     {"float_loop.sim", true},
+    {"divergent.sim", true},     {"maths.sim", true},        {"sub_word.sim", true},
+    {"image.cl", true},          {"half_storage.sim", true}, {"half_arithmetic.cl", false},
+    {"double_maths.sim", true},  {"atomics.sim", true},      {"collectives.cl", false},
+    {"struct_copies.sim", true}, {"image_write.cl", true},   {"bodies.sim", true},
+    {"video.sim", true}};
+enum { FIRST_KINDS = 4, COMMON_KINDS = 7 }; // The means are over these, from the first on.
 
 static double thread_seconds(void) {
   struct timespec now;
@@ -35,7 +42,8 @@ static double time_oracle(const char *path, Arena *arena, NDRange *range) {
   Given given;
   Case input;
   require(given_read(path, NULL, arena, &given, &error), &error);
-  Program *program = program_compile(&given.source, profile_reference(), "", &error);
+  Program *program = program_compile(&given.source, profile_reference(),
+                                     given_options(&given, profile_reference(), arena), &error);
   require(program, &error);
   require(!program->rejection || error_set(&error, "%s", program->rejection), &error);
   const Kernel *kernel = program_find_kernel(program, given.tests->partial.kernel);
@@ -93,26 +101,26 @@ int main(int argc, char **argv) {
   Arena arena = {0};
   double logarithms = 0;
   size_t count = 0;
-  printf("%-16s %12s %12s %8s\n", "kernel", "oracle ms", "Oclgrind ms", "ratio");
-  for (size_t i = 0; i < COUNT_OF(files); i++) {
-    if (!is_chosen(files[i], argv + 1 + alone))
+  printf("%-18s %12s %12s %8s\n", "kernel", "oracle ms", "Oclgrind ms", "ratio");
+  for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+    const char *file = kernels[i].file;
+    if (!is_chosen(file, argv + 1 + alone))
       continue;
     NDRange range;
     double ours = time_oracle(
-        arena_printf(&arena, "%s/tests/bench/kernels/%s", SOURCE_FOLDER, files[i]), &arena, &range);
-    printf("%-16s %12.3f", files[i], 1e3 * ours);
-    if (!alone) {
+        arena_printf(&arena, "%s/tests/bench/kernels/%s", SOURCE_FOLDER, file), &arena, &range);
+    printf("%-18s %12.3f", file, 1e3 * ours);
+    if (!alone && kernels[i].runs_on_oclgrind) {
       double groups = (double)ndrange_work_items(&range) /
                       (double)(range.local[0] * range.local[1] * range.local[2]);
-      double theirs =
-          (time_oclgrind(files[i], false, &arena) - time_oclgrind(files[i], true, &arena)) *
-          groups / (groups - 2);
+      double theirs = (time_oclgrind(file, false, &arena) - time_oclgrind(file, true, &arena)) *
+                      groups / (groups - 2);
       printf(" %12.0f %7.0fx", 1e3 * theirs, theirs / ours);
       logarithms += log(theirs / ours);
       count++;
     }
     putchar('\n');
-    if (count == i + 1 && (count == FIRST_KINDS || count == COUNT_OF(files)))
+    if (count == i + 1 && (count == FIRST_KINDS || count == COMMON_KINDS))
       printf("geometric mean of these %zu: %.0fx\n", count, exp(logarithms / (double)count));
   }
   arena_free(&arena);
