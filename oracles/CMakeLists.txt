@@ -32,3 +32,4 @@ foreach(path portable avx2 avx512)
   set_source_files_properties(machine/simd/${path}.c PROPERTIES COMPILE_OPTIONS
                               "${loop_options};${${path}_options}")
 endforeach()
+set_source_files_properties(semantics/image/columns.c PROPERTIES COMPILE_OPTIONS "${loop_options}")

@@ -48,6 +48,10 @@ static Loop *float_loop(const Machine *machine, uint32_t states) {
                    is_plain(mode, instruction->conversion.to)
                ? machine->simd->conversions[instruction->scalar][instruction->conversion.to]
                : NULL;
+  if (instruction->op == OP_FLOAT_MULTIPLY_ADD && states &&
+      float_mode_support(mode, instruction->scalar).subnormals &&
+      !(operand_of(machine, 0)->states | operand_of(machine, 1)->states))
+    return machine->simd->add_exact_product[instruction->bits > 32];
   FloatsKind kind = !float_mode_support(mode, instruction->scalar).subnormals ? FLOATS_FLUSHING
                     : states                                                  ? FLOATS_RANGES
                                                                               : FLOATS_EXACT;
@@ -75,17 +79,16 @@ static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
     finish_lanes(machine, result, NULL);
     return;
   }
-  Sweep sweep = {0};
+  Sweep sweep; // Zeroes would take as long as a short loop.
   sweep.count = machine->end - machine->begin;
   sweep.mask = machine->mask + machine->begin;
   sweep.instruction = instruction;
   sweep.ulps = instruction->op == OP_FLOAT_DIVIDE
                    ? float_divide_ulps(&machine->code->mode, instruction->scalar)
                    : 0;
-  for (size_t i = 0; i < COUNT_OF(sweep.in); i++)
-    sweep.in[i] = i < instruction->operand_count
-                      ? lanes_input(machine, operand_of(machine, i), machine->begin)
-                      : sweep.in[0];
+  sweep.in[0] = sweep.in[1] = lanes_input(machine, operand_of(machine, 0), machine->begin);
+  for (size_t i = 1; i < instruction->operand_count; i++)
+    sweep.in[i] = lanes_input(machine, operand_of(machine, i), machine->begin);
   uint32_t *marks = result ? result->planes.state : machine->indices;
   sweep.out =
       result ? lanes_output(result, machine->begin) : (Planes){0, 0, marks + machine->begin};
@@ -105,10 +108,11 @@ static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
 void run_computation(Machine *machine) {
   const Instruction *instruction = machine->instruction;
   Lanes *result = instruction->result_count ? result_of(machine, 0) : NULL;
-  bool uniform = true;
+  bool uniform = true, regular = true;
   uint32_t states = 0;
   for (size_t i = 0; i < instruction->operand_count; i++) {
     uniform &= operand_of(machine, i)->uniform;
+    regular &= operand_of(machine, i)->uniform | operand_of(machine, i)->is_progression;
     states |= operand_of(machine, i)->states;
   }
   if (machine->trace && instruction->flags & FLAG_TRACED)
@@ -119,6 +123,8 @@ void run_computation(Machine *machine) {
       lanes_set_uniform(result, value);
     return;
   }
+  if (regular && !states && progressions_compute(machine))
+    return;
   if (result)
     lanes_open(machine, result);
   sweep_lanes(machine, result, states);

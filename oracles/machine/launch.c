@@ -45,9 +45,14 @@ static void size_batches(Machine *machine) {
   for (size_t i = 0; i < machine->input->argument_count; i++)
     if (machine->input->arguments[i].kind == ARGUMENT_LOCAL)
       group_bytes += size_min(machine->input->arguments[i].size, BATCH_BYTES);
+  bool shares_memory = group_bytes > 1;
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
   size_t groups =
       size_min(group_count, size_min(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
+  // Work-items that share local memory often leave the work to the first few of them. Between those
+  // of two groups lie idle lanes, which cost more than a large group's dispatches.
+  if (shares_memory && group_size >= BATCH_LANES / 2 && !machine->code->uses_atomic_results)
+    groups = 1;
   machine->max_groups =
       groups && !machine->study->runs_groups_singly && !machine->plan.turns ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);

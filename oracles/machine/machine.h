@@ -19,8 +19,10 @@ typedef struct {
   Planes planes;
   uint32_t states; // Those of its lanes, or-ed; it may have more.
   bool uniform, wide;
-  bool filled; // The planes of a uniform register hold its value.
+  bool is_progression; // Lane i is exact, and has `value.low + i * step`; see progressions.c.
+  bool filled;         // The planes of a uniform register, or of a progression, hold its values.
   Value value;
+  int64_t step;
 } Lanes;
 
 typedef enum { EPOCH_LOCAL, EPOCH_GLOBAL, EPOCH_IMAGE, EPOCH_COUNT } EpochSpace; // As FENCE_ bits.
@@ -353,6 +355,8 @@ static inline uint64_t plane_get(const void *plane, bool wide, size_t lane) {
 static inline Value lanes_get(const Lanes *lanes, size_t lane) {
   if (lanes->uniform)
     return lanes->value;
+  if (lanes->is_progression)
+    return value_exact(lanes->value.low + lane * (uint64_t)lanes->step);
   Value value = value_exact(plane_get(lanes->planes.low, lanes->wide, lane));
   value.state = lanes->states ? (uint8_t)lanes->planes.state[lane] : 0;
   if (value.state & LANE_HAS_HIGH)
@@ -363,14 +367,39 @@ static inline void lanes_set_uniform(Lanes *lanes, Value value) {
   lanes->value = value;
   lanes->states = value.state;
   lanes->uniform = true;
-  lanes->filled = false;
+  lanes->is_progression = lanes->filled = false;
 }
+static inline void lanes_set_progression(Lanes *lanes, uint64_t start, int64_t step) {
+  lanes_set_uniform(lanes, value_exact(start));
+  lanes->uniform = false;
+  lanes->is_progression = true;
+  lanes->step = step;
+}
+void lanes_make_planes(Machine *machine, Lanes *lanes);
+// Gives a uniform register, or a progression, valid planes.
+void lanes_fill(Machine *machine, Lanes *lanes);
 // Readies a temporary to be written lane by lane, or by a loop; as yet it counts as exact.
-void lanes_open(Machine *machine, Lanes *lanes);
+static inline void lanes_open(Machine *machine, Lanes *lanes) {
+  if (!lanes->planes.low)
+    lanes_make_planes(machine, lanes);
+  lanes->uniform = lanes->is_progression = false;
+  lanes->states = 0;
+}
 void lanes_set(Machine *machine, Lanes *lanes, size_t lane, Value value);
 // The planes from `lane` on, to write to; and to read from, where all three are valid.
-Planes lanes_output(const Lanes *lanes, size_t lane);
-Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane);
+static inline Planes lanes_output(const Lanes *lanes, size_t lane) {
+  size_t offset = lane * sizeof(uint32_t) << lanes->wide;
+  return (Planes){(char *)lanes->planes.low + offset, (char *)lanes->planes.high + offset,
+                  lanes->planes.state + lane};
+}
+static inline Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane) {
+  if ((lanes->uniform || lanes->is_progression) && !lanes->filled)
+    lanes_fill(machine, lanes);
+  Planes planes = lanes_output(lanes, lane);
+  planes.high = lanes->states & LANE_HAS_HIGH ? planes.high : planes.low;
+  planes.state = lanes->states ? planes.state : machine->zeros;
+  return planes;
+}
 // Copies the active lanes. The others become meaningless, or with lanes_blend stay as they are.
 void lanes_copy(Machine *machine, Lanes *to, const Lanes *from);
 void lanes_blend(Machine *machine, Lanes *to, Lanes *from);
@@ -379,6 +408,10 @@ void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value);
 // The lane's bits. If they are not exact, the case is undecided or undefined: `use` names their
 // use.
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use);
+
+// progressions.c. For exact operands that are uniform or progressions, in several lanes. False,
+// with nothing done, unless the result is a progression or the check is passed.
+bool progressions_compute(Machine *machine);
 
 // lane.c and lane_integers.c: the meaning of the instructions that compute one value, or check one.
 Value lane_evaluate(Machine *machine, size_t lane, const Value *operands);

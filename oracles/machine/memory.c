@@ -34,6 +34,18 @@ static bool needs_single_accesses(const Machine *machine, const Object *object, 
                      (machine->paths.count && object->space != SPACE_PRIVATE)));
 }
 
+// As SimdLoops.locate, for accesses that follow one another from `pointer` on.
+static void locate_row(const Machine *machine, uint64_t pointer, Location *location) {
+  uint64_t least = pointer - location->origin;
+  uint64_t greatest = least + (location->count - 1) * location->width;
+  location->least = (uint32_t)least;
+  location->greatest = (uint32_t)greatest;
+  location->bits = location->least | location->width;
+  location->outside = least > location->limit || greatest > location->limit;
+  machine->simd->progression[0](location->indices, location->first_index, location->width,
+                                location->count);
+}
+
 // NULL unless the loops can do the access. Their indices are then in machine->indices.
 static Object *locate_all(Machine *machine, bool writes, Location *location) {
   Access access = machine->instruction->access;
@@ -57,14 +69,20 @@ static Object *locate_all(Machine *machine, bool writes, Location *location) {
       .count = machine->active.last + 1 - first,
       .mask = machine->mask + first,
       .copies = copies + first,
-      .pointers = lanes_input(machine, pointers, first).low,
+
       .origin = pointer - (uint64_t)pointer_offset(pointer),
       .limit = object->size - width,
       .stride = (uint32_t)object->stride,
       .first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride),
       .width = (uint32_t)width,
       .indices = machine->indices + first};
-  machine->simd->locate(location);
+  if (pointers->is_progression && pointers->step == (int64_t)width &&
+      (!object->stride || copies[first] == copies[machine->active.last])) {
+    locate_row(machine, pointer, location);
+  } else {
+    location->pointers = lanes_input(machine, pointers, first).low;
+    machine->simd->locate(location);
+  }
   if (location->outside || (location->bits | object->alignment) & (access.alignment - 1) ||
       location->bits & (access.size - 1))
     return NULL;

@@ -105,8 +105,13 @@ static bool tally(Machine *machine, Object *object, const Output *output) {
       (uintptr_t)first_contents % size || (object->states && output->is_image))
     return false;
   size_t first = object->extent.first / size, start = first * size;
+  const uint32_t *writers =
+      races_shadow(machine, object, SHADOW_WRITE, (size_t)1 << object->granule);
+  size_t first_token = object->extent.first >> object->granule;
+  size_t tokens = machine->simd->count_tokens(
+      writers + first_token, ((object->extent.end - 1) >> object->granule) + 1 - first_token);
   Tally counts = {.count = (object->extent.end + size - 1) / size - first,
-                  .writers = races_shadow(machine, object, SHADOW_WRITE, size) + first,
+                  .written = (tokens << object->granule) / size,
                   .first_contents = first_contents + start,
                   .low = object->low + start,
                   .high = object->high ? object->high + start : NULL,

@@ -10,18 +10,11 @@ static void *plane_at(const Lanes *lanes, void *plane, size_t lane) {
 }
 
 // The padding keeps the planes of different registers out of the same cache sets.
-static void make_planes(Machine *machine, Lanes *lanes) {
+void lanes_make_planes(Machine *machine, Lanes *lanes) {
   size_t size = machine->capacity * lane_size(lanes) + 64;
   char *block = machine_reserve(machine, machine->scratch,
                                 2 * size + machine->capacity * sizeof(uint32_t) + 64);
   lanes->planes = (Planes){block, block + size, (uint32_t *)(block + 2 * size)};
-}
-
-void lanes_open(Machine *machine, Lanes *lanes) {
-  if (!lanes->planes.low)
-    make_planes(machine, lanes);
-  lanes->uniform = false;
-  lanes->states = 0;
 }
 
 // Makes valid, for the lanes from `begin` to `end`, the planes that `states` need.
@@ -60,21 +53,20 @@ void lanes_set(Machine *machine, Lanes *lanes, size_t lane, Value value) {
   put(lanes, lane, value);
 }
 
-Planes lanes_output(const Lanes *lanes, size_t lane) {
-  return (Planes){plane_at(lanes, lanes->planes.low, lane),
-                  plane_at(lanes, lanes->planes.high, lane), lanes->planes.state + lane};
-}
-
-static void fill(Machine *machine, Lanes *lanes) {
+void lanes_fill(Machine *machine, Lanes *lanes) {
   // A temporary dies with its block, and so with these lanes.
   bool is_temporary =
       machine->code->registers.items[lanes - machine->registers].kind == REGISTER_TEMPORARY;
   size_t begin = is_temporary ? machine->begin : 0;
   size_t count = (is_temporary ? machine->end : machine->capacity) - begin;
   if (!lanes->planes.low)
-    make_planes(machine, lanes);
+    lanes_make_planes(machine, lanes);
   Planes planes = lanes_output(lanes, begin);
-  machine->simd->fill[lanes->wide](planes.low, lanes->value.low, count);
+  if (lanes->is_progression)
+    machine->simd->progression[lanes->wide](planes.low, lanes_get(lanes, begin).low,
+                                            (uint64_t)lanes->step, count);
+  else
+    machine->simd->fill[lanes->wide](planes.low, lanes->value.low, count);
   if (lanes->states & LANE_HAS_HIGH)
     machine->simd->fill[lanes->wide](planes.high, lanes->value.high, count);
   if (lanes->states)
@@ -82,18 +74,13 @@ static void fill(Machine *machine, Lanes *lanes) {
   lanes->filled = true;
 }
 
-Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane) {
-  if (lanes->uniform && !lanes->filled)
-    fill(machine, lanes);
-  Planes planes = lanes_output(lanes, lane);
-  planes.high = lanes->states & LANE_HAS_HIGH ? planes.high : planes.low;
-  planes.state = lanes->states ? planes.state : machine->zeros;
-  return planes;
-}
-
 void lanes_copy(Machine *machine, Lanes *to, const Lanes *from) {
   if (from->uniform) {
     lanes_set_uniform(to, from->value);
+    return;
+  }
+  if (from->is_progression) {
+    lanes_set_progression(to, from->value.low, from->step);
     return;
   }
   lanes_open(machine, to);
@@ -107,13 +94,18 @@ void lanes_copy(Machine *machine, Lanes *to, const Lanes *from) {
   to->states = from->states;
 }
 
+// Readies a variable for a change of some of its lanes.
+static void spread(Machine *machine, Lanes *variable) {
+  if ((variable->uniform || variable->is_progression) && !variable->filled)
+    lanes_fill(machine, variable);
+  variable->uniform = variable->is_progression = false;
+}
+
 void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
   if (to->uniform && from->uniform && !(to->states | from->states) &&
       to->value.low == from->value.low)
     return;
-  if (to->uniform && !to->filled)
-    fill(machine, to);
-  to->uniform = false;
+  spread(machine, to);
   admit(to, from->states, 0, machine->capacity);
   size_t count = machine->end - machine->begin;
   const uint32_t *mask = machine->mask + machine->begin;
@@ -129,9 +121,7 @@ void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
 void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value) {
   if (variable->uniform && !value.state && !variable->states && value.low == variable->value.low)
     return;
-  if (variable->uniform && !variable->filled)
-    fill(machine, variable);
-  variable->uniform = false;
+  spread(machine, variable);
   admit(variable, value.state, 0, machine->capacity);
   put(variable, lane, value);
 }

@@ -29,7 +29,7 @@ static void run_assign(Machine *machine) {
     lanes_blend(machine, variable, value);
     return;
   }
-  if (value->uniform || !(machine->instruction->flags & FLAG_LAST_USE)) {
+  if (value->uniform || value->is_progression || !(machine->instruction->flags & FLAG_LAST_USE)) {
     if (variable != value)
       lanes_copy(machine, variable, value);
     return;

@@ -86,6 +86,17 @@ static uint64_t answer(const Machine *machine, Query query, uint64_t dimension, 
   }
 }
 
+// Whether the active lanes' global ids in the first dimension are consecutive, and small.
+static bool is_one_row(const Machine *machine, size_t first_slot, size_t last_slot) {
+  const Group *first = &machine->groups[first_slot];
+  uint64_t origin = group_origin(machine, first, 0);
+  bool is_row = origin < INT32_MAX - machine->capacity;
+  for (const Group *group = first; group <= &machine->groups[last_slot]; group++)
+    is_row &= group->extent[0] == group->size &&
+              group_origin(machine, group, 0) == origin + group->first - first->first;
+  return is_row;
+}
+
 // Within a group, these answers are that of its first lane plus a local id, or plus nothing.
 static void answer_by_groups(Machine *machine, Query query, size_t dimension) {
   Lanes *result = result_of(machine, 0);
@@ -99,6 +110,11 @@ static void answer_by_groups(Machine *machine, Query query, size_t dimension) {
     uniform = answer(machine, query, dimension, machine->groups[slot].first) == common;
   if (uniform) {
     lanes_set_uniform(result, value_exact(common & used));
+    return;
+  }
+  if ((query == QUERY_GLOBAL_ID || (query == QUERY_LOCAL_ID && first == last)) && dimension == 0 &&
+      is_one_row(machine, first, last)) {
+    lanes_set_progression(result, common - machine->active.first, 1);
     return;
   }
   const uint32_t *ids = varies ? machine->local_ids[dimension] : machine->zeros;

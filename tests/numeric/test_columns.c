@@ -30,7 +30,7 @@ static void put(Table *table, size_t column, size_t item, uint64_t bits, Random 
 }
 
 static Value get(const Table *table, size_t column, size_t item) {
-  uint32_t low = table->low[column][item], high = table->high[column][item];
+  uint32_t low = table->in[column].low[item], high = table->in[column].high[item];
   return (Value){low, high, low == high ? 0 : VALUE_RANGE};
 }
 
@@ -40,7 +40,8 @@ static void check_same(const char *what, Scalar scalar, Value quick, Value plain
               number_describe(scalar, plain, arena));
 }
 
-static size_t check_call(const BuiltinCall *call, const FloatMode *mode, Arena *arena) {
+static size_t check_call(const BuiltinCall *call, const FloatMode *mode, bool is_exact,
+                         Arena *arena) {
   Table *inputs = new_table(arena), *outputs = new_table(arena);
   Random random = {5};
   size_t input_count = 0, output_count = call->result.width, settled = 0;
@@ -52,6 +53,8 @@ static size_t check_call(const BuiltinCall *call, const FloatMode *mode, Arena *
     for (size_t i = 0; i < input_count; i++)
       put(inputs, i, item, bits[i], &random);
   }
+  for (size_t i = 0; is_exact && i < input_count; i++)
+    inputs->in[i].high = inputs->low[i];
   uint8_t unsettled[ITEMS];
   builtin_evaluate_columns(call, mode, inputs->in, outputs->out, ITEMS, unsettled);
   for (size_t item = 0; item < ITEMS; item++) {
@@ -76,7 +79,8 @@ static void builtins_agree(void **state) {
     for (size_t j = 0; j < count; j++)
       for (size_t k = 0; k < COUNT_OF(modes); k++)
         if (calls[j].width <= 3 && builtin_has_columns(&calls[j], &modes[k]))
-          settled += check_call(&calls[j], &modes[k], arena);
+          settled += check_call(&calls[j], &modes[k], false, arena) +
+                     check_call(&calls[j], &modes[k], true, arena);
   }
   if (!settled)
     skip_with("the processor has no AVX2");

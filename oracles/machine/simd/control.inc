@@ -45,9 +45,9 @@ static size_t count_set(const uint32_t *mask, const uint32_t *bits, size_t count
   uint32_t total = 0, first = UINT32_MAX, last = 0;                                                \
   PRAGMA(omp simd reduction(+ : total) reduction(min : first) reduction(max : last))               \
   for (uint32_t i = 0; i < (uint32_t)count; i++) {                                                 \
-    uint32_t was = mask[i], place = parked[i], now = ALL(active);                                  \
+    uint32_t was = mask[i], place = (block & was) | (parked[i] & ~was), now = ALL(active);         \
     mask[i] = now;                                                                                 \
-    parked[i] = was ? block : place;                                                               \
+    parked[i] = place;                                                                             \
     total -= now;                                                                                  \
     first = LEAST(first, i | ~now);                                                                \
     last = GREATEST(last, i & now);                                                                \
@@ -64,33 +64,41 @@ static Census split(uint32_t *mask, uint32_t *parked, const uint32_t *conditions
 
 static Census switch_to(uint32_t *mask, uint32_t *parked, uint32_t block, uint32_t next,
                         size_t count) {
-  REMASK((was ? block : place) == next);
+  REMASK(place == next);
 }
 
-static void locate(Location *location) {
-  const uint64_t *pointers = location->pointers, origin = location->origin;
-  const uint32_t *mask = location->mask, *copies = location->copies, stride = location->stride;
+// An origin's lower half is 0, so that of a pointer is its offset.
+INLINE void locate_in(Location *location, uint32_t stride) {
+  const uint32_t *halves = (const uint32_t *)location->pointers;
+  const uint32_t origin = (uint32_t)(location->origin >> 32);
+  const uint32_t *mask = location->mask, *copies = location->copies;
   const uint32_t first_index = location->first_index, width = location->width;
-  const uint32_t count = (uint32_t)location->count;
-  uint32_t *indices = location->indices;
+  const size_t count = location->count;
+  uint32_t *indices = location->indices, next = first_index;
   uint32_t least = UINT32_MAX, greatest = 0, bits = 0, far = 0, scattered = 0;
-  PRAGMA(omp simd reduction(| : bits, far, scattered) reduction(min : least)
-             reduction(max : greatest))
-  for (size_t i = 0; i < count; i++) {
-    uint64_t distance = pointers[i] - origin;
-    uint32_t active = mask[i], offset = (uint32_t)distance, index = offset + copies[i] * stride;
-    far |= (uint32_t)(distance >> 32) & active;
+  EACH_LANE_WITH(count, reduction(| : bits, far, scattered) reduction(min : least)
+                            reduction(max : greatest) linear(next : width)) {
+    uint32_t active = mask[i], offset = halves[2 * i], index = offset + copies[i] * stride;
+    far |= (halves[2 * i + 1] ^ origin) & active;
     bits |= offset & active;
     least = LEAST(least, offset | ~active);
     greatest = GREATEST(greatest, offset & active);
-    scattered |= (index ^ (first_index + (uint32_t)i * width)) & active;
-    indices[i] = active ? index : first_index;
+    scattered |= (index ^ next) & active;
+    indices[i] = (index & active) | (first_index & ~active);
+    next += width;
   }
   location->least = least;
   location->greatest = greatest;
   location->bits = bits;
   location->outside = far || greatest > location->limit;
   location->scattered = scattered;
+}
+
+static void locate(Location *location) {
+  if (location->stride)
+    locate_in(location, location->stride);
+  else
+    locate_in(location, 0);
 }
 
 // races_relation, for code without sub-group barriers.
@@ -136,4 +144,12 @@ static bool race_write(const RaceSweep *sweep) {
     return false;
   blend_32(sweep->writers, sweep->tokens, sweep->mask, sweep->count);
   return true;
+}
+
+static size_t count_tokens(const uint32_t *tokens, size_t count) {
+  uint32_t total = 0;
+  EACH_LANE_WITH(count, reduction(+ : total)) {
+    total += tokens[i] != 0;
+  }
+  return total;
 }

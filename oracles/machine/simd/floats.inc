@@ -39,11 +39,13 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
   return ((FABS(low) < FAR_FROM_SUBNORMAL) | (FABS(high) < FAR_FROM_SUBNORMAL)) & !is_zero;
 }
 
+#define IS_EXACT(n) (kind == FLOATS_EXACT || (kind == FLOATS_EXACT_FACTORS && (n) < 2))
+
 // Declares x_low, x_high and x_state for operand n, and notes what is special about it.
 #define OPERAND(x, n)                                                                              \
   Float x##_low = NAME(number)(lows##n[i] & live);                                                 \
-  Float x##_high = kind == FLOATS_EXACT ? x##_low : NAME(number)(highs##n[i] & live);              \
-  uint32_t x##_state = kind == FLOATS_EXACT ? 0 : states##n[i];                                    \
+  Float x##_high = IS_EXACT(n) ? x##_low : NAME(number)(highs##n[i] & live);                       \
+  uint32_t x##_state = IS_EXACT(n) ? 0 : states##n[i];                                             \
   any |= x##_state;                                                                                \
   is_nan |= (x##_state & (VALUE_NAN | VALUE_RANGE)) == VALUE_NAN;                                  \
   probe += x##_low + x##_high;                                                                     \
@@ -172,6 +174,11 @@ FLOAT_LOOP(float_fma, Lane, FMA_BODY, NUMBER_RESULT)
   Float high = UNRANK(NAME(greatest)(FUSED_HIGH(a, c_high), RANK(greatest)));                      \
   probe += least + greatest
 FLOAT_LOOP(float_multiply_add, Lane, MULTIPLY_ADD_BODY, NUMBER_RESULT)
+
+// The step of a dot product.
+static uint32_t NAME(add_exact_product)(const Sweep *sweep) {
+  return NAME(float_multiply_add)(sweep, FLOATS_EXACT_FACTORS);
+}
 
 #define TWO_PRODUCTS_BODY                                                                          \
   OPERAND(a, 0);                                                                                   \

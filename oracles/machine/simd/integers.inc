@@ -120,8 +120,8 @@ static void NAME(blend)(void *plane, const void *values, const uint32_t *mask, s
   Lane *out = plane;
   const Lane *in = values;
   EACH_LANE(count) {
-    Lane old = out[i], new = in[i];
-    out[i] = mask[i] ? new : old;
+    Lane active = (Lane)(SignedLane)(int32_t)mask[i];
+    out[i] = (in[i] & active) | (out[i] & ~active);
   }
 }
 
@@ -193,6 +193,14 @@ static void NAME(fill)(void *plane, uint64_t bits, size_t count) {
   Lane *out = plane;
   EACH_LANE(count) {
     out[i] = (Lane)bits;
+  }
+}
+
+static void NAME(progression)(void *plane, uint64_t start, uint64_t step, size_t count) {
+  Lane *out = plane, next = (Lane)start;
+  EACH_LANE_WITH(count, linear(next : (Lane)step)) {
+    out[i] = next;
+    next += (Lane)step;
   }
 }
 

@@ -81,26 +81,24 @@ static bool NAME(tally_ranges)(Tally *tally) {
   const Cell *lows = (const Cell *)tally->low, *first = (const Cell *)tally->first_contents;
   const Cell *highs = tally->high ? (const Cell *)tally->high : lows;
   Cell *states = (Cell *)tally->states;
-  const uint32_t *writers = tally->writers;
   const size_t count = tally->count;
-  uint32_t any = 0, written = 0, ranges = 0, narrow = 0, changed = 0;
+  uint32_t any = 0, ranges = 0, narrow = 0, changed = 0;
   EACH_LANE_WITH(count, reduction(| : any)) {
     any |= NAME(decode)(states[i]);
   }
   if (any & ~(uint32_t)(VALUE_PRODUCT | VALUE_RANGE))
     return false;
-  EACH_LANE_WITH(count, reduction(+ : written, ranges, narrow, changed)) {
+  EACH_LANE_WITH(count, reduction(+ : ranges, narrow, changed)) {
     uint32_t is_range = (states[i] & VALUE_RANGE) != 0,
              is_narrow = NAME(is_narrow)(lows[i], highs[i]);
     uint32_t outside = (uint32_t)(NAME(flip)(first[i]) < NAME(flip)(lows[i])) |
                        (NAME(flip)(first[i]) > NAME(flip)(highs[i]));
     states[i] = is_range ? EVERY_BYTE(VALUE_RANGE | SIZE_TAG) : 0;
-    written += writers[i] != 0;
     ranges += is_range;
     narrow += is_range & is_narrow;
     changed += (is_range & is_narrow & outside) | (!is_range & (lows[i] != first[i]));
   }
-  tally->elements[SHARPNESS_EXACT] = written - ranges;
+  tally->elements[SHARPNESS_EXACT] = tally->written - ranges;
   tally->elements[SHARPNESS_BOUNDED] = narrow;
   tally->elements[SHARPNESS_UNCHECKED] = ranges - narrow;
   tally->changed = changed;
@@ -116,14 +114,12 @@ static bool NAME(tally)(Tally *tally) {
     return false;
 #endif
   const Cell *lows = (const Cell *)tally->low, *first = (const Cell *)tally->first_contents;
-  const uint32_t *writers = tally->writers;
   const size_t count = tally->count;
-  uint32_t written = 0, changed = 0;
-  EACH_LANE_WITH(count, reduction(+ : written, changed)) {
-    written += writers[i] != 0;
+  uint32_t changed = 0;
+  EACH_LANE_WITH(count, reduction(+ : changed)) {
     changed += lows[i] != first[i];
   }
-  tally->elements[SHARPNESS_EXACT] = written;
+  tally->elements[SHARPNESS_EXACT] = tally->written;
   tally->changed = changed;
   return true;
 }

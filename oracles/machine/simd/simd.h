@@ -30,7 +30,13 @@ typedef struct {
 // writes all three planes, and returns the states of the active lanes, or-ed.
 typedef uint32_t Loop(const Sweep *sweep);
 
-typedef enum { FLOATS_EXACT, FLOATS_RANGES, FLOATS_FLUSHING, FLOATS_KIND_COUNT } FloatsKind;
+typedef enum {
+  FLOATS_EXACT,
+  FLOATS_RANGES,
+  FLOATS_FLUSHING,
+  FLOATS_KIND_COUNT,
+  FLOATS_EXACT_FACTORS // Only the third operand has ranges.
+} FloatsKind;
 
 // The active lanes.
 typedef struct {
@@ -72,10 +78,9 @@ typedef struct {
   uint32_t *writers, *readers;     // Either may be NULL.
 } RaceSweep;
 
-// The written scalars of an output, with one token of `writers` for each.
+// Scalars of an output, of which `written` were written. The others have their first contents.
 typedef struct {
-  size_t count;
-  const uint32_t *writers;
+  size_t count, written;
   const uint8_t *first_contents;
   uint8_t *low, *high, *states;
   size_t elements[SHARPNESS_COUNT], changed;
@@ -85,6 +90,7 @@ typedef struct {
 typedef struct {
   Loop *integers[OPCODE_COUNT][2];
   Loop *floats[FLOATS_KIND_COUNT][OPCODE_COUNT][2];
+  Loop *add_exact_product[2];                    // OP_FLOAT_MULTIPLY_ADD with FLOATS_EXACT_FACTORS.
   Loop *conversions[SCALAR_COUNT][SCALAR_COUNT]; // From, to; with the default rounding.
   Loop *select_all[2];                           // OP_SELECT of inexact values.
   Loop *mark_inexact;                            // Writes only states: irregular, or exact.
@@ -92,6 +98,7 @@ typedef struct {
   uint32_t (*settle_ends)(const Sweep *sweep, const uint8_t *unsettled);
   void (*merge_states)(uint32_t *states, const uint32_t *more, size_t count);
   void (*fill[2])(void *plane, uint64_t bits, size_t count);
+  void (*progression[2])(void *plane, uint64_t start, uint64_t step, size_t count);
   void (*blend[2])(void *plane, const void *values, const uint32_t *mask, size_t count);
   void (*offset[2])(void *plane, const uint32_t *numbers, uint64_t base, size_t count);
 
@@ -109,6 +116,7 @@ typedef struct {
   // These change nothing, and return false, if there is a race.
   bool (*race_read)(const RaceSweep *sweep);
   bool (*race_write)(const RaceSweep *sweep);
+  size_t (*count_tokens)(const uint32_t *tokens, size_t count); // Those that are not 0.
   // Also puts the states in their final form. False, with no change, if some scalar is irregular.
   bool (*tally[4])(Tally *tally);
 } SimdLoops;

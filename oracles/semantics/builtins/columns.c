@@ -98,6 +98,9 @@ INLINE Bits is_ordinary(Ranges x) {
   Ranges size = magnitudes(x);
   return (Bits)(size.low >= 0x1p-100) & (Bits)(size.high <= 0x1p100) & (Bits)(x.low <= x.high);
 }
+INLINE Bits is_ordinary_size(Reals size) {
+  return (Bits)(size >= 0x1p-100) & (Bits)(size <= 0x1p100);
+}
 INLINE Bits is_ordinary_or_zero(Ranges x) {
   return is_ordinary(x) | (((Bits)x.low | (Bits)x.high) == 0);
 }
@@ -118,14 +121,16 @@ INLINE Ranges with_sign_of(Ranges size, Reals sign) {
   return (Ranges){choose(negative, -size.high, size.low), choose(negative, -size.low, size.high)};
 }
 
+INLINE Ranges sizes_within_ulps(Ranges size, double margin, double ulps) {
+  Reals low = size.low * (1 - margin), high = size.high * (1 + margin);
+  Reals reach = least(high, low + ulps * ulp(low));
+  return floats_within(low - ulps * ulp(reach), high + ulps * ulp(high));
+}
+
 // As span_within_ulps.
 INLINE Ranges within_ulps(Batch *batch, Ranges exact, double margin) {
   batch->settled &= is_ordinary(exact);
-  Ranges size = magnitudes(exact);
-  Reals low = size.low * (1 - margin), high = size.high * (1 + margin);
-  Reals reach = least(high, low + batch->ulps * ulp(low));
-  return with_sign_of(floats_within(low - batch->ulps * ulp(reach), high + batch->ulps * ulp(high)),
-                      exact.low);
+  return with_sign_of(sizes_within_ulps(magnitudes(exact), margin, batch->ulps), exact.low);
 }
 
 INLINE Ranges bound_unary(Batch *batch, Unary *function, Ranges x, bool is_range) {
@@ -274,6 +279,39 @@ INLINE void store(uint32_t *bits, Reals x) {
   _mm_storeu_ps((float *)bits, _mm256_cvtpd_ps(x));
 }
 
+// Marks the work-items that are not `settled`, and returns a bit for each.
+INLINE unsigned leave(Bits settled, uint8_t *unsettled) {
+  unsigned missed = (unsigned)_mm256_movemask_pd((Reals)~settled);
+  for (unsigned left = missed; left; left &= left - 1)
+    unsettled[__builtin_ctz(left)] = 1;
+  return missed;
+}
+
+// column_unary for exact operands and one result, which is most calls. The function has a pass of
+// its own, since a call spills every vector register.
+AVX2 static bool evaluate_points(const Batch *batch, const uint32_t *input, ResultColumn output,
+                                 size_t count, uint8_t *unsettled) {
+  enum { CHUNK = 64 };
+  const double margin = batch->builtin->reference ? reference_margin(SCALAR_FLOAT) : 0;
+  const double ulps = batch->ulps;
+  unsigned missed = 0;
+  for (size_t first = 0; first < count; first += CHUNK) {
+    size_t length = count - first < CHUNK ? count - first : CHUNK;
+    Reals exact[CHUNK / COLUMN_STEP];
+    for (size_t i = 0; i < length; i += COLUMN_STEP)
+      exact[i / COLUMN_STEP] = batch->stand_in->unary(load(input + first + i));
+    for (size_t i = 0; i < length; i += COLUMN_STEP) {
+      Reals y = exact[i / COLUMN_STEP], size = magnitude(y);
+      Ranges result = with_sign_of(sizes_within_ulps((Ranges){size, size}, margin, ulps), y);
+      store(output.low + first + i, result.low);
+      store(output.high + first + i, result.high);
+      Bits settled = is_ordinary_size(magnitude(load(input + first + i))) & is_ordinary_size(size);
+      missed |= leave(settled, unsettled + first + i);
+    }
+  }
+  return missed;
+}
+
 AVX2 bool builtin_evaluate_columns(const BuiltinCall *call, const FloatMode *mode,
                                    const Column *inputs, const ResultColumn *outputs, size_t count,
                                    uint8_t *unsettled) {
@@ -292,6 +330,11 @@ AVX2 bool builtin_evaluate_columns(const BuiltinCall *call, const FloatMode *mod
         operands[operand_count++] = first[whole ? j : component % call->parameters[i].width];
       first += call->parameters[i].width;
     }
+    if (rule == column_unary && result_count == 1 && operand_count == 1 &&
+        operands[0].low == operands[0].high) {
+      missed |= evaluate_points(&batch, operands[0].low, outputs[component], count, unsettled);
+      continue;
+    }
     for (size_t item = 0; item < count; item += COLUMN_STEP) {
       Ranges x[2 * 4], results[2];
       for (size_t i = 0; i < operand_count; i++)
@@ -302,9 +345,7 @@ AVX2 bool builtin_evaluate_columns(const BuiltinCall *call, const FloatMode *mod
         store(outputs[i * width + component].low + item, results[i].low);
         store(outputs[i * width + component].high + item, results[i].high);
       }
-      unsigned left = (unsigned)_mm256_movemask_pd((Reals)~batch.settled);
-      for (missed |= left; left; left &= left - 1)
-        unsettled[item + (size_t)__builtin_ctz(left)] = 1;
+      missed |= leave(batch.settled, unsettled + item);
     }
   }
   return missed;

@@ -22,9 +22,9 @@ static uint32_t bits_of(float number) {
 }
 
 // A float that no rule treats specially: a normal number or a zero.
-static bool is_plain(uint32_t bits) {
+static uint32_t is_plain(uint32_t bits) {
   uint32_t size = bits & INT32_MAX;
-  return size == 0 || size - 0x00800000 < 0x7f000000;
+  return (size == 0) | (size - 0x00800000 < 0x7f000000);
 }
 
 static bool has_columns(const ImageAccess *access, PixelFormat *format) {
@@ -37,32 +37,40 @@ static bool has_columns(const ImageAccess *access, PixelFormat *format) {
          (access->coordinate == SCALAR_INT || !image_is_array(access->shape->kind));
 }
 
+static void floor_coordinates(Column column, size_t count, int32_t *restrict indices,
+                              uint8_t *restrict unsettled) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t bits = column.low[i];
+    uint32_t fits =
+        (bits == column.high[i]) & is_plain(bits) & ((bits & INT32_MAX) < bits_of(0x1p31F));
+    float number = float_of(bits & -fits);
+    indices[i] = (int32_t)number - ((float)(int32_t)number > number);
+    unsettled[i] |= !fits;
+  }
+}
+
 // Finds the pixels of work-items from `first` on. The border is -1.
 static void locate(const ImageAccess *access, const Column *coordinates, size_t first, size_t count,
-                   int64_t *pixels, uint8_t *unsettled) {
+                   int32_t *restrict pixels, uint8_t *restrict unsettled) {
   size_t sizes[IMAGE_MAX_AXES];
   memset(pixels, 0, count * sizeof *pixels);
   for (unsigned axis = image_axis_sizes(access->shape, sizes); axis-- > 0;) {
     uint32_t addressing = access->has_sampler ? access->sampler & SAMPLER_ADDRESS_MASK : 0;
     if (access->has_sampler && axis == image_axis_count(access->shape->kind))
       addressing = SAMPLER_CLAMP_TO_EDGE;
-    int64_t size = (int64_t)sizes[axis];
-    const uint32_t *bits = coordinates[axis].low + first;
-    const uint32_t *high = coordinates[axis].high + first;
-    bool is_float = access->coordinate == SCALAR_FLOAT;
+    Column column = {coordinates[axis].low + first, coordinates[axis].high + first};
+    int32_t indices[CHUNK], size = (int32_t)sizes[axis];
+    if (access->coordinate == SCALAR_FLOAT)
+      floor_coordinates(column, count, indices, unsettled);
+    else
+      memcpy(indices, column.low, count * sizeof *indices);
+    for (size_t i = 0; addressing == SAMPLER_ADDRESS_NONE && i < count; i++)
+      unsettled[i] |= (uint32_t)indices[i] >= (uint32_t)size;
+    int32_t below = addressing == SAMPLER_CLAMP_TO_EDGE ? 0 : -1;
+    int32_t above = addressing == SAMPLER_CLAMP_TO_EDGE ? size - 1 : -1;
     for (size_t i = 0; i < count; i++) {
-      int64_t index = (int32_t)bits[i];
-      if (is_float) {
-        float number = float_of(bits[i]);
-        bool fits = bits[i] == high[i] && is_plain(bits[i]) && fabsf(number) < 0x1p31F;
-        index = fits ? (int64_t)number - ((float)(int64_t)number > number) : 0;
-        unsettled[i] |= !fits;
-      }
-      if (index < 0 || index >= size) {
-        unsettled[i] |= addressing == SAMPLER_ADDRESS_NONE;
-        index = addressing != SAMPLER_CLAMP_TO_EDGE ? -1 : index < 0 ? 0 : size - 1;
-      }
-      pixels[i] = (pixels[i] | index) < 0 ? -1 : pixels[i] * size + index;
+      int32_t index = indices[i] < 0 ? below : indices[i] >= size ? above : indices[i];
+      pixels[i] = (pixels[i] * size + index) | (pixels[i] | index) >> 31;
     }
   }
 }
@@ -76,8 +84,8 @@ static void locate(const ImageAccess *access, const Column *coordinates, size_t 
   }                                                                                                \
   break
 
-static void gather(Scalar stored, const uint8_t *bytes, size_t stride, const int64_t *pixels,
-                   size_t count, uint32_t *words) {
+static void gather(Scalar stored, const uint8_t *bytes, size_t stride, const int32_t *pixels,
+                   size_t count, uint32_t *restrict words) {
   switch (stored) {
   case SCALAR_CHAR: GATHER(int8_t);
   case SCALAR_UCHAR: GATHER(uint8_t);
@@ -95,8 +103,13 @@ static void normalise(Scalar stored, size_t count, uint32_t *restrict low,
     pixel_unscale((int32_t)low[i], greatest, &low[i], &high[i]);
 }
 
-static void decode(const PixelFormat *format, const uint8_t *bytes, const int64_t *pixels,
-                   const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+static void leave_special_floats(const uint32_t *bits, size_t count, uint8_t *restrict unsettled) {
+  for (size_t i = 0; i < count; i++)
+    unsettled[i] |= !is_plain(bits[i]);
+}
+
+static void decode(const PixelFormat *format, const uint8_t *bytes, const int32_t *pixels,
+                   const ResultColumn colour[4], size_t count, uint8_t *restrict unsettled) {
   size_t size = scalar_size(format->stored), stride = size * format->channel_count;
   unsigned filled = 0;
   for (size_t channel = 0, first, end; format->colours[channel]; channel++) {
@@ -107,8 +120,8 @@ static void decode(const PixelFormat *format, const uint8_t *bytes, const int64_
       normalise(format->stored, count, result.low, result.high);
     else
       memcpy(result.high, result.low, count * sizeof *result.low);
-    for (size_t i = 0; format->stored == SCALAR_FLOAT && i < count; i++)
-      unsettled[i] |= !is_plain(result.low[i]);
+    if (format->stored == SCALAR_FLOAT)
+      leave_special_floats(result.low, count, unsettled);
     for (filled |= 1U << first++; first < end; filled |= 1U << first++) {
       memcpy(colour[first].low, result.low, count * sizeof *result.low);
       memcpy(colour[first].high, result.high, count * sizeof *result.high);
@@ -155,7 +168,7 @@ bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const C
     read_singly(access, bytes, coordinates, colour, count, unsettled);
   for (size_t first = 0; able && first < count; first += CHUNK) {
     size_t length = count - first < CHUNK ? count - first : CHUNK;
-    int64_t pixels[CHUNK];
+    int32_t pixels[CHUNK];
     ResultColumn part[4];
     for (size_t i = 0; i < 4; i++)
       part[i] = (ResultColumn){colour[i].low + first, colour[i].high + first};
