@@ -35,9 +35,11 @@ static void evaluate_builtin(Machine *machine, const BuiltinCall *call, size_t l
   machine_charge(machine, COST_BUILTIN * (uint64_t)instruction->result_count);
 }
 
-// Returns whether any lane is left.
+// False if the table has no such rule.
 static bool evaluate_columns(Machine *machine) {
   const Instruction *instruction = machine->instruction;
+  if (!builtin_has_columns(instruction->builtin, &machine->code->mode))
+    return false;
   Column inputs[BUILTIN_MAX_INPUTS];
   ResultColumn outputs[BUILTIN_MAX_OUTPUTS];
   size_t count = machine->end - machine->begin;
@@ -46,7 +48,40 @@ static bool evaluate_columns(Machine *machine) {
   builtin_evaluate_columns(instruction->builtin, &machine->code->mode, inputs, outputs, count,
                            machine->spare_plane);
   machine_charge(machine, count * COST_INTEGER * instruction->result_count);
-  return columns_settle(machine, 0, machine->spare_plane);
+  columns_settle(machine, 0, machine->spare_plane);
+  return true;
+}
+
+// A convert_ function from floats to integers, by the loop of the cast. False if there is none.
+static bool convert_all(Machine *machine) {
+  const BuiltinCall *call = machine->instruction->builtin;
+  const Instruction cast = {
+      .op = OP_CONVERT,
+      .scalar = call->parameters[0].scalar,
+      .conversion = {call->result.scalar, call->rounding, call->builtin->saturates}};
+  if (call->builtin->syntax != SYNTAX_CONVERT || !scalar_is_float(cast.scalar) ||
+      scalar_is_float(cast.conversion.to))
+    return false;
+  Loop *loop = compute_conversion_loop(machine, &cast);
+  if (!loop)
+    return false;
+  Sweep sweep = {.count = machine->end - machine->begin,
+                 .mask = machine->mask + machine->begin,
+                 .instruction = &cast};
+  machine_charge(machine, sweep.count * COST_INTEGER * machine->instruction->result_count);
+  uint32_t states = 0;
+  for (size_t i = 0; i < machine->instruction->result_count; i++) {
+    sweep.in[0] = lanes_input(machine, operand_of(machine, i), machine->begin);
+    sweep.out = lanes_output(result_of(machine, i), machine->begin);
+    states |= result_of(machine, i)->states = loop(&sweep);
+  }
+  for (size_t i = 1; states & LANE_IRREGULAR && i < machine->instruction->result_count; i++)
+    EACH_ACTIVE(machine, lane) {
+      if (result_of(machine, i)->planes.state[lane] == LANE_IRREGULAR)
+        result_of(machine, 0)->planes.state[lane] = LANE_IRREGULAR;
+    }
+  result_of(machine, 0)->states |= states & LANE_IRREGULAR;
+  return true;
 }
 
 void run_builtin(Machine *machine) {
@@ -67,8 +102,8 @@ void run_builtin(Machine *machine) {
   for (size_t i = 0; i < instruction->result_count; i++)
     lanes_open(machine, result_of(machine, i));
   bool in_columns =
-      machine->active.count > 1 && builtin_has_columns(instruction->builtin, &machine->code->mode);
-  if (in_columns && !evaluate_columns(machine))
+      machine->active.count > 1 && (evaluate_columns(machine) || convert_all(machine));
+  if (in_columns && !(result_of(machine, 0)->states & LANE_IRREGULAR))
     return;
   const uint32_t *marks = result_of(machine, 0)->planes.state;
   EACH_ACTIVE(machine, lane) {

@@ -34,20 +34,31 @@ static void finish_lanes(Machine *machine, Lanes *result, const uint32_t *marked
 static bool is_plain(const FloatMode *mode, Scalar scalar) {
   FloatSupport support = float_mode_support(mode, scalar);
   return !scalar_is_float(scalar) ||
-         (scalar != SCALAR_HALF && support.infinities && support.round_to_nearest &&
-          !mode->embedded && !mode->no_signed_zeros && !mode->finite_only && !mode->unsafe);
+         (support.infinities && support.round_to_nearest && !mode->embedded &&
+          !mode->no_signed_zeros && !mode->finite_only && !mode->unsafe);
+}
+
+Loop *compute_conversion_loop(const Machine *machine, const Instruction *instruction) {
+  FloatMode mode = machine->code->mode;
+  if (instruction->flags & FLAG_STORAGE_HALF)
+    mode = float_mode_for_half_storage(mode);
+  Scalar to = instruction->conversion.to;
+  Rounding rounding = instruction->conversion.rounding;
+  bool has_rounding = rounding <= (scalar_is_float(to) ? ROUNDING_NEAREST : ROUNDING_ZERO);
+  return has_rounding && is_plain(&mode, instruction->scalar) && is_plain(&mode, to)
+             ? machine->simd->conversions[instruction->scalar][to]
+             : NULL;
 }
 
 static Loop *float_loop(const Machine *machine, uint32_t states) {
   const Instruction *instruction = machine->instruction;
   const FloatMode *mode = &machine->code->mode;
+  if (instruction->op == OP_CONVERT)
+    return compute_conversion_loop(machine, instruction);
   if (!is_plain(mode, instruction->scalar))
     return NULL;
-  if (instruction->op == OP_CONVERT)
-    return instruction->conversion.rounding == ROUNDING_DEFAULT &&
-                   is_plain(mode, instruction->conversion.to)
-               ? machine->simd->conversions[instruction->scalar][instruction->conversion.to]
-               : NULL;
+  if (instruction->scalar == SCALAR_HALF)
+    return machine->simd->halves[instruction->op];
   if (instruction->op == OP_FLOAT_MULTIPLY_ADD && states &&
       float_mode_support(mode, instruction->scalar).subnormals &&
       !(operand_of(machine, 0)->states | operand_of(machine, 1)->states))

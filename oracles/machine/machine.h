@@ -409,6 +409,9 @@ void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value);
 // use.
 uint64_t lanes_need(Machine *machine, const Lanes *lanes, size_t lane, const char *use);
 
+// compute.c. NULL if the OP_CONVERT has no loop.
+Loop *compute_conversion_loop(const Machine *machine, const Instruction *instruction);
+
 // progressions.c. For exact operands that are uniform or progressions, in several lanes. False,
 // with nothing done, unless the result is a progression or the check is passed.
 bool progressions_compute(Machine *machine);

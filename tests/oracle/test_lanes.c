@@ -11,6 +11,7 @@ enum { WORK_ITEMS = 75, INPUTS = 16, OUTPUTS = 40 };
 // By `how`, an operand is exact, a range, a product that crosses a branch, or unknown.
 static const char floats[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
     "T make(global const T *in, int how) {\n"
     "  T made = in[0];\n"
     "  if (how == 1) made = in[0] * in[1] + in[2];\n"
@@ -32,8 +33,14 @@ static const char floats[] =
     "  *out++ = (float)a, *out++ = (double)a, *out++ = ((T2)(a, b) < c ? (T2)c : (T2)d).x;\n"
     "  *out++ = fabs(a), *out++ = fmax(a, b), *out++ = floor(a);\n"
     "  *out++ = fabs(a * b) + c, *out++ = b;\n"
+    "  *out++ = (half)a, *out++ = convert_uchar2_sat_rte((T2)(a, b)).y;\n"
+    "  *out++ = convert_short_sat(a), *out++ = convert_char_rte(a), *out++ = "
+    "convert_int_sat_rte(a);\n"
+    "  *out++ = convert_uint_rtz(a), *out++ = convert_char2_sat((T2)(a, b)).x;\n"
+    "  ushort stored;\n"
+    "  vstore_half((float)a, 0, (half *)&stored), *out++ = vload_half(0, (half *)&stored);\n"
     "  T held[2] = {a, b};\n"
-    "  *out++ = held[how & 1] + c, *out++ = as_T(as_BITS(a) ^ 1);\n"
+    "  *out++ = held[how & 1] + c, *out++ = as_T((BITS)(as_BITS(a) ^ 1));\n"
     "}\n";
 
 // Vectors have the operators of narrow types without promotion.
@@ -61,9 +68,9 @@ static const char overflows[] = "kernel void k(global const T *in, global T *out
                                 "}\n";
 
 static uint64_t random_float(Random *random, Scalar scalar, bool ordinary) {
-  static const double edges[] = {0,        1,        0.5,      3,       INFINITY,
-                                 NAN,      0x1p-126, 0x1p-149, 0x1p127, 0x1p-1022,
-                                 0x1p1023, 0x1p31,   255.999,  0x1p-60};
+  static const double edges[] = {0,        1,        0.5,     3,         INFINITY, NAN,
+                                 0x1p-126, 0x1p-149, 0x1p127, 0x1p-1022, 0x1p1023, 0x1p31,
+                                 255.999,  0x1p-60,  0x1p-14, 65504,     127.5};
   double sign = random_chance(random, 40) ? -1 : 1, fraction = 1 + random_fraction(random);
   uint64_t kind = ordinary ? 0 : random_below(random, 8);
   if (kind < 4)
@@ -150,9 +157,10 @@ static bool compare_case(Oracle *oracle, Case input, Arena *arena, const char *c
 static uint32_t compare(Fixture *fixture, const char *text, Scalar scalar, const char *more,
                         uint32_t cases) {
   const char *name = scalar_name(scalar);
+  const char *bits = scalar == SCALAR_DOUBLE ? "long" : scalar == SCALAR_HALF ? "short" : "int";
   const char *options =
-      arena_printf(&fixture->arena, "-DT=%s -DT2=%s2 -Das_T=as_%s -Das_BITS=as_%s %s", name, name,
-                   name, scalar == SCALAR_DOUBLE ? "long" : "int", more);
+      arena_printf(&fixture->arena, "-DT=%s -DT2=%s2 -Das_T=as_%s -DBITS=%s -Das_BITS=as_%s %s",
+                   name, name, name, bits, bits, more);
   Source source = {"lanes.cl", text, .size = strlen(text)};
   Program *program = program_compile(&source, profile_reference(), options, &fixture->error);
   assert_ok(fixture, program);
@@ -177,7 +185,7 @@ static void float_loops_agree_with_the_rules(void **state) {
                                       "-cl-fp32-correctly-rounded-divide-sqrt"};
   enum { CASES = 60 };
   for (size_t i = 0; i < COUNT_OF(modes); i++)
-    for (Scalar scalar = SCALAR_FLOAT; scalar <= SCALAR_DOUBLE; scalar++)
+    for (Scalar scalar = SCALAR_HALF; scalar <= SCALAR_DOUBLE; scalar++)
       assert_true(compare(*state, floats, scalar, modes[i], CASES) > CASES * 9 / 10);
 }
 

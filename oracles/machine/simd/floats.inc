@@ -5,12 +5,14 @@
 #if BITS == 32
 #define FMA __builtin_fmaf
 #define FABS __builtin_fabsf
+#define RINT __builtin_rintf
 #define FLOAT_MAX 0x1.fffffep127f
 #define FAR_FROM_SUBNORMAL 0x1p-40f  // No sum of products of such numbers is subnormal.
 #define LEAST_SURE_PRODUCT 0x1p-100f // Above this, fma shows a product's rounding error.
 #else
 #define FMA __builtin_fma
 #define FABS __builtin_fabs
+#define RINT __builtin_rint
 #define FLOAT_MAX 0x1.fffffffffffffp1023
 #define FAR_FROM_SUBNORMAL 0x1p-300
 #define LEAST_SURE_PRODUCT 0x1p-900
@@ -275,8 +277,9 @@ FLOAT_LOOP(float_copy, Lane, COPY_BODY, NUMBER_RESULT)
   (void)probe
 FLOAT_LOOP(float_compare, uint32_t, COMPARE_BODY, COMPARE_RESULT)
 
-// Towards zero, to an integer of up to 32 bits. The upper half of uint is left to the lanes.
-static uint32_t NAME(to_integer)(const Sweep *sweep) {
+// To an integer of up to 32 bits. The upper half of uint, and saturation at 32 bits, are left to
+// the lanes.
+INLINE uint32_t NAME(round_to_integer)(const Sweep *sweep, bool to_nearest, bool saturates) {
   PLANES(0);
   const Scalar to = sweep->instruction->conversion.to;
   const uint32_t *mask = sweep->mask, used = (uint32_t)scalar_mask(to);
@@ -287,8 +290,17 @@ static uint32_t NAME(to_integer)(const Sweep *sweep) {
   const size_t count = sweep->count;
   EACH_LANE_WITH(count, reduction(| : found)) {
     Float low = NAME(number)(lows0[i]), high = NAME(number)(highs0[i]);
+    if (saturates) {
+      low = GREATEST(start, LEAST(end - 1, low));
+      high = GREATEST(start, LEAST(end - 1, high));
+    }
     uint32_t fits =
         (low >= start) & (high < end) & ((states0[i] & (VALUE_NAN | VALUE_UNKNOWN)) == 0);
+    if (to_nearest) {
+      fits &= high <= end - 1;
+      low = RINT(low);
+      high = RINT(high);
+    }
     int32_t least = (int32_t)(fits ? low : 0), greatest = (int32_t)(fits ? high : 0);
     uint32_t state = least == greatest ? 0 : VALUE_INTERVAL;
     state = (uint32_t)greatest - (uint32_t)least == used ? VALUE_UNKNOWN : state;
@@ -298,6 +310,16 @@ static uint32_t NAME(to_integer)(const Sweep *sweep) {
     found |= state;
   }
   return found;
+}
+
+static uint32_t NAME(to_integer)(const Sweep *sweep) {
+  const Instruction *instruction = sweep->instruction;
+  bool saturates = instruction->conversion.saturate && scalar_size(instruction->conversion.to) < 4;
+  if (instruction->conversion.rounding == ROUNDING_NEAREST)
+    return saturates ? NAME(round_to_integer)(sweep, true, true)
+                     : NAME(round_to_integer)(sweep, true, false);
+  return saturates ? NAME(round_to_integer)(sweep, false, true)
+                   : NAME(round_to_integer)(sweep, false, false);
 }
 
 // The sharpness of a range, as value_sharpness has it.
@@ -311,6 +333,7 @@ INLINE uint32_t NAME(is_narrow)(Lane low_bits, Lane high_bits) {
 
 #undef FMA
 #undef FABS
+#undef RINT
 #undef FLOAT_MAX
 #undef FAR_FROM_SUBNORMAL
 #undef LEAST_SURE_PRODUCT

@@ -56,6 +56,7 @@ BIT_CAST(bits_64, uint64_t, double)
 
 #include "oracles/machine/simd/control.inc"
 #include "oracles/machine/simd/conversions.inc"
+#include "oracles/machine/simd/halves.inc"
 
 #define Lane uint32_t
 #define BITS 8
@@ -116,6 +117,12 @@ const SimdLoops SIMD_LOOPS = {
                  [OP_CHECK_BOOL] = BOTH(check_index)},
     .floats = {FLOAT_LOOPS(exact), FLOAT_LOOPS(ranges), FLOAT_LOOPS(flushing)},
     .add_exact_product = BOTH(add_exact_product),
+    .halves = {[OP_FLOAT_ADD] = halves_add,
+               [OP_FLOAT_MULTIPLY] = halves_multiply,
+               [OP_FLOAT_FMA] = halves_fma,
+               [OP_FLOAT_MULTIPLY_ADD] = halves_multiply_add,
+               [OP_FLOAT_TWO_PRODUCTS] = halves_two_products,
+               [OP_FLOAT_NEGATE] = halves_negate},
     .conversions =
         {[SCALAR_CHAR] = FROM_INTEGERS(signed),
          [SCALAR_UCHAR] = FROM_INTEGERS(unsigned),
@@ -125,8 +132,10 @@ const SimdLoops SIMD_LOOPS = {
          [SCALAR_UINT] = FROM_INTEGERS(unsigned),
          [SCALAR_LONG] = FROM_INTEGERS(long),
          [SCALAR_ULONG] = FROM_INTEGERS(long),
-         [SCALAR_FLOAT] =
-             {[SCALAR_CHAR... SCALAR_UINT] = to_integer_32, [SCALAR_DOUBLE] = float_to_double},
+         [SCALAR_HALF] = {[SCALAR_FLOAT] = half_to_float},
+         [SCALAR_FLOAT] = {[SCALAR_CHAR... SCALAR_UINT] = to_integer_32,
+                           [SCALAR_HALF] = float_to_half,
+                           [SCALAR_DOUBLE] = float_to_double},
          [SCALAR_DOUBLE] =
              {[SCALAR_CHAR... SCALAR_UINT] = to_integer_64, [SCALAR_FLOAT] = double_to_float}},
     .select_all = BOTH(select_all),

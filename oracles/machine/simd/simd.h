@@ -90,8 +90,9 @@ typedef struct {
 typedef struct {
   Loop *integers[OPCODE_COUNT][2];
   Loop *floats[FLOATS_KIND_COUNT][OPCODE_COUNT][2];
-  Loop *add_exact_product[2];                    // OP_FLOAT_MULTIPLY_ADD with FLOATS_EXACT_FACTORS.
-  Loop *conversions[SCALAR_COUNT][SCALAR_COUNT]; // From, to; with the default rounding.
+  Loop *add_exact_product[2]; // OP_FLOAT_MULTIPLY_ADD with FLOATS_EXACT_FACTORS.
+  Loop *halves[OPCODE_COUNT];
+  Loop *conversions[SCALAR_COUNT][SCALAR_COUNT]; // From, to; see compute_conversion_loop.
   Loop *select_all[2];                           // OP_SELECT of inexact values.
   Loop *mark_inexact;                            // Writes only states: irregular, or exact.
   // Gives states to the ends in `out`, where in[0].state has those of the operands.
