@@ -1,7 +1,7 @@
 // OpenCL C, "Async Copies". A copy may happen at any time from its call to its wait, and is ordered
 // with nothing else. So the bytes move at once, and until the wait their shadows hold a token of
 // the highest epoch, which every access races with. After it they hold one of the batch's lowest.
-#include "oracles/machine/machine.h"
+#include "oracles/machine/races.h"
 
 struct AsyncCopy {
   size_t lane; // The group's first.

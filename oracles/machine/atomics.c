@@ -3,7 +3,7 @@
 // contention showed, so the word is marked and the launch starts again. Only a witness, which is
 // one order among the legal ones, takes their results as they come.
 #include "oracles/machine/intervals.h"
-#include "oracles/machine/machine.h"
+#include "oracles/machine/races.h"
 
 // Object.operations has a set of these for the group's current epoch, and one for the whole launch.
 // A set has a bit for each Combine that writes, and these.
@@ -104,13 +104,17 @@ static const char *flaw_of_scopes(const Machine *machine, Contention found) {
   return NULL;
 }
 
-static Contention contend(Machine *machine, size_t lane, Region region, uint64_t scope) {
-  Object *object = region.object;
-  bool writes = machine->instruction->combine != COMBINE_LOAD;
+static void prepare_words(Machine *machine, Object *object) {
   races_shadow(machine, object, SHADOW_ATOMIC_WRITE, WORD);
   races_shadow(machine, object, SHADOW_ATOMIC_READ, WORD);
   if (!object->operations)
     object->operations = machine_allocate(machine, object->total + WORD);
+}
+
+static Contention contend(Machine *machine, size_t lane, Region region, uint64_t scope) {
+  Object *object = region.object;
+  bool writes = machine->instruction->combine != COMBINE_LOAD;
+  prepare_words(machine, object);
   if (scope == SCOPE_SUB_GROUP && !machine->code->orders_sub_groups)
     machine_fault(machine, FAULT_UNSUPPORTED, lane, "has memory_scope_sub_group in a variable");
   uint32_t own = kind_of(machine->instruction) | kind_of_scope(scope);
@@ -150,6 +154,12 @@ static void synchronise(Machine *machine, size_t lane, Region region, Value old,
   races_access(machine, lane, region, writes ? SHADOW_ATOMIC_WRITE : SHADOW_ATOMIC_READ, false);
   if (machine->handovers && writes && !fails)
     handovers_write(machine, lane, region, is_store, order, scope);
+}
+
+static Value returned(Machine *machine, size_t lane, Region region, Value old, Value new,
+                      bool is_contended) {
+  Value any = counters_update(machine, lane, region, old, new, is_contended);
+  return is_contended && !machine->plan.lean ? any : old;
 }
 
 static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sure) {
@@ -196,8 +206,7 @@ static Value run_at(Machine *machine, size_t lane, uint64_t pointer, bool is_sur
   bool is_contended = mark(machine, lane, region, contention.any);
   if (is_volatile_read && (is_contended || contention.any))
     machine->expectation->caveats |= CAVEAT_VOLATILE_READ;
-  Value any = counters_update(machine, lane, region, old, new, is_contended);
-  return is_contended && !machine->plan.lean ? any : old;
+  return returned(machine, lane, region, old, new, is_contended);
 }
 
 static Value run_lane(Machine *machine, size_t lane) {
@@ -214,6 +223,68 @@ static Value run_lane(Machine *machine, size_t lane) {
   return places.are_all ? result : value_unknown();
 }
 
+// The object, if all lanes do integer arithmetic on words of it, and nothing more is to be noted.
+static Object *locate_words(Machine *machine) {
+  const Instruction *instruction = machine->instruction;
+  const Lanes *scope = operand_of(machine, 3);
+  if (instruction->combine >= COMBINE_EXCHANGE || instruction->combine == COMBINE_MULTIPLY ||
+      scalar_size(instruction->scalar) != WORD || scalar_is_float(instruction->scalar) ||
+      operand_of(machine, 1)->states || !scope->uniform || scope->states ||
+      scope->value.low == SCOPE_SUB_GROUP || machine->handovers ||
+      machine->code->orders_sub_groups || machine->options->trace_stores)
+    return NULL;
+  Location location;
+  Object *object = locate_all(machine, 0, (Access){WORD, WORD, TAG_ANY}, 1, true, &location);
+  if (!object || !object->tracked || object->watched ||
+      access_notes_types(machine, object, (Tag)instruction->immediate, false))
+    return NULL;
+  object_note_access(machine, object, location.least, location.greatest + WORD, true);
+  prepare_words(machine, object);
+  return 1U << object->granule == WORD ? object : NULL;
+}
+
+static bool meets_plain_access(const Machine *machine, const Object *object, size_t lane,
+                               size_t word) {
+  const unsigned plain = 1 << SHADOW_WRITE | 1 << SHADOW_READ | 1 << SHADOW_COPY_READ;
+  for (unsigned kinds = object->shadows_made & plain; kinds; kinds &= kinds - 1)
+    if (races_relation(machine, object, lane, object->shadows[__builtin_ctz(kinds)][word]))
+      return true;
+  return false;
+}
+
+// run_at for the object of locate_words. False, with nothing done, unless the word is exact and
+// meets only operations of this very kind: those commute with it, and have no flaw but in scope.
+static inline bool update_word(Machine *machine, Object *object, size_t lane, uint32_t own) {
+  const Instruction *instruction = machine->instruction;
+  size_t index = machine->indices[lane], word = index / WORD;
+  if (object->lesson->vague ||
+      (object->states && scalar_load(SCALAR_UINT, object->states + index)) ||
+      object->shadows[SHADOW_ATOMIC_READ][word] || meets_plain_access(machine, object, lane, word))
+    return false;
+  uint32_t *writer = &object->shadows[SHADOW_ATOMIC_WRITE][word], kinds = object->operations[word];
+  uint32_t contention = races_relation(machine, object, lane, *writer);
+  if (*writer < races_group_floor(machine, object, lane))
+    kinds = kinds >> LAUNCH_SHIFT << LAUNCH_SHIFT;
+  uint32_t others = contention & SHARED_BY_GROUPS ? kinds >> LAUNCH_SHIFT : kinds & UINT16_MAX;
+  if (contention && (others & ~own || (contention & SHARED_BY_GROUPS && own & AT_GROUP)))
+    return false;
+  object->operations[word] = kinds | own | own << LAUNCH_SHIFT;
+  *writer = machine->tokens[object->epoch_space][lane] | contention;
+  uint64_t old = scalar_load(SCALAR_UINT, object->low + index);
+  uint64_t new = lane_combine_bits(instruction->combine, instruction->scalar, old,
+                                   lanes_get(operand_of(machine, 1), lane).low);
+  scalar_store(SCALAR_UINT, object->low + index, new);
+  if (old != new || instruction->combine == COMBINE_MIN || instruction->combine == COMBINE_MAX)
+    machine->idle_atomics = 0;
+  if (machine->code->uses_atomic_results) {
+    Region region = {object, index, WORD};
+    bool is_contended = mark(machine, lane, region, contention);
+    lanes_set(machine, result_of(machine, 0), lane,
+              returned(machine, lane, region, value_exact(old), value_exact(new), is_contended));
+  }
+  return true;
+}
+
 void run_atomic(Machine *machine) {
   Lanes *result = result_of(machine, 0);
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
@@ -223,8 +294,12 @@ void run_atomic(Machine *machine) {
     machine_fault(machine, FAULT_ATOMIC_ORDER, machine->active.first,
                   "waits for another work-item, which OpenCL does not promise to run meanwhile");
   lanes_open(machine, result);
+  Object *object = locate_words(machine);
+  uint32_t own =
+      object ? kind_of(machine->instruction) | kind_of_scope(operand_of(machine, 3)->value.low) : 0;
   EACH_ACTIVE(machine, lane) {
     machine->lanes_done = lane;
-    lanes_set(machine, result, lane, run_lane(machine, lane));
+    if (!object || !update_word(machine, object, lane, own))
+      lanes_set(machine, result, lane, run_lane(machine, lane));
   }
 }

@@ -31,7 +31,8 @@ uint64_t collectives_common_operand(Machine *machine, size_t index, size_t first
   const char *use = "an argument of a group's function";
   size_t leader = first_active(machine, first);
   uint64_t common = lanes_need(machine, operand_of(machine, index), leader, use);
-  for (size_t lane = leader + 1; lane < first + count; lane++)
+  for (size_t lane = leader + 1; !operand_of(machine, index)->uniform && lane < first + count;
+       lane++)
     if (machine->mask[lane] && lanes_need(machine, operand_of(machine, index), lane, use) != common)
       machine_fault(machine, FAULT_GROUP_ARGUMENTS, lane, "passes other arguments than %s",
                     work_item_name(machine, leader));
@@ -80,10 +81,41 @@ static void scan_cluster(Machine *machine, size_t first, size_t count) {
       lanes_set(machine, result, lane, total);
 }
 
+// Whether the results of a team may be written straight to the plane.
+static bool is_all_exact(const Machine *machine) {
+  return machine->active.count > 1 && !operand_of(machine, 0)->states;
+}
+
+static void fill_result(Machine *machine, size_t first, size_t count, uint64_t bits) {
+  const Lanes *result = result_of(machine, 0);
+  machine->simd->fill[result->wide](lanes_output(result, first).low, bits, count);
+}
+
+// scan_cluster for exact integers.
+static void scan_integers(Machine *machine, size_t first, size_t count) {
+  const Instruction instruction = *machine->instruction;
+  const void *terms = lanes_input(machine, operand_of(machine, 0), 0).low;
+  void *results = result_of(machine, 0)->planes.low;
+  bool wide = operand_of(machine, 0)->wide;
+  uint64_t total = identity(instruction.combine, instruction.scalar).low;
+  for (size_t lane = first; lane < first + count; lane++) {
+    uint64_t before = total;
+    if (machine->mask[lane])
+      total = lane_combine_bits(instruction.combine, instruction.scalar, total,
+                                plane_get(terms, wide, lane));
+    plane_set(results, wide, lane,
+              instruction.immediate == COLLECTIVE_SCAN_EXCLUSIVE ? before : total);
+  }
+  if (instruction.immediate == COLLECTIVE_REDUCE)
+    fill_result(machine, first, count, total);
+}
+
 static void scan(Machine *machine, size_t first, size_t count) {
   size_t size = cluster_size(machine, 1, first, count, count);
+  bool has_integers = is_all_exact(machine) && !scalar_is_float(machine->instruction->scalar);
   for (size_t start = 0; start < count; start += size)
-    scan_cluster(machine, first + start, size_min(size, count - start));
+    (has_integers ? scan_integers : scan_cluster)(machine, first + start,
+                                                  size_min(size, count - start));
 }
 
 static void check_same(Machine *machine, size_t first, size_t count) {
@@ -130,6 +162,10 @@ static Sender broadcaster(Machine *machine, size_t first, size_t count) {
 
 static void broadcast(Machine *machine, size_t first, size_t count) {
   Sender sender = broadcaster(machine, first, count);
+  if (is_all_exact(machine) && sender.id < count && machine->mask[first + sender.id]) {
+    fill_result(machine, first, count, lanes_get(operand_of(machine, 0), first + sender.id).low);
+    return;
+  }
   for (size_t id = 0; id < count; id++)
     receive(machine, first, count, id, sender);
 }

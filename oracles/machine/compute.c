@@ -123,7 +123,7 @@ void run_computation(Machine *machine) {
   uint32_t states = 0;
   for (size_t i = 0; i < instruction->operand_count; i++) {
     uniform &= operand_of(machine, i)->uniform;
-    regular &= operand_of(machine, i)->uniform | operand_of(machine, i)->is_progression;
+    regular &= operand_of(machine, i)->uniform || operand_of(machine, i)->is_progression;
     states |= operand_of(machine, i)->states;
   }
   if (machine->trace && instruction->flags & FLAG_TRACED)

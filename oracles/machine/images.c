@@ -269,10 +269,100 @@ static void write_box(const Pixels *pixels, const ImageAccess *access, Box *box,
   }
 }
 
+// Turns the pixels in machine->indices into a location. False if an active lane is unsettled.
+static bool locate_pixels(Machine *machine, size_t width, const uint8_t *unsettled,
+                          Location *location) {
+  size_t first = machine->active.first;
+  uint32_t *indices = machine->indices + first;
+  *location = (Location){.count = machine->active.last + 1 - first,
+                         .mask = machine->mask + first,
+                         .first_index = indices[0] * (uint32_t)width,
+                         .width = (uint32_t)width,
+                         .indices = indices,
+                         .least = UINT32_MAX};
+  for (size_t i = 0; i < location->count; i++) {
+    if (!location->mask[i])
+      continue;
+    if (unsettled[first - machine->begin + i])
+      return false;
+    uint32_t index = indices[i] *= location->width;
+    location->least = index < location->least ? index : location->least;
+    location->greatest = index > location->greatest ? index : location->greatest;
+    location->scattered |= index != location->first_index + i * width;
+  }
+  return true;
+}
+
+static void store_channel(const Pixels *pixels, const Location *location, size_t offset,
+                          Lanes *channel) {
+  Machine *machine = pixels->machine;
+  Object *object = pixels->object;
+  Sweep sweep = {.count = machine->end - machine->begin,
+                 .mask = machine->mask + machine->begin,
+                 .in = {{.state = machine->zeros}},
+                 .out = lanes_output(channel, machine->begin)};
+  uint32_t states = machine->simd->settle_ends(&sweep, (const uint8_t *)machine->zeros);
+  object_admit(machine, object, states);
+  Transfer transfer = {.count = location->count,
+                       .mask = location->mask,
+                       .indices = location->indices,
+                       .lanes = lanes_output(channel, machine->active.first),
+                       .low = object->low + offset,
+                       .high = states ? object->high + offset : NULL,
+                       .states = object->states ? object->states + offset : NULL,
+                       .scratch = machine->spare_plane};
+  transfer.lanes.high = states ? transfer.lanes.high : NULL;
+  machine->simd->store[__builtin_ctzl(pixels->channel_size)](&transfer);
+}
+
+// For sure writes of numbers and ranges to one image. False if the lanes must be run one by one.
+static bool write_columns(Machine *machine, Pixels *pixels) {
+  const Instruction *instruction = machine->instruction;
+  uint32_t states = 0;
+  for (size_t i = 1; i < instruction->operand_count; i++) {
+    bool is_float = i <= 4 && instruction->scalar == SCALAR_FLOAT;
+    states |=
+        operand_of(machine, i)->states & ~(uint32_t)(is_float ? VALUE_PRODUCT | VALUE_RANGE : 0);
+  }
+  if (machine->active.count == 1 || states || !operand_of(machine, 0)->uniform ||
+      machine->paths.count || machine->options->trace_stores)
+    return false;
+  ImageAccess access = begin_access(machine, machine->active.first, pixels);
+  Column operands[4 + IMAGE_MAX_AXES];
+  PixelFormat format;
+  Location location;
+  size_t count = machine->end - machine->begin;
+  columns_of_operands(machine, 1, operands);
+  if (pixels->object->lesson->vague ||
+      !image_locate_writes(&access, operands + 4, operands, count, &format,
+                           (int32_t *)machine->indices + machine->begin, machine->spare_plane) ||
+      !locate_pixels(machine, pixels->channel_size * pixels->channel_count, machine->spare_plane,
+                     &location))
+    return false;
+  object_note_access(machine, pixels->object, location.least, location.greatest + location.width,
+                     true);
+  if (!races_access_all(machine, pixels->object, &location, true))
+    return false;
+  machine_charge(machine, count * COST_ACCESS);
+  machine->simd->merge_states(machine->unfenced_images + machine->begin,
+                              machine->mask + machine->begin, count);
+  lanes_open(machine, &machine->spare_register);
+  Planes channel = lanes_output(&machine->spare_register, machine->begin);
+  for (size_t i = 0, component, end; i < pixels->channel_count; i++) {
+    pixel_components(format.colours[i], &component, &end);
+    image_encode_column(&format, operands[component], (ResultColumn){channel.low, channel.high},
+                        count);
+    store_channel(pixels, &location, i * pixels->channel_size, &machine->spare_register);
+  }
+  return true;
+}
+
 void run_image_write(Machine *machine) {
   Pixels pixels = {0};
   if (!machine->unfenced_images)
     machine->unfenced_images = machine_plane(machine);
+  if (write_columns(machine, &pixels))
+    return;
   EACH_ACTIVE(machine, lane) {
     ImageAccess access = begin_access(machine, lane, &pixels);
     Box box;

@@ -121,11 +121,5 @@ Value lane_combine(Combine combine, Scalar scalar, Value a, Value b) {
                                                  .bits = (uint8_t)(8 * scalar_size(scalar))},
                                   a, b)
                : unknown_from(a, b);
-  bool less = scalar_rank(scalar, a.low) < scalar_rank(scalar, b.low);
-  const uint64_t results[] = {
-      [COMBINE_ADD] = a.low + b.low,        [COMBINE_SUBTRACT] = a.low - b.low,
-      [COMBINE_MULTIPLY] = a.low * b.low,   [COMBINE_MIN] = less ? a.low : b.low,
-      [COMBINE_MAX] = less ? b.low : a.low, [COMBINE_AND] = a.low & b.low,
-      [COMBINE_OR] = a.low | b.low,         [COMBINE_XOR] = a.low ^ b.low};
-  return value_exact(results[combine] & scalar_mask(scalar));
+  return value_exact(lane_combine_bits(combine, scalar, a.low, b.low) & scalar_mask(scalar));
 }

@@ -194,6 +194,7 @@ typedef struct {
   Lanes *registers;
   uint32_t *indices;
   void *spare_plane;
+  Lanes spare_register;
   Paths paths;
 
   Object *objects;
@@ -352,6 +353,12 @@ static inline Lanes *result_of(const Machine *machine, size_t index) {
 static inline uint64_t plane_get(const void *plane, bool wide, size_t lane) {
   return wide ? ((const uint64_t *)plane)[lane] : ((const uint32_t *)plane)[lane];
 }
+static inline void plane_set(void *plane, bool wide, size_t lane, uint64_t bits) {
+  if (wide)
+    ((uint64_t *)plane)[lane] = bits;
+  else
+    ((uint32_t *)plane)[lane] = (uint32_t)bits;
+}
 static inline Value lanes_get(const Lanes *lanes, size_t lane) {
   if (lanes->uniform)
     return lanes->value;
@@ -420,6 +427,20 @@ bool progressions_compute(Machine *machine);
 Value lane_evaluate(Machine *machine, size_t lane, const Value *operands);
 Value lane_combine(Combine combine, Scalar scalar, Value a, Value b);
 
+// lane_combine for exact integers.
+static inline uint64_t lane_combine_bits(Combine combine, Scalar scalar, uint64_t a, uint64_t b) {
+  switch (combine) {
+  case COMBINE_ADD: return (a + b) & scalar_mask(scalar);
+  case COMBINE_SUBTRACT: return (a - b) & scalar_mask(scalar);
+  case COMBINE_MULTIPLY: return a * b & scalar_mask(scalar);
+  case COMBINE_MIN: return scalar_rank(scalar, a) < scalar_rank(scalar, b) ? a : b;
+  case COMBINE_MAX: return scalar_rank(scalar, a) < scalar_rank(scalar, b) ? b : a;
+  case COMBINE_AND: return a & b;
+  case COMBINE_OR: return a | b;
+  default: return a ^ b;
+  }
+}
+
 // objects.c
 void objects_create(Machine *machine);
 uint64_t objects_argument_pointer(const Machine *machine, size_t argument);
@@ -446,6 +467,15 @@ Region access_region(Machine *machine, size_t lane, uint64_t pointer, size_t siz
 bool access_notes_types(Machine *machine, Object *object, Tag tag, bool writes);
 void access_type(Machine *machine, size_t lane, Region region, Tag tag, bool writes);
 
+// locate.c: the same for all active lanes at once. The first finds the object of their pointers in
+// `operand`, and puts their indices in machine->indices. An access is `count` scalars. NULL if some
+// access may fault, or needs a look of its own.
+Object *locate_all(Machine *machine, size_t operand, Access access, size_t count, bool writes,
+                   Location *location);
+// Applies the aliasing rule, and notes the accesses. False, with none noted, if one may break it.
+bool locate_accept(Machine *machine, Object *object, const Location *location, Tag tag,
+                   bool writes);
+
 // races.c
 void races_begin_batch(Machine *machine);
 // A barrier for `count` lanes: a whole group, or with `of_sub_group` a sub-group.
@@ -454,15 +484,12 @@ void races_synchronise(Machine *machine, size_t first, size_t count, EpochSpace 
 void races_next_epoch(Machine *machine);
 // Makes the shadow, with granules fine enough for the offsets and sizes or-ed into `bits`.
 uint32_t *races_shadow(Machine *machine, Object *object, Shadow shadow, size_t bits);
-// The SHARED_BY_ flag that tells how far apart the lane and an unordered access are, or 0.
-uint32_t races_relation(const Machine *machine, const Object *object, size_t lane, uint32_t token);
-uint32_t races_group_floor(const Machine *machine, const Object *object, size_t lane);
 // Returns if the attempt goes on.
 void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
                  uint32_t token);
 // Checks and records an access. With `same_bits`, a write changes nothing, and may be benign.
 void races_access(Machine *machine, size_t lane, Region region, Shadow kind, bool same_bits);
-// The same for a plain access of each active lane, at machine->indices. False if stores race, and
+// The same for a plain access of each active lane, at the location. False if stores race, and
 // that may be benign or borne: the caller must then go lane by lane.
 bool races_access_all(Machine *machine, Object *object, const Location *location, bool writes);
 

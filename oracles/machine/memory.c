@@ -27,74 +27,12 @@ static Region access_at(Machine *machine, size_t lane, uint64_t pointer, Access 
   return region;
 }
 
-static bool needs_single_accesses(const Machine *machine, const Object *object, bool writes) {
-  const Lesson *lesson = object->lesson;
-  return lesson->views_overlap || lesson->holds_addresses ||
-         (writes && (object->is_constant || lesson->vague ||
-                     (machine->paths.count && object->space != SPACE_PRIVATE)));
-}
-
-// As SimdLoops.locate, for accesses that follow one another from `pointer` on.
-static void locate_row(const Machine *machine, uint64_t pointer, Location *location) {
-  uint64_t least = pointer - location->origin;
-  uint64_t greatest = least + (location->count - 1) * location->width;
-  location->least = (uint32_t)least;
-  location->greatest = (uint32_t)greatest;
-  location->bits = location->least | location->width;
-  location->outside = least > location->limit || greatest > location->limit;
-  machine->simd->progression[0](location->indices, location->first_index, location->width,
-                                location->count);
-}
-
-// NULL unless the loops can do the access. Their indices are then in machine->indices.
-static Object *locate_all(Machine *machine, bool writes, Location *location) {
+// NULL unless the loops can do the load or the store.
+static Object *locate_components(Machine *machine, bool writes, Location *location) {
   Access access = machine->instruction->access;
-  Lanes *pointers = operand_of(machine, 0);
-  size_t first = machine->active.first, width = access.size * component_count(machine->instruction);
-  if (machine->active.count == 1 || (pointers->states && pointers->uniform))
-    return NULL;
-  if (pointers->states)
-    EACH_ACTIVE(machine, lane) {
-      if (pointers->planes.state[lane])
-        return NULL;
-    }
-  uint64_t pointer = lanes_get(pointers, first).low;
-  Object *object = &machine->objects[pointer_object(pointer)];
-  if (width > object->size || needs_single_accesses(machine, object, writes))
-    return NULL;
-  if (!object->ready)
-    object_prepare(machine, object);
-  const uint32_t *copies = object->space == SPACE_LOCAL ? machine->slots : machine->numbers;
-  *location = (Location){
-      .count = machine->active.last + 1 - first,
-      .mask = machine->mask + first,
-      .copies = copies + first,
-
-      .origin = pointer - (uint64_t)pointer_offset(pointer),
-      .limit = object->size - width,
-      .stride = (uint32_t)object->stride,
-      .first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride),
-      .width = (uint32_t)width,
-      .indices = machine->indices + first};
-  if (pointers->is_progression && pointers->step == (int64_t)width &&
-      (!object->stride || copies[first] == copies[machine->active.last])) {
-    locate_row(machine, pointer, location);
-  } else {
-    location->pointers = lanes_input(machine, pointers, first).low;
-    machine->simd->locate(location);
-  }
-  if (location->outside || (location->bits | object->alignment) & (access.alignment - 1) ||
-      location->bits & (access.size - 1))
-    return NULL;
-  if (object->alive && machine->simd->count_set(location->mask, object->alive + first,
-                                                location->count) != machine->active.count)
-    return NULL;
-  if (access_notes_types(machine, object, access.tag, writes))
-    return NULL;
-  object_note_access(machine, object, location->least, location->greatest + width, writes);
-  if (object->watched)
-    restrict_access_all(machine, object, location, writes);
-  return object;
+  Object *object =
+      locate_all(machine, 0, access, component_count(machine->instruction), writes, location);
+  return object && locate_accept(machine, object, location, access.tag, writes) ? object : NULL;
 }
 
 static Transfer transfer_for(Machine *machine, const Object *object, const Location *location,
@@ -190,7 +128,7 @@ void run_load(Machine *machine) {
   if (load_uniform(machine))
     return;
   Location location;
-  Object *object = locate_all(machine, false, &location);
+  Object *object = locate_components(machine, false, &location);
   if (object) {
     load_all(machine, object, &location);
     return;
@@ -257,7 +195,7 @@ static void store_lane(Machine *machine, size_t lane) {
 
 void run_store(Machine *machine) {
   Location location;
-  Object *object = locate_all(machine, true, &location);
+  Object *object = locate_components(machine, true, &location);
   if (object && store_all(machine, object, &location))
     return;
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
@@ -312,7 +250,38 @@ static void copy_region(Machine *machine, size_t lane, Region to, Region from) {
   addresses_note_owner(machine, lane, to);
 }
 
+// For copies of one size, from one object to another. False if the lanes must be run one by one.
+static bool copy_all(Machine *machine) {
+  const unsigned *alignments = machine->instruction->alignments;
+  const Lanes *sizes = operand_of(machine, 2);
+  size_t size = sizes->value.low;
+  if (!sizes->uniform || sizes->states || !size || machine->plan.is_tolerant ||
+      machine->options->trace_stores)
+    return false;
+  Location from, to;
+  Object *source = locate_all(machine, 1, (Access){1, alignments[1], TAG_ANY}, size, false, &from);
+  if (!source || !locate_accept(machine, source, &from, TAG_ANY, false))
+    return false;
+  from.indices = memcpy((uint32_t *)machine->spare_plane + machine->active.first, from.indices,
+                        from.count * sizeof(uint32_t));
+  Object *target = locate_all(machine, 0, (Access){1, alignments[0], TAG_ANY}, size, true, &to);
+  if (!target || target == source || !locate_accept(machine, target, &to, TAG_ANY, true))
+    return false;
+  if (source->tracked)
+    races_access_all(machine, source, &from, false);
+  if (target->tracked && !races_access_all(machine, target, &to, true))
+    return false;
+  machine_charge(machine, machine->active.count * (COST_ACCESS + size_min(size, 1 << 20) / 4) * 2);
+  for (size_t i = 0; i < to.count; i++)
+    if (to.mask[i])
+      object_copy(machine, (Region){target, to.indices[i], size},
+                  (Region){source, from.indices[i], size});
+  return true;
+}
+
 void run_copy(Machine *machine) {
+  if (copy_all(machine))
+    return;
   EACH_ACTIVE(machine, lane) {
     Access read = untyped_access(machine, lane, 1), write = untyped_access(machine, lane, 0);
     if (!read.size)

@@ -241,12 +241,23 @@ static void forget_broken_scalars(uint8_t *states, Region to, Region from) {
   }
 }
 
+// Or-ed.
+static uint8_t all_states(const uint8_t *states, size_t size) {
+  uint64_t all = 0;
+  size_t i = 0;
+  for (; i + sizeof all <= size; i += sizeof all)
+    all |= scalar_load(SCALAR_ULONG, states + i);
+  for (; i < size; i++)
+    all |= states[i];
+  for (unsigned shift = 32; shift >= 8; shift /= 2)
+    all |= all >> shift;
+  return (uint8_t)all;
+}
+
 void object_copy(Machine *machine, Region to, Region from) {
   Object *target = to.object;
   const Object *source = from.object;
-  uint8_t states = 0;
-  for (size_t i = 0; source->states && i < from.size; i++)
-    states |= source->states[from.index + i];
+  uint8_t states = source->states ? all_states(source->states + from.index, from.size) : 0;
   object_admit(machine, target, states);
   memmove(target->low + to.index, source->low + from.index, to.size);
   if (states & LANE_HAS_HIGH)
@@ -255,7 +266,7 @@ void object_copy(Machine *machine, Region to, Region from) {
     memmove(target->states + to.index, source->states + from.index, to.size);
   else if (target->states)
     memset(target->states + to.index, 0, to.size);
-  if (states & NEEDS_ALL_BYTES)
+  if (states & NEEDS_ALL_BYTES && (to.index | from.index | to.size) % sizeof(uint64_t))
     forget_broken_scalars(target->states + to.index, to, from);
   if (target->lesson->vague)
     places_blur(machine, to);

@@ -2,7 +2,8 @@
 #include "oracles/machine/machine.h"
 
 // Whether it was, or may have been.
-static bool is_written(const Machine *machine, const Object *object, size_t index, size_t size) {
+static inline bool is_written(const Machine *machine, const Object *object, size_t index,
+                              size_t size) {
   if (machine->study->sample_size || places_is_vague(object, index))
     return true;
   const uint32_t *plain = object->shadows[SHADOW_WRITE],
@@ -60,13 +61,23 @@ static void settle_states(Object *object) {
   }
 }
 
-static void count_field(Machine *machine, const Object *object, const Output *output, size_t start,
-                        size_t end) {
+static void count_field(Machine *machine, const Object *object, const Output *output,
+                        Scalar declared, size_t start, size_t end) {
   const uint8_t *first_contents = machine->input->arguments[output->argument].bytes;
-  Scalar scalar = SCALAR_UCHAR;
-  for (size_t index = start; index < end; index += scalar_size(scalar)) {
+  const size_t step = scalar_size(declared);
+  for (size_t index = start, size; index < end; index += size) {
+    if (!((index - start) & (step - 1)) && index + step <= end &&
+        !(output->states && scalar_load(declared, output->states + index))) {
+      size = step; // Most scalars are exact, and need no search for their type.
+      bool counts = is_written(machine, object, index, size);
+      machine->expectation->elements[SHARPNESS_EXACT] += counts;
+      machine->expectation->changed += counts && scalar_load(declared, output->low + index) !=
+                                                     scalar_load(declared, first_contents + index);
+      continue;
+    }
+    Scalar scalar;
     Value value = output_value(output, index, &scalar);
-    size_t size = scalar_size(scalar);
+    size = scalar_size(scalar);
     if (!is_written(machine, object, index, size))
       continue;
     Sharpness sharpness = value_sharpness(value, scalar);
@@ -82,14 +93,15 @@ static void count_elements(Machine *machine, const Object *object, const Output 
   const Type *type = output->type;
   if (type->field_count == 1 && !has_padding(type)) {
     size_t size = scalar_size(type->fields[0].scalar);
-    count_field(machine, object, output, object->extent.first / size * size, object->extent.end);
+    count_field(machine, object, output, type->fields[0].scalar, object->extent.first / size * size,
+                object->extent.end);
     return;
   }
   for (size_t start = object->extent.first / type->size * type->size; start < object->extent.end;
        start += type->size)
     for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
       size_t end = start + field->offset + field->count * scalar_size(field->scalar);
-      count_field(machine, object, output, start + field->offset,
+      count_field(machine, object, output, field->scalar, start + field->offset,
                   end < object->size ? end : object->size);
     }
 }

@@ -5,7 +5,7 @@
 // shared]. A group takes a new epoch for an address space at each barrier that names it, and epochs
 // only grow. So an access of my group with a lower epoch is ordered before me, and any other is
 // not. The shared bits remember that earlier, unordered accesses were overwritten by this token.
-#include "oracles/machine/machine.h"
+#include "oracles/machine/races.h"
 
 enum { MAX_GRANULE = 7 };
 
@@ -90,40 +90,10 @@ uint32_t *races_shadow(Machine *machine, Object *object, Shadow shadow, size_t b
   return object->shadows[shadow];
 }
 
-uint32_t races_group_floor(const Machine *machine, const Object *object, size_t lane) {
-  const uint32_t *floors = machine->group_floors[object->epoch_space];
-  return floors ? floors[lane] : machine->tokens[object->epoch_space][lane] & ~machine->lane_mask;
-}
-
-static size_t lane_of(const Machine *machine, uint32_t token) {
-  return (token & machine->lane_mask) >> TOKEN_LANE_SHIFT;
-}
-
-static inline uint32_t relate(const Machine *machine, const Object *object, size_t lane,
-                              uint32_t token) {
-  uint32_t mine = machine->tokens[object->epoch_space][lane];
-  if (!token || token == mine)
-    return 0;
-  size_t first = machine->group_first[lane], other = lane_of(machine, token);
-  if (token & SHARED_BY_GROUPS || token < machine->batch_floor ||
-      other - first >= machine->group_size[lane])
-    return SHARED_BY_GROUPS;
-  if (token < races_group_floor(machine, object, lane))
-    return 0;
-  size_t size = machine->code->orders_sub_groups ? machine->sub_group_size : 0;
-  if (size && (token & SHARED_BY_SUB_GROUPS || (other - first) / size != (lane - first) / size))
-    return SHARED_BY_SUB_GROUPS;
-  return token < (mine & ~machine->lane_mask) ? 0 : SHARED_BY_ITEMS;
-}
-
-uint32_t races_relation(const Machine *machine, const Object *object, size_t lane, uint32_t token) {
-  return relate(machine, object, lane, token);
-}
-
 static void report(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
                    uint32_t token) {
   const Object *object = region.object;
-  size_t partner = lane_of(machine, token);
+  size_t partner = races_lane_of(machine, token);
   const char *who = work_item_name(machine, partner);
   if (token >= ~machine->lane_mask || other == SHADOW_COPY_READ)
     who = "an async copy";
@@ -135,7 +105,7 @@ static void report(Machine *machine, size_t lane, Region region, const char *ver
                region_offset(region), object->name, who, verbs[other],
                handovers_logs(machine, object) ? "no barrier between them, and no release and "
                                                  "acquire for that memory in a scope that has both"
-               : relate(machine, object, lane, token) == SHARED_BY_GROUPS
+               : races_relation(machine, object, lane, token) == SHARED_BY_GROUPS
                    ? "nothing to order two groups"
                    : "no barrier for that memory between them");
 }
@@ -144,7 +114,7 @@ static void report(Machine *machine, size_t lane, Region region, const char *ver
 void races_fault(Machine *machine, size_t lane, Region region, const char *verb, Shadow other,
                  uint32_t token) {
   Object *object = region.object;
-  bool of_groups = relate(machine, object, lane, token) == SHARED_BY_GROUPS;
+  bool of_groups = races_relation(machine, object, lane, token) == SHARED_BY_GROUPS;
   if (!of_groups || !object->has_race_of_groups) {
     size_t listed = machine->faults.count;
     faults_blame(machine, object);
@@ -169,7 +139,7 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
       uint32_t token = object->shadows[other][i];
       bool is_copy = token >= ~machine->lane_mask || other == SHADOW_COPY_READ;
       Region granule = {object, i << object->granule, (size_t)1 << object->granule};
-      if (!relate(machine, object, lane, token) ||
+      if (!races_relation(machine, object, lane, token) ||
           (!is_copy && handovers_order(machine, lane, granule, kind, other)))
         continue;
       if (!same_bits || other != SHADOW_WRITE || is_copy)
@@ -177,7 +147,8 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
       else
         machine->expectation->caveats |= CAVEAT_BENIGN_RACE;
     }
-    own[i] = machine->tokens[object->epoch_space][lane] | relate(machine, object, lane, own[i]);
+    own[i] =
+        machine->tokens[object->epoch_space][lane] | races_relation(machine, object, lane, own[i]);
   }
   if (handovers_logs(machine, object))
     handovers_log(machine, lane, region, kind);
@@ -200,9 +171,11 @@ static bool sweep_contiguous(Machine *machine, Object *object, const Location *l
 }
 
 // Returns the lane at which it found a race, or that after the last.
-static size_t sweep_scattered(const Machine *machine, const Object *object, size_t width,
-                              bool writes) {
-  const uint32_t *tokens = machine->tokens[object->epoch_space], *indices = machine->indices;
+static size_t sweep_scattered(const Machine *machine, const Object *object,
+                              const Location *location, bool writes) {
+  const uint32_t *tokens = machine->tokens[object->epoch_space],
+                 *indices = location->indices - machine->active.first;
+  const size_t width = location->width;
   uint32_t *writers = object->shadows[SHADOW_WRITE], *readers = object->shadows[SHADOW_READ];
   size_t last = machine->active.last;
   EACH_ACTIVE(machine, lane) {
@@ -213,8 +186,8 @@ static size_t sweep_scattered(const Machine *machine, const Object *object, size
       continue;
     size_t end = (indices[lane] + width) >> object->granule;
     for (size_t i = indices[lane] >> object->granule; i < end; i++) {
-      uint32_t shared = readers ? relate(machine, object, lane, readers[i]) : 0;
-      if ((writes && shared) || (writers && relate(machine, object, lane, writers[i])))
+      uint32_t shared = readers ? races_relation(machine, object, lane, readers[i]) : 0;
+      if ((writes && shared) || (writers && races_relation(machine, object, lane, writers[i])))
         return lane;
       (writes ? writers : readers)[i] = tokens[lane] | shared; // NOLINT: the caller has made it.
     }
@@ -230,14 +203,16 @@ bool races_access_all(Machine *machine, Object *object, const Location *location
     if (!location->scattered && location->width == 1U << object->granule &&
         !machine->code->orders_sub_groups && sweep_contiguous(machine, object, location, writes))
       return true;
-    lane = sweep_scattered(machine, object, location->width, writes);
+    lane = sweep_scattered(machine, object, location, writes);
   }
   if (lane <= machine->active.last && writes &&
       (machine->options->benign_races || machine->plan.is_tolerant))
     return false;
   for (; lane <= machine->active.last; lane++)
     if (machine->mask[lane])
-      races_access(machine, lane, (Region){object, machine->indices[lane], location->width}, kind,
-                   false);
+      races_access(
+          machine, lane,
+          (Region){object, location->indices[lane - machine->active.first], location->width}, kind,
+          false);
   return true;
 }

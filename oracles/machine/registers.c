@@ -27,13 +27,6 @@ static void admit(Lanes *lanes, uint32_t states, size_t begin, size_t end) {
   lanes->states |= states;
 }
 
-static void plane_set(void *plane, bool wide, size_t lane, uint64_t bits) {
-  if (wide)
-    ((uint64_t *)plane)[lane] = bits;
-  else
-    ((uint32_t *)plane)[lane] = (uint32_t)bits;
-}
-
 static void put(Lanes *lanes, size_t lane, Value value) {
   plane_set(lanes->planes.low, lanes->wide, lane, value.low);
   if (lanes->states)

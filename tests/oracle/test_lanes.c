@@ -67,6 +67,33 @@ static const char overflows[] = "kernel void k(global const T *in, global T *out
                                 "  *out = seed % 3 == 0 ? a + b : seed % 3 == 1 ? a - b : a * b;\n"
                                 "}\n";
 
+// A struct that is read as several types has a plane of them. For some seeds one read is wrong.
+static const char structs[] = "typedef struct { T a[2]; int b; float c; } Record;\n"
+                              "kernel void k(global const T *in, global T *out, uint seed) {\n"
+                              "  in += get_global_id(0) * 16, out += get_global_id(0) * 40;\n"
+                              "  if (seed % 2 && in[9] > 2) return;\n"
+                              "  Record r = *(global const Record *)in, s;\n"
+                              "  r.a[in[8] > 1] = in[4] * in[5] + in[6], r.b = seed, r.c = in[7];\n"
+                              "  s = r;\n"
+                              "  *(global Record *)out = s;\n"
+                              "  out[8] = s.a[0] + s.b + s.c;\n"
+                              "  out[9] = *(get_global_id(0) == seed * 9 ? (float *)&r.b : &r.c);\n"
+                              "}\n";
+
+// Ids and addresses as progressions: rising, falling, wrapping, and for some seeds out of bounds.
+static const char progressions[] =
+    "kernel void k(global const T *in, global T *out, uint seed) {\n"
+    "  T i = get_global_id(0), j = i;\n"
+    "  if (i < seed % 4 || i > 74 - seed % 3) return;\n"
+    "  out += i * 40;\n"
+    "  if (i % 3 == seed % 5) j = 2 * i;\n"
+    "  *out++ = in[i + seed * 40], *out++ = in[74 - i], *out++ = in[j], *out++ = i * i;\n"
+    "  *out++ = (long)(i - 9) >> 32, *out++ = (i * 3 - i) * 5, *out++ = (uint)i * 0x7000000u;\n"
+    "  *out++ = (i + (seed == 7 ? 0x7fffffc0 : 0)) / 2, *out++ = (uchar)(i * 5);\n"
+    "  T held[76];\n"
+    "  held[i + (seed == 9) * 2] = i, *out++ = held[i + (seed == 9) * 2];\n"
+    "}\n";
+
 static uint64_t random_float(Random *random, Scalar scalar, bool ordinary) {
   static const double edges[] = {0,        1,        0.5,     3,         INFINITY, NAN,
                                  0x1p-126, 0x1p-149, 0x1p127, 0x1p-1022, 0x1p1023, 0x1p31,
@@ -153,6 +180,15 @@ static bool compare_case(Oracle *oracle, Case input, Arena *arena, const char *c
   return !total.outcome;
 }
 
+static Program *compile(Fixture *fixture, const char *text, const char *options) {
+  Source source = source_of("lanes.cl", text);
+  Program *program = program_compile(&source, profile_reference(), options, &fixture->error);
+  assert_ok(fixture, program);
+  if (program->rejection)
+    fail_with("%s", program->rejection);
+  return program;
+}
+
 // Returns how many of the cases are defined.
 static uint32_t compare(Fixture *fixture, const char *text, Scalar scalar, const char *more,
                         uint32_t cases) {
@@ -161,11 +197,7 @@ static uint32_t compare(Fixture *fixture, const char *text, Scalar scalar, const
   const char *options =
       arena_printf(&fixture->arena, "-DT=%s -DT2=%s2 -Das_T=as_%s -DBITS=%s -Das_BITS=as_%s %s",
                    name, name, name, bits, bits, more);
-  Source source = {"lanes.cl", text, .size = strlen(text)};
-  Program *program = program_compile(&source, profile_reference(), options, &fixture->error);
-  assert_ok(fixture, program);
-  if (program->rejection)
-    fail_with("%s", program->rejection);
+  Program *program = compile(fixture, text, options);
   Oracle *oracle = oracle_create(program->kernels);
   Arena arena = {0};
   uint32_t defined = 0;
@@ -201,6 +233,146 @@ static void loops_find_just_the_overflows_that_the_rules_find(void **state) {
   assert_in_range(compare(*state, overflows, SCALAR_LONG, "", CASES), CASES / 2, CASES - 10);
 }
 
+static void copies_and_types_agree_with_the_rules(void **state) {
+  enum { CASES = 20 };
+  for (Scalar scalar = SCALAR_FLOAT; scalar <= SCALAR_DOUBLE; scalar++)
+    assert_in_range(compare(*state, structs, scalar, "", CASES), CASES / 2, CASES - 4);
+}
+
+static void progressions_agree_with_the_rules(void **state) {
+  enum { CASES = 34 };
+  for (Scalar scalar = SCALAR_INT; scalar <= SCALAR_ULONG; scalar++)
+    assert_in_range(compare(*state, progressions, scalar, "", CASES), CASES / 2, CASES - 5);
+}
+
+// Tracing the stores makes atomics and image writes go lane by lane. Returns whether it is defined.
+static bool compare_with_traced(Oracle *oracle, const Case *input, Arena *arena) {
+  const Expectation *plain =
+      oracle_run(oracle, input, &(OracleOptions){.trace_stores = true}, arena, NULL);
+  for (Simd simd = SIMD_PORTABLE; simd <= SIMD_AVX512; simd++) {
+    if (!oracle_has_simd(simd))
+      continue;
+    const Expectation *quick =
+        oracle_run(oracle, input, &(OracleOptions){.simd = simd}, arena, NULL);
+    assert_string_equal(quick->fault.message, plain->fault.message);
+    assert_int_equal(quick->caveats, plain->caveats);
+    assert_int_equal(quick->changed, plain->changed);
+    for (size_t i = 0; !plain->outcome && i < WORK_ITEMS; i++)
+      expect_same_outputs(&quick->outputs[1], &plain->outputs[1], i, "traced");
+  }
+  return !plain->outcome;
+}
+
+static void atomics_agree_with_the_rules(void **state) {
+  Fixture *fixture = *state;
+  // The bits of `seed` mix operations, scopes and plain accesses on one word.
+  static const char text[] =
+      "kernel void k(global const int *in, global int *out, uint seed) {\n"
+      "  local int own[15];\n"
+      "  int x = in[get_global_id(0)], lid = get_local_id(0);\n"
+      "  own[lid] = lid;\n"
+      "  if (seed % 16 != 5) barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "  if (x & 8) atomic_add(&own[x & 7], x);\n"
+      "  if (seed & 1) barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "  atomic_xor(&own[seed & 2 ? x & 7 : 8], x);\n"
+      "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "  out[100 + get_global_id(0)] = own[lid];\n"
+      "  atomic_sub(&out[x & 15], x), atomic_min(&out[(seed & 4 ? 12 : 16) + (x & 7)], x);\n"
+      "  atomic_max((global uint *)&out[24 + (x & 7)], x), atomic_or(&out[32 + lid], x);\n"
+      "  atomic_fetch_add_explicit((global atomic_int *)&out[50 + (seed % 16 == 9 ? 0 : "
+      "get_group_id(0))],\n"
+      "                            1, memory_order_relaxed, memory_scope_work_group);\n"
+      "  if (seed % 16 == 14 && x & 1) out[200 + get_global_id(0)] = out[3];\n"
+      "#ifdef USES_RESULTS\n"
+      "  out[300 + get_global_id(0)] = atomic_add(&out[400 + (x & 255)], 2);\n"
+      "  if (x & 2) out[700 + atomic_inc(&out[699])] = 1;\n"
+      "#endif\n"
+      "}\n";
+  static const char *const options[] = {"-cl-std=CL2.0", "-cl-std=CL2.0 -DUSES_RESULTS"};
+  enum { CASES = 32 };
+  for (size_t i = 0; i < COUNT_OF(options); i++) {
+    Program *program = compile(fixture, text, options[i]);
+    Oracle *oracle = oracle_create(program->kernels);
+    uint32_t defined = 0;
+    for (uint32_t seed = 0; seed < CASES; seed++) {
+      Case input = random_case(&fixture->arena, SCALAR_INT, seed);
+      defined += compare_with_traced(oracle, &input, &fixture->arena);
+    }
+    assert_int_equal(defined, CASES - 6);
+    oracle_free(oracle);
+    program_free(program);
+  }
+}
+
+static void image_writes_agree_with_the_rules(void **state) {
+  Fixture *fixture = *state;
+  // Seed 3 races, and seed 4 writes outside.
+  static const char text[] =
+      "kernel void k(global const T *in, write_only image2d_t out, uint seed) {\n"
+      "  int i = get_global_id(0);\n"
+      "  T4 colour = vload4(i, in);\n"
+      "  if (seed % 2) colour = colour / vload4(i + 75, in);\n"
+      "  if (seed && i % 7 == 2) return;\n"
+      "  WRITE(out, (int2)(i % 25, i / (seed == 3 ? 50 : 25) + (seed == 4)), colour);\n"
+      "}\n";
+  static const struct {
+    Scalar scalar;
+    const char *options;
+  } colours[] = {{SCALAR_FLOAT, "-DT=float -DT4=float4 -DWRITE=write_imagef"},
+                 {SCALAR_FLOAT, "-DT=float -DT4=float4 -DWRITE=write_imagef -cl-denorms-are-zero"},
+                 {SCALAR_INT, "-DT=int -DT4=int4 -DWRITE=write_imagei"},
+                 {SCALAR_UINT, "-DT=uint -DT4=uint4 -DWRITE=write_imageui"}};
+  static const uint32_t seeds[] = {0, 5, 10, 15, 1, 2, 3, 4};
+  ImageFormat formats[IMAGE_MAX_FORMATS];
+  size_t format_count = image_known_formats(formats);
+  for (size_t i = 0; i < COUNT_OF(colours); i++) {
+    Program *program = compile(fixture, text, colours[i].options);
+    Oracle *oracle = oracle_create(program->kernels);
+    for (size_t j = 0; j < format_count * COUNT_OF(seeds); j++) {
+      ImageShape shape = {IMAGE_2D, formats[j / COUNT_OF(seeds)], 25, 3, 1, 1};
+      uint32_t seed = seeds[j % COUNT_OF(seeds)];
+      if (image_colour_scalar(shape.format) != colours[i].scalar)
+        continue;
+      Arena arena = {0};
+      Case input = random_case(&arena, colours[i].scalar, seed);
+      input.arguments[1].kind = ARGUMENT_IMAGE;
+      input.arguments[1].image = shape;
+      input.arguments[1].size = image_size(&shape);
+      assert_int_equal(compare_with_traced(oracle, &input, &arena), seed != 3 && seed != 4);
+      arena_free(&arena);
+    }
+    oracle_free(oracle);
+    program_free(program);
+  }
+}
+
+static void collectives_agree_with_loops_in_the_kernel(void **state) {
+  Fixture *fixture = *state;
+  static const char text[] =
+      "kernel void k(global const T *in, global int *out, uint seed) {\n"
+      "  in += get_group_id(0) * 15;\n"
+      "  T x = in[get_local_id(0)], before = 0, least = x, most = x;\n"
+      "  for (uint i = 0; i < 15; i++) {\n"
+      "    if (i < get_local_id(0)) before = (ulong)before + in[i], most = max(most, in[i]);\n"
+      "    least = min(least, in[i]);\n"
+      "  }\n"
+      "  out[get_global_id(0)] = (work_group_scan_exclusive_add(x) == before) &\n"
+      "      (work_group_scan_inclusive_max(x) == most) & (work_group_reduce_min(x) == least) &\n"
+      "      (work_group_broadcast(x, seed) == in[seed]);\n"
+      "}\n";
+  for (Scalar scalar = SCALAR_INT; scalar <= SCALAR_ULONG; scalar++) {
+    Program *program = compile(
+        fixture, text, arena_printf(&fixture->arena, "-cl-std=CL2.0 -DT=%s", scalar_name(scalar)));
+    Oracle *oracle = oracle_create(program->kernels);
+    Case input = random_case(&fixture->arena, scalar, scalar);
+    assert_int_equal(
+        oracle_run(oracle, &input, &(OracleOptions){0}, &fixture->arena, NULL)->changed,
+        WORK_ITEMS);
+    oracle_free(oracle);
+    program_free(program);
+  }
+}
+
 static void a_loop_of_stores_notes_each_writer(void **state) {
   Fixture *fixture = *state;
   static const char text[] = "kernel void k(global const int *in, global int2 *out, uint seed) {\n"
@@ -227,6 +399,11 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(float_loops_agree_with_the_rules),
       FIXTURE_TEST(integer_loops_agree_with_the_rules),
+      FIXTURE_TEST(copies_and_types_agree_with_the_rules),
+      FIXTURE_TEST(progressions_agree_with_the_rules),
+      FIXTURE_TEST(atomics_agree_with_the_rules),
+      FIXTURE_TEST(image_writes_agree_with_the_rules),
+      FIXTURE_TEST(collectives_agree_with_loops_in_the_kernel),
       FIXTURE_TEST(a_loop_of_stores_notes_each_writer),
       FIXTURE_TEST(loops_find_just_the_overflows_that_the_rules_find)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -177,3 +177,46 @@ bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const C
   }
   return memchr(unsettled, 1, count);
 }
+
+// A zero at one end of a range may stand for both zeros, where subnormals are flushed.
+static void leave_special_ranges(Column column, size_t count, uint8_t *restrict unsettled) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t low = column.low[i], high = column.high[i];
+    uint32_t has_zero = ((low & INT32_MAX) == 0) | ((high & INT32_MAX) == 0);
+    unsettled[i] |= (is_plain(low) & is_plain(high) & ~(has_zero & (low != high))) == 0;
+  }
+}
+
+bool image_locate_writes(const ImageAccess *access, const Column *coordinates,
+                         const Column colour[4], size_t count, PixelFormat *format, int32_t *pixels,
+                         uint8_t *unsettled) {
+  if (!has_columns(access, format))
+    return false;
+  memset(unsettled, 0, count);
+  for (size_t first = 0; first < count; first += CHUNK)
+    locate(access, coordinates, first, count - first < CHUNK ? count - first : CHUNK,
+           pixels + first, unsettled + first);
+  for (size_t i = 0; format->colour == SCALAR_FLOAT && i < 4; i++)
+    leave_special_ranges(colour[i], count, unsettled);
+  return true;
+}
+
+void image_encode_column(const PixelFormat *format, Column component, ResultColumn channel,
+                         size_t count) {
+  if (format->stored == SCALAR_FLOAT) {
+    memcpy(channel.low, component.low, count * sizeof *channel.low);
+    memcpy(channel.high, component.high, count * sizeof *channel.high);
+    return;
+  }
+  const int64_t least = (int64_t)wide_least(format->stored),
+                greatest = (int64_t)wide_greatest(format->stored);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t low = component.low[i], high = component.high[i];
+    int64_t first = format->colour == SCALAR_INT ? (int64_t)(int32_t)low : (int64_t)low,
+            last = first;
+    if (format->normalised && is_plain(low) && is_plain(high))
+      pixel_scale(float_of(low), float_of(high), greatest, &first, &last);
+    channel.low[i] = (uint32_t)(first < least ? least : first > greatest ? greatest : first);
+    channel.high[i] = (uint32_t)(last < least ? least : last > greatest ? greatest : last);
+  }
+}

@@ -85,17 +85,6 @@ void pixel_decode(const PixelFormat *format, const Value *channels, Value colour
   }
 }
 
-// The integers that colours from `low` to `high` may become in a normalised channel, before they
-// saturate: those within 0.6 of the scaled colour, which is itself a rounded product. The two least
-// signed integers both stand for -1, and either is taken.
-static void scale(double low, double high, int64_t greatest, int64_t *first, int64_t *last) {
-  const int64_t bias = 1 << 18; // Makes the numbers positive, so that a cast rounds them down.
-  low = (low < -2 ? -2 : low > 2 ? 2 : low) * (double)greatest;
-  high = (high < -1 ? -1 : high > 2 ? 2 : high) * (double)greatest;
-  *first = bias - (int64_t)((double)bias - low + fabs(low) * 0x1p-23 + 0.6);
-  *last = (int64_t)((double)bias + high + fabs(high) * 0x1p-23 + 0.6) - bias;
-}
-
 static Value encode_normalised(const PixelFormat *format, bool srgb, Span span) {
   if (span.nan)
     span_include(&span, 0);
@@ -103,7 +92,7 @@ static Value encode_normalised(const PixelFormat *format, bool srgb, Span span) 
     span = (Span){linear_to_srgb(span.low), linear_to_srgb(span.high), false};
   Scalar stored = format->stored;
   int64_t first, last;
-  scale(span.low, span.high, (int64_t)wide_greatest(stored), &first, &last);
+  pixel_scale(span.low, span.high, (int64_t)wide_greatest(stored), &first, &last);
   uint64_t low = wide_wrap(stored, wide_clamp(stored, first));
   uint64_t high = wide_wrap(stored, wide_clamp(stored, last));
   return (Value){low, high, low != high ? VALUE_RANGE : 0};

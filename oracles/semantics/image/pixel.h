@@ -3,6 +3,8 @@
 
 #include "oracles/semantics/image/sampling.h"
 
+#include <math.h>
+
 // What the conversions need of an access, looked up once.
 typedef struct {
   const FloatMode *mode;
@@ -33,4 +35,16 @@ static inline void pixel_unscale(int32_t channel, float greatest, uint32_t *low,
   uint32_t step = nearest >> 31 ? -is_inner : is_inner;
   *low = nearest - step;
   *high = nearest + step;
+}
+
+// The integers that colours from `low` to `high` may become in a normalised channel, before they
+// saturate: those within 0.6 of the scaled colour, which is itself a rounded product. The two least
+// signed integers both stand for -1, and either is taken.
+static inline void pixel_scale(double low, double high, int64_t greatest, int64_t *first,
+                               int64_t *last) {
+  const int64_t bias = 1 << 18; // Makes the numbers positive, so that a cast rounds them down.
+  low = (low < -2 ? -2 : low > 2 ? 2 : low) * (double)greatest;
+  high = (high < -1 ? -1 : high > 2 ? 2 : high) * (double)greatest;
+  *first = bias - (int64_t)((double)bias - low + fabs(low) * 0x1p-23 + 0.6);
+  *last = (int64_t)((double)bias + high + fabs(high) * 0x1p-23 + 0.6) - bias;
 }
