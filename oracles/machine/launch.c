@@ -29,7 +29,8 @@ static bool needs_much_private_memory(const Machine *machine, size_t group_size)
          (has_group_size && signature->private_bytes * group_size > OF_A_GROUP);
 }
 
-static void size_batches(Machine *machine) {
+// Returns how many groups the batches after the first have.
+static size_t size_batches(Machine *machine) {
   const Signature *signature = &machine->kernel->signature;
   size_t group_size = 1, group_count = 1, group_bytes = 1 + signature->local_bytes;
   for (size_t i = 0; i < 3; i++) {
@@ -49,13 +50,15 @@ static void size_batches(Machine *machine) {
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
   size_t groups =
       size_min(group_count, size_min(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
-  // Work-items that share local memory often leave the work to the first few of them. Between those
-  // of two groups lie idle lanes, which cost more than a large group's dispatches.
-  if (shares_memory && group_size >= BATCH_LANES / 2 && !machine->code->uses_atomic_results)
-    groups = 1;
   machine->max_groups =
       groups && !machine->study->runs_groups_singly && !machine->plan.turns ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);
+  // Groups that share local memory often leave the work to their first few work-items, and the idle
+  // lanes between those of two groups cost more than a large group's dispatches. The first batch
+  // is full all the same, so that a race between groups can name both work-items.
+  bool is_better_alone =
+      shares_memory && group_size >= BATCH_LANES / 2 && !machine->code->uses_atomic_results;
+  return is_better_alone ? 1 : machine->max_groups;
 }
 
 static void make_planes(Machine *machine) {
@@ -148,7 +151,7 @@ void launch_run(Machine *machine) {
   Expectation *expectation = machine->expectation;
   expectation->groups_total =
       machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
-  size_batches(machine);
+  size_t later_groups = size_batches(machine);
   make_planes(machine);
   objects_create(machine);
   make_registers(machine);
@@ -158,7 +161,8 @@ void launch_run(Machine *machine) {
   for (size_t left = sample_size ? sample_size : expectation->groups_total; left;) {
     bool reshaped = false;
     machine->group_count = machine->lane_count = 0;
-    for (; left && machine->group_count < machine->max_groups; left--, advance(machine, id)) {
+    size_t groups = expectation->groups_run ? later_groups : machine->max_groups;
+    for (; left && machine->group_count < groups; left--, advance(machine, id)) {
       if (sample_size)
         sample_next_group(machine, &step, id);
       add_group(machine, id, &reshaped);

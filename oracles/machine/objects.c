@@ -128,13 +128,14 @@ static void make_planes(Machine *machine, Object *object) {
 }
 
 static void clear_local(Machine *machine, Object *object) {
-  memset(object->states, UNINITIALISED, object->total);
+  size_t size = object->stride * machine->group_count;
+  memset(object->states, UNINITIALISED, size);
   if (object->tags)
-    memset(object->tags, TAG_ANY, object->total);
+    memset(object->tags, TAG_ANY, size);
   for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++)
     if (object->shadows[shadow])
-      memset(object->shadows[shadow], 0, (object->total >> object->granule) * sizeof(uint32_t));
-  machine_charge(machine, object->total / 16);
+      memset(object->shadows[shadow], 0, (size >> object->granule) * sizeof(uint32_t));
+  machine_charge(machine, size / 16);
 }
 
 void object_prepare(Machine *machine, Object *object) {

@@ -4,7 +4,7 @@
 // Whether it was, or may have been.
 static inline bool is_written(const Machine *machine, const Object *object, size_t index,
                               size_t size) {
-  if (machine->study->sample_size || places_is_vague(object, index))
+  if (machine->study->sample_size || (object->lesson->vague && places_is_vague(object, index)))
     return true;
   const uint32_t *plain = object->shadows[SHADOW_WRITE],
                  *atomic = object->shadows[SHADOW_ATOMIC_WRITE];
@@ -61,20 +61,36 @@ static void settle_states(Object *object) {
   }
 }
 
+// Counts the exact scalars from `start` on, and returns where they end. Most are, and these need
+// no search for their type.
+static inline size_t count_exact(Machine *machine, const Object *object,
+                                 const uint8_t *first_contents, Scalar scalar, size_t start,
+                                 size_t end) {
+  size_t index = start, size = scalar_size(scalar), written = 0, changed = 0;
+  for (; index + size <= end && !(object->states && scalar_load(scalar, object->states + index));
+       index += size)
+    if (is_written(machine, object, index, size)) {
+      written++;
+      changed +=
+          scalar_load(scalar, object->low + index) != scalar_load(scalar, first_contents + index);
+    }
+  machine->expectation->elements[SHARPNESS_EXACT] += written;
+  machine->expectation->changed += changed;
+  return index;
+}
+
 static void count_field(Machine *machine, const Object *object, const Output *output,
                         Scalar declared, size_t start, size_t end) {
   const uint8_t *first_contents = machine->input->arguments[output->argument].bytes;
-  const size_t step = scalar_size(declared);
+
   for (size_t index = start, size; index < end; index += size) {
-    if (!((index - start) & (step - 1)) && index + step <= end &&
-        !(output->states && scalar_load(declared, output->states + index))) {
-      size = step; // Most scalars are exact, and need no search for their type.
-      bool counts = is_written(machine, object, index, size);
-      machine->expectation->elements[SHARPNESS_EXACT] += counts;
-      machine->expectation->changed += counts && scalar_load(declared, output->low + index) !=
-                                                     scalar_load(declared, first_contents + index);
-      continue;
-    }
+    if (!((index - start) &
+          (scalar_size(declared) - 1))) // The commonest size has a loop of its own.
+      index = scalar_size(declared) == 4
+                  ? count_exact(machine, object, first_contents, SCALAR_UINT, index, end)
+                  : count_exact(machine, object, first_contents, declared, index, end);
+    if (index == end)
+      return;
     Scalar scalar;
     Value value = output_value(output, index, &scalar);
     size = scalar_size(scalar);

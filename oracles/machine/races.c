@@ -58,7 +58,7 @@ void races_begin_batch(Machine *machine) {
   machine->batch_floor = machine->epoch;
   races_next_epoch(machine);
   for (EpochSpace space = 0; space < EPOCH_COUNT; space++)
-    races_synchronise(machine, 0, machine->capacity, space, false);
+    races_synchronise(machine, 0, machine->lane_count, space, false);
 }
 
 static uint32_t *new_shadow(Machine *machine, const Object *object, unsigned granule) {
@@ -195,11 +195,28 @@ static size_t sweep_scattered(const Machine *machine, const Object *object,
   return last + 1;
 }
 
+// Whether an atomic or an async copy may race with one of the accesses.
+static bool meets_rarer_access(const Machine *machine, const Object *object,
+                               const Location *location, bool writes) {
+  unsigned kinds = conflicting[writes ? SHADOW_WRITE : SHADOW_READ] & object->shadows_made &
+                   ~(1U << SHADOW_WRITE | 1U << SHADOW_READ);
+  for (; kinds; kinds &= kinds - 1) {
+    const uint32_t *shadow = object->shadows[__builtin_ctz(kinds)];
+    for (size_t i = 0; i < location->count; i++) {
+      size_t start = location->indices[i], end = (start + location->width) >> object->granule;
+      for (size_t j = start >> object->granule; location->mask[i] && j < end; j++)
+        if (races_relation(machine, object, machine->active.first + i, shadow[j]))
+          return true;
+    }
+  }
+  return false;
+}
+
 bool races_access_all(Machine *machine, Object *object, const Location *location, bool writes) {
   Shadow kind = writes ? SHADOW_WRITE : SHADOW_READ;
   races_shadow(machine, object, kind, location->bits | location->width);
   size_t lane = machine->active.first;
-  if (object->shadows_made < 1U << SHADOW_ATOMIC_WRITE && !handovers_logs(machine, object)) {
+  if (!handovers_logs(machine, object) && !meets_rarer_access(machine, object, location, writes)) {
     if (!location->scattered && location->width == 1U << object->granule &&
         !machine->code->orders_sub_groups && sweep_contiguous(machine, object, location, writes))
       return true;

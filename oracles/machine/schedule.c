@@ -4,6 +4,7 @@
 // In lock step, no work-item sees what another does later in the source. So a witness may let them
 // take turns instead, from one barrier or group function to the next.
 #include "oracles/machine/machine.h"
+#include "oracles/support/base/size.h"
 
 enum { DISPATCH_COST = 32 };
 
@@ -303,10 +304,10 @@ void schedule_run_batch(Machine *machine) {
     if (next != FINISHED)
       schedule_await(machine, next);
     uint32_t lowest = machine->pending.items[--machine->pending.count];
-    set_active(
-        machine,
-        machine->simd->switch_to(machine->mask, machine->parked, next, lowest, machine->capacity),
-        0);
+    set_active(machine,
+               machine->simd->switch_to(machine->mask, machine->parked, next, lowest,
+                                        size_round_up(lanes, LANE_BLOCK)),
+               0);
     next = lowest;
     if (machine->paths.count)
       paths_arrive(machine, next);
