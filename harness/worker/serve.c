@@ -8,6 +8,7 @@
 #include "harness/worker/llvm_options.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -157,13 +158,37 @@ static _Noreturn void serve(unsigned device_index) {
   _exit(EXIT_SUCCESS);
 }
 
-static _Noreturn void describe(const char *library) {
+static size_t count_busy_threads(void) {
+  glob_t threads = {0};
+  size_t count = 0;
+  glob("/proc/self/task/*/stat", 0, NULL, &threads);
+  for (size_t i = 0; i < threads.gl_pathc; i++) {
+    char line[128] = "";
+    int file = open(threads.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+    count +=
+        read(file, line, sizeof line - 1) > 0 && (strstr(line, ") R ") || strstr(line, ") D "));
+    close(file);
+  }
+  globfree(&threads);
+  return count;
+}
+
+// Mesa writes its cache on a thread of low priority, which the end of the process would cut short.
+static void await_cache(void) {
+  enum { PAUSE_MICROSECONDS = 10000, MOST_PAUSES = 2000 };
+  for (int i = 0; i < MOST_PAUSES && count_busy_threads() > 1; i++)
+    usleep(PAUSE_MICROSECONDS);
+}
+
+static _Noreturn void describe(const char *library, bool fills_cache) {
   // Drivers print to standard output too.
   int output = dup(STDOUT_FILENO);
   FILE *out = output < 0 ? NULL : fdopen(output, "w");
   dup2(STDERR_FILENO, STDOUT_FILENO);
   if (out)
     devices_describe(out, library);
+  if (fills_cache)
+    await_cache();
   _exit(!out || fflush(out) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
@@ -176,7 +201,9 @@ int serve_main(int count, char **arguments) {
   sigprocmask(SIG_BLOCK, &requests_to_end, NULL);
 
   if (count == 3 && !strcmp(arguments[1], "describe"))
-    describe(arguments[2]);
+    describe(arguments[2], false);
+  if (count == 3 && !strcmp(arguments[1], "describe-and-cache"))
+    describe(arguments[2], true);
   if (count == 3 && !strcmp(arguments[1], "serve"))
     serve((unsigned)strtoul(arguments[2], NULL, 10));
 

@@ -18,9 +18,9 @@ static const char *write_kernel(Fixture *fixture) {
 static void ends_with_a_summary(Fixture *fixture, int signal) {
   int errors[2], output = creat(fixture_path(fixture, "summary"), 0600);
   assert_int_equal(pipe(errors), 0);
-  Command command = {.arguments =
-                         (const char *[]){CLVERDICT, "fuzz", write_kernel(fixture), "--icd",
-                                          RUSTICL_ICD, "-o", fixture_path(fixture, "out"), NULL}};
+  Command command = {.arguments = (const char *[]){CLVERDICT, "fuzz", write_kernel(fixture),
+                                                   "--icd", RUSTICL_ICD, "--route", "plain", "-o",
+                                                   fixture_path(fixture, "out"), NULL}};
   Process process;
   assert_ok(fixture,
             process_start(&command, (int[]){-1, output, errors[1]}, 3, &process, &fixture->error));

@@ -84,8 +84,9 @@ static void adds_to_its_totals_each_time_that_it_is_given_more_time(void **state
   long long compared = 0;
   for (int run = 0, fruitful = 0; fruitful < 2; run++) {
     assert_in_range(run, 0, 20);
-    json_t *summary = command_json(FUZZ(fixture, path, "--icd", RUSTICL_ICD, "-j", "2", "--time",
-                                        arena_printf(&fixture->arena, "%d.5", run)));
+    json_t *summary =
+        command_json(FUZZ(fixture, path, "--icd", RUSTICL_ICD, "-j", "2", "--route", "plain",
+                          "--time", arena_printf(&fixture->arena, "%d.5", run)));
     long long total = summary_number(summary, "cases.compared");
     assert_true(total >= compared);
     assert_int_equal(summary_number(summary, "targets.0.compared"), total);
@@ -201,6 +202,19 @@ static void builds_with_intels_offline_compiler(void **state) {
 }
 
 // PoCL loads its kernels as libraries, and aborts if it cannot.
+// Mesa gives an entry of its cache the suffix .tmp until it is whole.
+static void keeps_all_that_a_driver_caches_as_it_starts(void **state) {
+  Fixture *fixture = *state;
+  assert_exit(RUN(fixture, "env",
+                  arena_printf(&fixture->arena, "XDG_CACHE_HOME=%s", fixture->folder), CLVERDICT,
+                  "devices", "--icd", RUSTICL_ICD),
+              0);
+  const char *kept = fixture_path(fixture, "clverdict");
+  if (!file_exists(kept))
+    skip_with("this rusticl caches nothing as it starts");
+  assert_string_equal(RUN(fixture, "find", kept, "-name", "*.tmp").output, "");
+}
+
 static void keeps_the_cache_out_of_a_temporary_folder_that_is_noexec(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "k.cl", STORE_ONE);
@@ -236,6 +250,7 @@ int main(void) {
       FIXTURE_TEST(finds_the_installed_drivers_without_any_variable),
       FIXTURE_TEST(goes_on_without_an_installed_driver_that_is_broken),
       FIXTURE_TEST(builds_with_intels_offline_compiler),
+      FIXTURE_TEST(keeps_all_that_a_driver_caches_as_it_starts),
       FIXTURE_TEST(keeps_the_cache_out_of_a_temporary_folder_that_is_noexec),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 // With the name of a fault as its argument, this tries that one alone, and says how long it took.
 #include "harness/routes/route.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 #include "tests/routes/planted.h"
 
@@ -89,20 +90,37 @@ static const char *look(Hunt *hunt) {
   return missing;
 }
 
+// The routes that a driver can take depend on how it was built.
+static Strings routes_of(Fixture *fixture, const char *icd) {
+  json_t *devices = command_json(RUN(fixture, CLVERDICT, "devices", "--json", "--icd", icd));
+  Strings names = json_copy_texts(json_array_get(json_object_get(devices, "targets"), 0), "routes",
+                                  &fixture->arena);
+  json_decref(devices);
+  assert_true(text_is_among("binary", names));
+  return names;
+}
+
 // It stops the campaign once all are found; the time allows for a busy machine.
 static void find(Fixture *fixture, Company company, const char *only) {
   Hunt hunt = {fixture, company == ON_POCL ? POCL_ICD : RUSTICL_ICD, .start = process_clock()};
   const char *names = "", *missing;
-  for (size_t i = 0; i < COUNT_OF(faults); i++)
-    if ((hunt.is_missing[i] = only ? !strcmp(only, faults[i].name) : faults[i].company == company))
+  Strings offered = routes_of(fixture, hunt.icd);
+  const char *left_out = NULL;
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    if (only ? strcmp(only, faults[i].name) != 0 : faults[i].company != company)
+      continue;
+    if ((hunt.is_missing[i] = text_is_among(faults[i].route, offered)))
       names = arena_printf(&fixture->arena, "%s %s", names, faults[i].name);
+    else
+      left_out = faults[i].route;
+  }
   const char *kernel =
       fixture_write(fixture, "k.cl",
                     "kernel void k(global int *out, global const int *in, int add) {\n"
                     "  size_t i = get_global_id(0);\n"
                     "  out[i] ^= in[i] / 2 + add / 2;\n}\n");
   Command command = {(const char *[]){CLVERDICT, "fuzz", kernel, "-o", fixture_path(fixture, "out"),
-                                      "--time", "120", "--icd", hunt.icd, NULL},
+                                      "--time", "300", "--icd", hunt.icd, NULL},
                      .environment = (const char *[]){
                          PLANTED_LAYER, planted(fixture, names),
                          arena_printf(&fixture->arena, "TMPDIR=%s", fixture->folder), NULL}};
@@ -115,6 +133,8 @@ static void find(Fixture *fixture, Company company, const char *only) {
   process_finish(&process, NULL);
   if (missing)
     fail_with("%s was not found:\n%s", missing, fixture_read(fixture, "log"));
+  if (left_out)
+    skip_with("the other faults were found, but this driver lacks the route %s", left_out);
 }
 
 static void every_route_has_a_fault(void **state) {

@@ -8,7 +8,9 @@
 enum { CACHE_WORTH_KEEPING = 128 << 10, SECONDS_TO_ANSWER = 60 };
 
 const char *inquiry_ask(const Target *blank, Arena *arena, Error *error) {
-  Command command = worker_command(blank, "describe", blank->library, arena);
+  Command command =
+      worker_command(blank, blank->driver->caches_at_startup ? "describe-and-cache" : "describe",
+                     blank->library, arena);
   command.timeout_seconds = SECONDS_TO_ANSWER;
   CommandResult result;
   Scratch scratch = {0};
