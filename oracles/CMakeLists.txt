@@ -32,4 +32,5 @@ foreach(path portable avx2 avx512)
   set_source_files_properties(machine/simd/${path}.c PROPERTIES COMPILE_OPTIONS
                               "${loop_options};${${path}_options}")
 endforeach()
-set_source_files_properties(semantics/image/columns.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
+set_source_files_properties(semantics/builtins/double_columns.c semantics/image/columns.c PROPERTIES
+                            COMPILE_OPTIONS "${loop_options}")

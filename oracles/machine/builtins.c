@@ -38,15 +38,20 @@ static void evaluate_builtin(Machine *machine, const BuiltinCall *call, size_t l
 // False if the table has no such rule.
 static bool evaluate_columns(Machine *machine) {
   const Instruction *instruction = machine->instruction;
-  if (!builtin_has_columns(instruction->builtin, &machine->code->mode))
+  bool of_doubles = builtin_has_double_columns(instruction->builtin, &machine->code->mode);
+  if (!of_doubles && !builtin_has_columns(instruction->builtin, &machine->code->mode))
     return false;
   Column inputs[BUILTIN_MAX_INPUTS];
   ResultColumn outputs[BUILTIN_MAX_OUTPUTS];
   size_t count = machine->end - machine->begin;
   columns_of_operands(machine, 0, inputs);
   columns_of_results(machine, outputs);
-  builtin_evaluate_columns(instruction->builtin, &machine->code->mode, inputs, outputs, count,
-                           machine->spare_plane);
+  if (of_doubles)
+    builtin_evaluate_double_columns(instruction->builtin, inputs, outputs, count,
+                                    machine->spare_plane);
+  else
+    builtin_evaluate_columns(instruction->builtin, &machine->code->mode, inputs, outputs, count,
+                             machine->spare_plane);
   machine_charge(machine, count * COST_INTEGER * instruction->result_count);
   columns_settle(machine, 0, machine->spare_plane);
   return true;

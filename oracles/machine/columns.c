@@ -30,7 +30,8 @@ bool columns_settle(Machine *machine, size_t first, const uint8_t *unsettled) {
   }
   for (size_t i = 0; i < instruction->result_count; i++) {
     sweep.out = lanes_output(result_of(machine, i), machine->begin);
-    result_of(machine, i)->states = machine->simd->settle_ends(&sweep, unsettled);
+    result_of(machine, i)->states =
+        machine->simd->settle_ends[result_of(machine, i)->wide](&sweep, unsettled);
   }
   return result_of(machine, 0)->states & LANE_IRREGULAR;
 }

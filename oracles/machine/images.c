@@ -301,7 +301,7 @@ static void store_channel(const Pixels *pixels, const Location *location, size_t
                  .mask = machine->mask + machine->begin,
                  .in = {{.state = machine->zeros}},
                  .out = lanes_output(channel, machine->begin)};
-  uint32_t states = machine->simd->settle_ends(&sweep, (const uint8_t *)machine->zeros);
+  uint32_t states = machine->simd->settle_ends[0](&sweep, (const uint8_t *)machine->zeros);
   object_admit(machine, object, states);
   Transfer transfer = {.count = location->count,
                        .mask = location->mask,

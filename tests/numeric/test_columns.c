@@ -1,8 +1,11 @@
 // Where the rules for whole columns settle a work-item, they give what the plain rules give.
 #include "oracles/semantics/builtins/columns.h"
+#include "oracles/semantics/builtins/pairs.h"
 #include "oracles/semantics/image/columns.h"
 #include "oracles/support/formats/number.h"
 #include "tests/numeric/sample.h"
+
+#include <math.h>
 
 enum { ITEMS = 1024, MAX_COLUMNS = 9 };
 
@@ -87,6 +90,98 @@ static void builtins_agree(void **state) {
   assert_in_range(settled, 60000, SIZE_MAX);
 }
 
+// Of any likely size, and often next to a place where a reduction changes its step or cancels.
+static double random_double(Random *random) {
+  static const double steps[] = {M_PI_4, M_LN2 / 2, M_SQRT1_2, 1};
+  double sign = random_chance(random, 30) ? -1 : 1;
+  double number = ldexp(1 + random_fraction(random), (int)random_below(random, 36) - 14);
+  if (random_chance(random, 50))
+    return sign * number;
+  double step = steps[random_below(random, COUNT_OF(steps))];
+  return sign * step * (floor(number) + 1) *
+         (1 + ldexp(random_fraction(random) - 0.5, -(int)random_below(random, 60)));
+}
+
+static void pairs_are_as_close_as_they_claim(void **state) {
+  (void)state;
+  const Reference *const references[] = {&reference_exp, &reference_log, &reference_sin,
+                                         &reference_cos};
+  if (!pairs_function(references[0]))
+    skip_with("the processor has no AVX2");
+  Random random = {7};
+  size_t checked = 0;
+  for (size_t round = 0; round < 16 * COUNT_OF(references); round++) {
+    const Reference *reference = references[round % COUNT_OF(references)];
+    double x[ITEMS], high[ITEMS], low[ITEMS];
+    for (size_t i = 0; i < ITEMS; i++)
+      x[i] = random_double(&random);
+    pairs_function(reference)(x, high, low, ITEMS);
+    for (size_t i = 0; i < ITEMS; i++) {
+      if (isnan(high[i]))
+        continue;
+      MPFR_DECL_INIT(rest, 128);
+      mpfr_set_d(rest, x[i], MPFR_RNDN);
+      reference->mpfr1(rest, rest, MPFR_RNDN);
+      mpfr_sub_d(rest, rest, high[i], MPFR_RNDN);
+      if (!(fabs(mpfr_get_d(rest, MPFR_RNDN) - low[i]) <= fabs(high[i]) * PAIRS_ERROR))
+        fail_with("function %zu of %a is not %a + %a", round % COUNT_OF(references), x[i], high[i],
+                  low[i]);
+      checked++;
+    }
+  }
+  assert_in_range(checked, 45000, SIZE_MAX);
+}
+
+static size_t check_doubles(const BuiltinCall *call, const FloatMode *mode, bool is_exact,
+                            Arena *arena) {
+  Random random = {8 + is_exact};
+  Value x[ITEMS][2];
+  uint64_t low[3][ITEMS], high[3][ITEMS];
+  for (size_t item = 0; item < ITEMS; item++)
+    for (size_t i = 0; i < 2; i++) {
+      uint64_t bits = random_chance(&random, 20)
+                          ? operand_draw(SCALAR_DOUBLE, &random)
+                          : scalar_round(SCALAR_DOUBLE, random_double(&random));
+      x[item][i] = is_exact || random_chance(&random, 40)
+                       ? value_exact(bits)
+                       : range_around(SCALAR_DOUBLE, bits, &random);
+      low[i][item] = x[item][i].low;
+      high[i][item] = x[item][i].high;
+    }
+  Column inputs[2];
+  for (size_t i = 0; i < 2; i++)
+    inputs[i] = (Column){(uint32_t *)low[i], (uint32_t *)(is_exact ? low : high)[i]};
+  uint8_t unsettled[ITEMS];
+  builtin_evaluate_double_columns(
+      call, inputs, &(ResultColumn){(uint32_t *)low[2], (uint32_t *)high[2]}, ITEMS, unsettled);
+  size_t settled = 0;
+  for (size_t item = 0; item < ITEMS; item++) {
+    if (unsettled[item] || (x[item][0].state | x[item][1].state) & VALUE_NAN)
+      continue;
+    Value plain,
+        quick = {low[2][item], high[2][item], low[2][item] == high[2][item] ? 0 : VALUE_RANGE};
+    builtin_evaluate(call, mode, x[item], &plain);
+    check_same(call->builtin->name, SCALAR_DOUBLE, quick, plain, arena);
+    settled++;
+  }
+  return settled;
+}
+
+static void builtins_of_doubles_agree(void **state) {
+  Arena *arena = &((Fixture *)*state)->arena;
+  const FloatMode modes[] = {plain_mode(), flushing_mode()};
+  size_t settled = 0;
+  for (size_t i = 0; i < builtin_count; i++) {
+    size_t count;
+    const BuiltinCall *calls = builtin_overloads(&builtin_table[i], arena, &count);
+    for (size_t j = 0; j < count; j++)
+      for (size_t k = 0; k < 2 * COUNT_OF(modes); k++)
+        if (calls[j].width == 1 && builtin_has_double_columns(&calls[j], &modes[k / 2]))
+          settled += check_doubles(&calls[j], &modes[k / 2], k % 2, arena);
+  }
+  assert_in_range(settled, 50000, SIZE_MAX);
+}
+
 typedef struct {
   ImageShape shape;
   uint8_t *bytes;
@@ -166,6 +261,8 @@ static void images_agree(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(builtins_agree), FIXTURE_TEST(images_agree)};
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(builtins_agree), FIXTURE_TEST(pairs_are_as_close_as_they_claim),
+      FIXTURE_TEST(builtins_of_doubles_agree), FIXTURE_TEST(images_agree)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

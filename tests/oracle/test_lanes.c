@@ -37,6 +37,8 @@ static const char floats[] =
     "  *out++ = convert_short_sat(a), *out++ = convert_char_rte(a), *out++ = "
     "convert_int_sat_rte(a);\n"
     "  *out++ = convert_uint_rtz(a), *out++ = convert_char2_sat((T2)(a, b)).x;\n"
+
+    "  *out++ = sin(a), *out++ = log((T2)(a, b)).y, *out++ = sqrt(a), *out++ = pow(a, b);\n"
     "  ushort stored;\n"
     "  vstore_half((float)a, 0, (half *)&stored), *out++ = vload_half(0, (half *)&stored);\n"
     "  T held[2] = {a, b};\n"

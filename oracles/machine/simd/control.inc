@@ -12,20 +12,6 @@ static uint32_t mark_inexact(const Sweep *sweep) {
   return found;
 }
 
-static uint32_t settle_ends(const Sweep *sweep, const uint8_t *unsettled) {
-  const uint32_t *lows = sweep->out.low, *highs = sweep->out.high, *mask = sweep->mask;
-  const uint32_t *operands = sweep->in[0].state;
-  uint32_t *states = sweep->out.state, found = 0;
-  const size_t count = sweep->count;
-  EACH_LANE_WITH(count, reduction(| : found)) {
-    uint32_t state = lows[i] != highs[i] ? VALUE_RANGE : 0;
-    state = unsettled[i] | (operands[i] & (VALUE_NAN | VALUE_UNKNOWN)) ? LANE_IRREGULAR : state;
-    states[i] = state &= mask[i];
-    found |= state;
-  }
-  return found;
-}
-
 static void merge_states(uint32_t *states, const uint32_t *more, size_t count) {
   EACH_LANE(count) {
     states[i] |= more[i];

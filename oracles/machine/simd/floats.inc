@@ -322,13 +322,13 @@ static uint32_t NAME(to_integer)(const Sweep *sweep) {
                    : NAME(round_to_integer)(sweep, false, false);
 }
 
-// The sharpness of a range, as value_sharpness has it.
+// The sharpness of a range, as value_sharpness has it. The difference of close floats is exact.
 INLINE uint32_t NAME(is_narrow)(Lane low_bits, Lane high_bits) {
-  double low = NAME(number)(low_bits), high = NAME(number)(high_bits);
-  double magnitude = GREATEST(__builtin_fabs(low), __builtin_fabs(high));
+  Float low = NAME(number)(low_bits), high = NAME(number)(high_bits);
+  Float magnitude = GREATEST(FABS(low), FABS(high));
   return (magnitude <= FLOAT_MAX) &
          (((Lane)NAME(flip)(high_bits) - (Lane)NAME(flip)(low_bits) < 16) |
-          (high - low < 0x1p-10 * magnitude));
+          (BITS == 32 ? (high - low) * 1024 < magnitude : high - low < magnitude / 1024));
 }
 
 #undef FMA

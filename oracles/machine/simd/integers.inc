@@ -189,6 +189,21 @@ static uint32_t NAME(check_index)(const Sweep *sweep) {
   return found;
 }
 
+static uint32_t NAME(settle_ends)(const Sweep *sweep, const uint8_t *unsettled) {
+  const Lane *lows = sweep->out.low, *highs = sweep->out.high;
+  const uint32_t *mask = sweep->mask;
+  const uint32_t *operands = sweep->in[0].state;
+  uint32_t *states = sweep->out.state, found = 0;
+  const size_t count = sweep->count;
+  EACH_LANE_WITH(count, reduction(| : found)) {
+    uint32_t state = lows[i] != highs[i] ? VALUE_RANGE : 0;
+    state = unsettled[i] | (operands[i] & (VALUE_NAN | VALUE_UNKNOWN)) ? LANE_IRREGULAR : state;
+    states[i] = state &= mask[i];
+    found |= state;
+  }
+  return found;
+}
+
 static void NAME(fill)(void *plane, uint64_t bits, size_t count) {
   Lane *out = plane;
   EACH_LANE(count) {

@@ -140,7 +140,7 @@ const SimdLoops SIMD_LOOPS = {
              {[SCALAR_CHAR... SCALAR_UINT] = to_integer_64, [SCALAR_FLOAT] = double_to_float}},
     .select_all = BOTH(select_all),
     .mark_inexact = mark_inexact,
-    .settle_ends = settle_ends,
+    .settle_ends = BOTH(settle_ends),
     .merge_states = merge_states,
     .fill = BOTH(fill),
     .progression = BOTH(progression),

@@ -96,7 +96,7 @@ typedef struct {
   Loop *select_all[2];                           // OP_SELECT of inexact values.
   Loop *mark_inexact;                            // Writes only states: irregular, or exact.
   // Gives states to the ends in `out`, where in[0].state has those of the operands.
-  uint32_t (*settle_ends)(const Sweep *sweep, const uint8_t *unsettled);
+  uint32_t (*settle_ends[2])(const Sweep *sweep, const uint8_t *unsettled);
   void (*merge_states)(uint32_t *states, const uint32_t *more, size_t count);
   void (*fill[2])(void *plane, uint64_t bits, size_t count);
   void (*progression[2])(void *plane, uint64_t start, uint64_t step, size_t count);

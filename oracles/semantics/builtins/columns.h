@@ -14,3 +14,8 @@ bool builtin_has_columns(const BuiltinCall *call, const FloatMode *mode);
 // where work-item i needs builtin_evaluate after all, and to 0 elsewhere. Returns whether any does.
 bool builtin_evaluate_columns(const BuiltinCall *call, const FloatMode *mode, const Column *inputs,
                               const ResultColumn *outputs, size_t count, uint8_t *unsettled);
+
+// The same for the maths functions of doubles, whose columns have 64 bits for each work-item.
+bool builtin_has_double_columns(const BuiltinCall *call, const FloatMode *mode);
+void builtin_evaluate_double_columns(const BuiltinCall *call, const Column *inputs,
+                                     const ResultColumn *outputs, size_t count, uint8_t *unsettled);
