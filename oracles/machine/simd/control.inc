@@ -62,8 +62,7 @@ INLINE void locate_in(Location *location, uint32_t stride) {
   const size_t count = location->count;
   uint32_t *indices = location->indices, next = first_index;
   uint32_t least = UINT32_MAX, greatest = 0, bits = 0, far = 0, scattered = 0;
-  EACH_LANE_WITH(count, reduction(| : bits, far, scattered) reduction(min : least)
-                            reduction(max : greatest) linear(next : width)) {
+  EACH_LANE_FREELY(count) {
     uint32_t active = mask[i], offset = halves[2 * i], index = offset + copies[i] * stride;
     far |= (halves[2 * i + 1] ^ origin) & active;
     bits |= offset & active;

@@ -127,14 +127,6 @@ INLINE uint32_t half_state(Half x) {
 #define HELD(n) half_of(lows##n[i], highs##n[i], states##n[i])
 #define SEEN(n) half_seen(HELD(n))
 
-// Under `omp simd`, GCC keeps a body's structs in memory, so it is only told that no planes
-// overlap.
-#ifdef __clang__
-#define NO_OVERLAP PRAGMA(clang loop vectorize(assume_safety))
-#else
-#define NO_OVERLAP PRAGMA(GCC ivdep)
-#endif
-
 #define HALF_LOOP(name, expression, bits_of_rank)                                                  \
   static uint32_t name(const Sweep *sweep) {                                                       \
     HALF_PLANES(0);                                                                                \
@@ -145,7 +137,7 @@ INLINE uint32_t half_state(Half x) {
     uint32_t *lows = sweep->out.low, *highs = sweep->out.high, *states = sweep->out.state,         \
              found = 0;                                                                            \
     const size_t count = sweep->count;                                                             \
-    NO_OVERLAP for (size_t i = 0; i < count; i++) {                                                \
+    EACH_LANE_FREELY(count) {                                                                      \
       Half result = expression;                                                                    \
       lows[i] = bits_of_rank(result.low);                                                          \
       highs[i] = bits_of_rank(result.high);                                                        \

@@ -213,7 +213,7 @@ static void NAME(fill)(void *plane, uint64_t bits, size_t count) {
 
 static void NAME(progression)(void *plane, uint64_t start, uint64_t step, size_t count) {
   Lane *out = plane, next = (Lane)start;
-  EACH_LANE_WITH(count, linear(next : (Lane)step)) {
+  EACH_LANE_FREELY(count) {
     out[i] = next;
     next += (Lane)step;
   }

@@ -8,6 +8,14 @@
 #define PRAGMA(text) _Pragma(#text)
 #define EACH_LANE_WITH(count, reductions)                                                          \
   PRAGMA(omp simd reductions) for (size_t i = 0; i < (count); i++)
+// For a body with structs or running sums, which `omp simd` takes badly. This only tells the
+// compiler that no planes overlap.
+#ifdef __clang__
+#define EACH_LANE_FREELY(count)                                                                    \
+  PRAGMA(clang loop vectorize(assume_safety)) for (size_t i = 0; i < (count); i++)
+#else
+#define EACH_LANE_FREELY(count) PRAGMA(GCC ivdep) for (size_t i = 0; i < (count); i++)
+#endif
 #define INLINE static inline __attribute__((always_inline))
 #define JOIN(a, b) a##b
 #define WITH_SUFFIX(name, suffix) JOIN(name, suffix)
