@@ -32,7 +32,7 @@ static const char floats[] =
     "  *out++ = (int)a, *out++ = (uint)a, *out++ = (uchar)a, *out++ = (short)a;\n"
     "  *out++ = (float)a, *out++ = (double)a, *out++ = ((T2)(a, b) < c ? (T2)c : (T2)d).x;\n"
     "  *out++ = fabs(a), *out++ = fmax(a, b), *out++ = floor(a);\n"
-    "  *out++ = fabs(a * b) + c, *out++ = b;\n"
+    "  *out++ = fabs(a * b) + c, *out++ = b, *out++ = in[12] * in[13] + c;\n"
     "  *out++ = (half)a, *out++ = convert_uchar2_sat_rte((T2)(a, b)).y;\n"
     "  *out++ = convert_short_sat(a), *out++ = convert_char_rte(a), *out++ = "
     "convert_int_sat_rte(a);\n"
