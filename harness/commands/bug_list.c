@@ -126,7 +126,7 @@ static void print_bug(const Bug *bug, const json_t *findings, Arena *arena) {
   size_t count = bug->findings.count;
   printf("  %s: %s", bug->family, text_printable(bug->title, arena));
   if (bug->state == BUG_KNOWN)
-    printf(count ? " (%zu finding%s)" : " (not met in this run)", count, plural(count));
+    printf(" (%zu finding%s)", count, plural(count));
   putchar('\n');
   if (bug->state != BUG_NEW || !best)
     return;
@@ -172,16 +172,19 @@ void bug_list_print(const Bugs *bugs, const json_t *findings, const char *out) {
   if (fresh < bugs->count)
     printf(": %zu new, %zu known, %zu fixed", fresh, met - fresh, fixed);
   puts(fresh && fresh == bugs->count ? ":" : ".");
-  for (size_t i = 0, listed = 0; i < bugs->count; i++) {
-    const Bug *bug = &bugs->items[i];
-    if (fresh < bugs->count && (!i || bug->state != bug[-1].state)) {
-      printf("%s:\n", headings[bug->state]);
-      listed = 0;
-    }
-    if (listed++ < MOST_BUGS)
-      print_bug(bug, findings, &arena);
-    else if (listed == MOST_BUGS + 1)
-      printf("  and %zu more, which --json lists\n", bug_list_count(bugs, bug->state) - MOST_BUGS);
+  for (BugState state = BUG_NEW; state <= BUG_FIXED; state++) {
+    size_t listed = 0, absent = 0;
+    if (fresh < bugs->count && bug_list_count(bugs, state))
+      printf("%s:\n", headings[state]);
+    for (const Bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++)
+      if (bug->state == state && state == BUG_KNOWN && !bug->findings.count)
+        absent++;
+      else if (bug->state == state && listed++ < MOST_BUGS)
+        print_bug(bug, findings, &arena);
+    if (listed > MOST_BUGS)
+      printf("  and %zu more, which --json lists\n", listed - MOST_BUGS);
+    if (absent)
+      printf("  %zu not met in this run, which --json lists\n", absent);
   }
   if (fresh)
     print_next(bugs, out, &arena);
