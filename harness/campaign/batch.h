@@ -20,6 +20,7 @@ typedef struct Task {
   Launch *launches;
   TaskResult *results; // For each launch.
   size_t count;
+  bool goes_first;     // As in Quota.
   bool is_sent_ahead;  // Or that was tried.
   uint64_t ticket;     // As in RunMode, for
   unsigned loss_limit; // this limit.

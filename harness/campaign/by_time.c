@@ -1,10 +1,12 @@
-// The scheduler of --time: the search goes at the pace of the fastest target, and a target that
-// falls behind gets only the novel cases. Nothing waits for a slow target before it is saved.
+// The scheduler of --time: the search goes at the pace of the fastest target, and nothing waits
+// for a slow one before it is saved. A target that falls behind splits its time between the novel
+// cases and whole large batches. PoCL, for one, compiles anew for each local size, so a batch of
+// hundreds costs it little more than one novel case does.
 #include "harness/campaign/ledger.h"
 #include "harness/campaign/scheduler.h"
 
 enum { MOST_TASKS = 512, LOSS_LIMIT = 2 }; // The second is for a task: see observation_loss().
-static const double SECONDS_A_TASK = 1;
+enum { LARGE_BATCH = 100 };
 // For a kernel of which there is an endless stream. A usual one takes a few tenths of a second.
 static const double MOST_THROWAWAY_SECONDS = 15;
 
@@ -18,11 +20,14 @@ static bool may_post(const Backlog *backlogs, size_t count) {
   return !is_any_concerned;
 }
 
-static Quota quota(Backlog backlog) {
+static Quota quota(Backlog backlog, size_t case_count) {
+  double steps = SECONDS_A_TASK / backlog.step_seconds;
+  if (backlog.tasks > READY_TASKS && backlog.may_be_passed && !backlog.is_resting &&
+      case_count >= LARGE_BATCH)
+    return (Quota){GETS_ALL, steps, .goes_first = true};
   if (backlog.is_resting || !backlog_is_below(backlog, MOST_TASKS))
     return (Quota){.portion = GETS_NOTHING};
-  return (Quota){backlog.tasks > READY_TASKS ? GETS_NOVEL : GETS_ALL,
-                 .steps = SECONDS_A_TASK / backlog.step_seconds};
+  return (Quota){backlog.tasks > READY_TASKS ? GETS_NOVEL : GETS_ALL, .steps = steps};
 }
 
 // One batch is enough to say why no target runs a kernel.

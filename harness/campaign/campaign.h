@@ -23,6 +23,12 @@ typedef struct {
   bool is_stopping;
 } Progress;
 
+// Where a target's time went in one run: seconds on the wall, as a mean over the jobs. Running
+// includes what a driver compiles for each local size.
+typedef struct {
+  double building, running, confirming, waiting;
+} TargetTimes;
+
 typedef struct Job Job;
 
 typedef struct {
@@ -47,7 +53,8 @@ typedef struct {
 
   const atomic_bool *interrupt;
   atomic_bool *has_postponed; // Set if a fault of the machine left work for the next run. Or NULL.
-  // Called a few times a second, on the caller's thread.
+  TargetTimes *times;         // For each target, and added to. Or NULL.
+                              // Called a few times a second, on the caller's thread.
   void (*on_progress)(void *context, const Progress *progress);
   void *context;
 } CampaignOptions;

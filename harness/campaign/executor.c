@@ -27,6 +27,9 @@ struct Executor {
   size_t tasks, bytes; // Of the queue, with the task that is running.
   bool is_closed, is_cut_off;
   double step_seconds;
+  bool has_one_first;  // A task that went ahead of the queue has yet to finish.
+  double first_credit; // Seconds that such tasks may still take.
+  TargetTimes times;
   unsigned deaths; // Programs in a row on which it only crashed or hung.
   size_t last_death;
   double rest, rest_until;
@@ -50,8 +53,14 @@ Executor *executor_create(Campaign *campaign, size_t target, Runner *runner,
 }
 
 void executor_push(Executor *executor, Task *task) {
-  *(executor->first ? &executor->last->next : &executor->first) = task;
-  executor->last = task;
+  if (task->goes_first && executor->first) {
+    task->next = executor->first;
+    executor->first = task;
+  } else {
+    *(executor->first ? &executor->last->next : &executor->first) = task;
+    executor->last = task;
+  }
+  executor->has_one_first |= task->goes_first;
   executor->tasks++;
   executor->bytes += task->batch->bytes;
   pthread_cond_signal(&executor->has_work);
@@ -67,7 +76,9 @@ Backlog executor_backlog(const Executor *executor) {
   size_t depth = runner_depth(executor->runner), tasks = executor->tasks;
   return (Backlog){tasks > depth ? tasks - depth : tasks > 0,
                    executor->bytes >= QUEUED_BYTES / executor->campaign->options->jobs,
-                   executor->is_cut_off || process_clock() < executor->rest_until, true,
+                   executor->is_cut_off || process_clock() < executor->rest_until,
+                   true,
+                   !executor->has_one_first && executor->first_credit >= 0,
                    executor->step_seconds};
 }
 
@@ -162,11 +173,13 @@ static const char *take_in(Executor *executor, Task *task, PreparedTest test,
   Intake intake = campaign->intake;
   intake.disturbance = &disturbance;
   intake.route_blame = &executor->route_blame;
+  double before = process_clock();
   if (!intake_failure(&intake, &executor->switched, suspect, &arena, &id, &error))
     campaign_fail(campaign, error.message);
   if (!id && (campaign->cancel_intake || disturbance.is_cut_off) &&
       target_is_cut_off(test.compilation.target))
     keep_unsettled(executor, task, &test, failure, &arena);
+  executor->times.confirming += process_clock() - before;
   task->is_cut_short |= !id && campaign->cancel_intake;
   if (disturbance.is_transient)
     is_abandoned(executor, task, &disturbance);
@@ -233,7 +246,8 @@ static void launch_cases(Executor *executor, const PreparedTest *test, size_t co
   } while (awaits_machine(executor, &seen[count - 1]));
 }
 
-// Also learns the target's speed.
+// Also learns the target's speed. A short task cannot show that it is slow, as most of that time
+// may be the compile for its local size.
 static Observation *launch(Executor *executor, Task *task, const PreparedTest *test,
                            unsigned loss_limit) {
   Observation *observations = arena_reserve(&task->arena, task->count * sizeof *observations);
@@ -246,7 +260,8 @@ static Observation *launch(Executor *executor, Task *task, const PreparedTest *t
   for (size_t i = 0; i < task->count; i++)
     steps += executor_steps(task->launches[i].expectation);
   pthread_mutex_lock(&executor->campaign->lock);
-  executor->step_seconds = sqrt(executor->step_seconds * (seconds + 1e-6) / steps);
+  if (seconds > SECONDS_A_TASK || seconds < executor->step_seconds * steps)
+    executor->step_seconds = sqrt(executor->step_seconds * (seconds + 1e-6) / steps);
   pthread_mutex_unlock(&executor->campaign->lock);
   return observations;
 }
@@ -401,25 +416,37 @@ static void send_ahead(Executor *executor, Task *task) {
   }
 }
 
+// A clock that stands still while failures are confirmed.
+static double clock_of_work(const Executor *executor) {
+  return process_clock() - executor->times.confirming;
+}
+
 static void serve(Executor *executor, Task *task) {
   const Campaign *campaign = executor->campaign;
   const TargetBuild *own = &task->batch->program->builds[executor->target];
   // When time is up, an executor that keeps pace finishes what it has, and a backlog is dropped.
   task->is_cut_short = campaign->cancel_runs || process_clock() < executor->rest_until;
+  double start = clock_of_work(executor);
   if (!task->is_cut_short && !own->is_tried)
     build(executor, task, &own->compilation);
-  double before = process_clock();
+  double before = process_clock(), built = clock_of_work(executor);
   if (task->count && !task->is_cut_short) {
     send_ahead(executor, task);
     run(executor, task, own);
   }
   task->seconds = process_clock() - before;
+  executor->times.building += built - start;
+  executor->times.running += clock_of_work(executor) - built;
 }
 
 static void finish(Executor *executor, Task *task) {
   Batch *batch = task->batch;
   executor->tasks--;
   executor->bytes -= batch->bytes;
+  executor->has_one_first &= !task->goes_first;
+  executor->first_credit = task->goes_first
+                               ? executor->first_credit - task->seconds
+                               : fmin(executor->first_credit + task->seconds, SECONDS_A_TASK);
   if (!batch->kernel)
     batch->program->builds[executor->target].is_posted = false;
   else if (task->hits.count || task->tally.unconfirmed)
@@ -430,6 +457,17 @@ static void finish(Executor *executor, Task *task) {
   pthread_cond_signal(executor->has_room);
 }
 
+static void add_times(const Executor *executor) {
+  const CampaignOptions *options = executor->campaign->options;
+  if (!options->times)
+    return;
+  TargetTimes *sum = &options->times[executor->target];
+  sum->building += executor->times.building / options->jobs;
+  sum->running += executor->times.running / options->jobs;
+  sum->confirming += executor->times.confirming / options->jobs;
+  sum->waiting += executor->times.waiting / options->jobs;
+}
+
 void *executor_work(void *context) {
   Executor *executor = context;
   pthread_mutex_t *lock = &executor->campaign->lock;
@@ -437,7 +475,9 @@ void *executor_work(void *context) {
   while (executor->first || !executor->is_closed) {
     Task *task = executor->first;
     if (!task) {
+      double before = process_clock();
       pthread_cond_wait(&executor->has_work, lock);
+      executor->times.waiting += process_clock() - before;
       continue;
     }
     executor->first = task->next;
@@ -446,6 +486,7 @@ void *executor_work(void *context) {
     pthread_mutex_lock(lock);
     finish(executor, task);
   }
+  add_times(executor);
   pthread_mutex_unlock(lock);
   runner_free(executor->runner);
   runner_pool_free(&executor->switched);

@@ -90,12 +90,12 @@ static void await_room(Job *job, const FuzzedKernel *kernel) {
   }
 }
 
-void job_await_quotas(Job *job, const FuzzedKernel *kernel, Quota *quotas) {
+void job_await_quotas(Job *job, const FuzzedKernel *kernel, size_t case_count, Quota *quotas) {
   pthread_mutex_lock(&job->campaign->lock);
   await_room(job, kernel);
   pthread_mutex_unlock(&job->campaign->lock);
   for (size_t t = 0; t < job->campaign->target_count; t++)
-    quotas[t] = job->campaign->scheduler->quota(job->backlogs[t]);
+    quotas[t] = job->campaign->scheduler->quota(job->backlogs[t], case_count);
 }
 
 static void queue(Job *job, Batch *batch) {
@@ -131,7 +131,7 @@ void job_post_builds(Job *job, FuzzedProgram *program) {
     if (!has_waited)
       await_room(job, NULL);
     has_waited = true;
-    build->is_posted = campaign->scheduler->quota(job->backlogs[t]).portion != GETS_NOTHING;
+    build->is_posted = campaign->scheduler->quota(job->backlogs[t], 0).portion != GETS_NOTHING;
     batch->tasks[t].batch = build->is_posted ? batch : NULL;
   }
   queue(job, batch);

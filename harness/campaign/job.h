@@ -19,7 +19,7 @@ double *job_corpus_seconds(Job *job);       // What it has spent on saving corpo
 // All of these take the lock.
 
 // Waits until the scheduler lets it post a batch of `kernel`, and fills each target's quota.
-void job_await_quotas(Job *job, const FuzzedKernel *kernel, Quota *quotas);
+void job_await_quotas(Job *job, const FuzzedKernel *kernel, size_t case_count, Quota *quotas);
 // Queues each task whose `batch` is set.
 void job_post(Job *job, Batch *batch);
 // Posts the program's builds that are not posted yet.

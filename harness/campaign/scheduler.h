@@ -10,10 +10,12 @@ typedef struct {
   bool is_full;        // They hold as much memory as they may.
   bool is_resting;     // Its driver is set aside for a while.
   bool is_concerned;   // It can run the kernel in question.
+  bool may_be_passed;  // A task may go to the head of its queue: see Quota.goes_first.
   double step_seconds; // What it takes for one of executor_steps().
 } Backlog;
 
-enum { READY_TASKS = 2 }; // An executor with fewer is about to be idle.
+enum { READY_TASKS = 2 };  // An executor with fewer is about to be idle.
+#define SECONDS_A_TASK 1.0 // The aim, under --time.
 
 static inline bool backlog_is_below(Backlog backlog, size_t tasks) {
   return !backlog.tasks || (backlog.tasks < tasks && !backlog.is_full);
@@ -24,6 +26,7 @@ typedef struct {
   enum { GETS_NOTHING, GETS_NOVEL, GETS_ALL } portion;
   double steps;        // No more cases once they add up to this.
   bool wants_snapshot; // The batch should carry the state of the search.
+  bool goes_first;     // Ahead of the queue. Such tasks get at most half of a busy executor's time.
 } Quota;
 
 typedef struct Scheduler {
@@ -32,7 +35,7 @@ typedef struct Scheduler {
   bool is_repeatable;
   // Whether the search may go on, given each target's backlog.
   bool (*may_post)(const Backlog *backlogs, size_t count);
-  Quota (*quota)(Backlog backlog);
+  Quota (*quota)(Backlog backlog, size_t case_count);
   // How many more cases a kernel gets, where its goal calls for `missing`.
   uint64_t (*cases_wanted)(const FuzzedKernel *kernel, uint64_t missing);
   // Why an executor should skip a task, or else NULL and RunMode.loss_limit for it.

@@ -196,11 +196,12 @@ static void fill_batch(TimeSlice *slice, Batch *batch, const SearchBatch *found)
   const KernelInstance *instances = slice->kernel->instances;
   size_t targets = slice->campaign->target_count, count = batch->case_count = found->count;
   slice->kernel->produced += count;
-  job_await_quotas(slice->job, slice->kernel, slice->quotas);
+  job_await_quotas(slice->job, slice->kernel, count, slice->quotas);
   bool *chosen = arena_alloc(&batch->arena, targets * count);
   for (size_t t = 0; t < targets; t++)
     if (instances[t].takes_part && slice->quotas[t].portion != GETS_NOTHING) {
       choose_cases(slice, found, slice->quotas[t], &chosen[t * count]);
+      batch->tasks[t].goes_first = slice->quotas[t].goes_first;
       batch->tasks[t].launches = arena_reserve(&batch->arena, count * sizeof(Launch));
       batch->tasks[t].results = arena_reserve(&batch->arena, count * sizeof(TaskResult));
     }

@@ -5,6 +5,7 @@
 #include "harness/campaign/request.h"
 #include "harness/commands/status.h"
 #include "harness/commands/summary.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 
@@ -172,6 +173,21 @@ static unsigned default_jobs(const Targets *targets) {
   return (unsigned)size_max(size_min(process_core_count() / targets->count, MOST_DEFAULT_JOBS), 1);
 }
 
+// The summary of --cases does not depend on timing, so it has none of these.
+static json_t *with_times(json_t *summary, const CampaignOptions *campaign) {
+  JSON_EACH(target, summary, "targets") {
+    for (size_t t = 0; t < campaign->targets->count && !campaign->cases; t++) {
+      const TargetTimes *times = &campaign->times[t];
+      if (!strcmp(json_text(target, "id"), campaign->targets->items[t].about.id))
+        json_object_set_new(target, "seconds",
+                            json_pack("{sf sf sf sf}", "building", times->building, "running",
+                                      times->running, "confirming", times->confirming, "waiting",
+                                      times->waiting));
+    }
+  }
+  return summary;
+}
+
 static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double start) {
   CampaignOptions *campaign = &options->campaign;
   Error error;
@@ -180,6 +196,7 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   summary_warn(campaign->store);
   atomic_bool has_postponed = false;
   campaign->has_postponed = &has_postponed;
+  campaign->times = ARENA_ARRAY(&summary->shared->arena, TargetTimes, campaign->targets->count);
   StatusDisplay display = status_begin(options->out, &summary->baseline);
   campaign->on_progress = status_show;
   campaign->context = &display;
@@ -193,7 +210,8 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   if (ok) {
     summary->seconds = process_clock() - start;
     summary->had_no_share = campaign->cases && campaign->cases <= campaign->shard;
-    status = summary_print(options->out, store_summary(campaign->store), summary);
+    status =
+        summary_print(options->out, with_times(store_summary(campaign->store), campaign), summary);
     if (has_postponed)
       status = cli_fail(status == EXIT_FINDINGS ? status : EXIT_BAD_INPUT,
                         "a fault of a machine left work undone, as said above.\n"

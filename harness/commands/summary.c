@@ -80,6 +80,18 @@ static void print_routes(const json_t *target) {
   arena_free(&arena);
 }
 
+static void print_times(const json_t *target) {
+  json_t *times = json_object_get(target, "seconds"), *seconds;
+  const char *name;
+  Arena arena = {0};
+  Strings items = {0};
+  json_object_foreach(times, name, seconds)
+      LIST_PUSH(&arena, items, arena_printf(&arena, "%s %.1f", name, json_real_value(seconds)));
+  if (items.count)
+    cli_print_list("    seconds:", items);
+  arena_free(&arena);
+}
+
 static bool compared_nothing(const json_t *target) {
   return !json_count(target, "compared") && !*json_text(target, "error");
 }
@@ -102,6 +114,7 @@ static void print_targets(const json_t *summary) {
       printf("    it %s nothing, so it was not tested\n", only_builds ? "compiled" : "compared");
     print_skips(target);
     print_routes(target);
+    print_times(target);
   }
 }
 

@@ -3,15 +3,16 @@
 //   bench_campaign [--icd FILE] [--cases N] [--programs N] [PART...]
 //
 // The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once),
-// `jobs` (-j), `workers` (--worker, with latency) and `growth`; the first two by default. The
-// driver is PoCL unless --icd names another. A bare loop gets the campaign's own cases, which the
-// search gives again from the same seed. It loads the driver beside our LLVM, which Intel's CPU
-// runtime does not survive.
+// `drivers` (beside rusticl), `jobs` (-j), `workers` (--worker, with latency) and `growth`; the
+// first two by default. The driver is PoCL unless --icd names another. A bare loop gets the
+// campaign's own cases, which the search gives again from the same seed. It loads the driver beside
+// our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
 #include "harness/campaign/providers/stream.h"
 #include "harness/judge/judge.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/json.h"
 #include "oracles/support/formats/export.h"
 #include "oracles/support/formats/source_file.h"
 #include "tests/bench/bare/loop.h"
@@ -47,6 +48,7 @@ static const char *number(Bench *bench, size_t value) {
 typedef struct {
   double seconds, megabytes; // The second is the main process's peak.
   size_t compared, findings;
+  size_t by_own_driver, by_other_driver; // What each compared, where there are two.
 } Run;
 
 #define FUZZ(bench, ...) fuzz(bench, (const char *const[]){__VA_ARGS__, NULL})
@@ -79,6 +81,12 @@ static Run fuzz(Bench *bench, const char *const *more) {
   run.findings = json_array_size(json_object_get(summary, "findings"));
   run.compared =
       (size_t)json_integer_value(json_object_get(json_object_get(summary, "cases"), "compared"));
+  JSON_EACH(target, summary, "targets") {
+    if (!strcmp(json_text(target, "id"), bench->target->about.id))
+      run.by_own_driver = (size_t)json_count(target, "compared");
+    else
+      run.by_other_driver += (size_t)json_count(target, "compared");
+  }
   json_decref(summary);
   return run;
 }
@@ -208,6 +216,21 @@ static void compare_targets(Bench *bench) {
          slowest, 100 * slowest / together);
 }
 
+static void compare_drivers(Bench *bench) {
+  const char *own = bench->icd;
+  Run together = FUZZ(bench, "--time", "20", "--icd", RUSTICL_ICD),
+      alone = FUZZ(bench, "--time", "20");
+  bench->icd = RUSTICL_ICD;
+  Run other = FUZZ(bench, "--time", "20");
+  bench->icd = own;
+  const size_t counts[][2] = {{together.by_own_driver, alone.compared},
+                              {together.by_other_driver, other.compared}};
+  for (size_t i = 0; i < COUNT_OF(counts); i++)
+    printf("bundled kernels, %s: %zu cases beside the other driver, %zu alone: %.0f%%\n",
+           i ? "rusticl" : bench->target->about.id, counts[i][0], counts[i][1],
+           100 * (double)counts[i][0] / (double)counts[i][1]);
+}
+
 static void compare_jobs(Bench *bench) {
   for (size_t jobs = 1; jobs <= (size_t)sysconf(_SC_NPROCESSORS_ONLN); jobs *= 2) {
     Run run = FUZZ(bench, SMALL_KERNEL, "--time", "10", "-j", number(bench, jobs));
@@ -274,8 +297,10 @@ static void compare_growth(Bench *bench) {
 static const struct {
   const char *name;
   void (*run)(Bench *bench);
-} parts[] = {{"cases", compare_cases}, {"programs", compare_programs}, {"targets", compare_targets},
-             {"jobs", compare_jobs},   {"workers", compare_workers},   {"growth", compare_growth}};
+} parts[] = {{"cases", compare_cases},     {"programs", compare_programs},
+             {"targets", compare_targets}, {"drivers", compare_drivers},
+             {"jobs", compare_jobs},       {"workers", compare_workers},
+             {"growth", compare_growth}};
 
 int main(int argc, char **argv) {
   Bench bench = {.icd = POCL_ICD, .cases = 200000, .programs = 30};
