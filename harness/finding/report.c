@@ -174,8 +174,8 @@ const char *report_actual(const Finding *finding, const Mismatch *wrong, Arena *
 
 static const char *outcome(const Finding *finding, const Signature *signature, Arena *arena) {
   static const char *const expected[FAILURE_KIND_COUNT] = {
-      [FAILURE_WRONG_RESULT] = "the text that OpenCL C prescribes for printf, with that of "
-                               "different work-items mixed in any way",
+      [FAILURE_WRONG_RESULT] = ("the text that OpenCL C prescribes for printf, with that of "
+                                "different work-items mixed in any way"),
       [FAILURE_STRAY_WRITE] = "no write outside the buffers",
       [FAILURE_BUILD_CRASH] = "a build or an error",
       [FAILURE_BUILD_HANG] = "a build or an error",

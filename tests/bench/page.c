@@ -64,8 +64,9 @@ static double seconds_to_open(const char *page, const char *folder, Arena *arena
 static double measure(const char *parent, size_t kernels) {
   Arena arena = {0}, work = {0};
   const char *folder = arena_printf(&arena, "%s/%zu", parent, kernels);
-  Target target = {
-      .about = {"made-up", "", "", "", "", "", "", "", {0}}, .runs_kernels = true, .options = ""};
+  Target target = {.about = {"made-up", "", "", "", "", "", "", "", {0}, "", ""},
+                   .runs_kernels = true,
+                   .options = ""};
   Error error;
   Store *store = store_open(folder, &(Targets){&target, 1, 1, {0}}, &error);
   require(store, &error);

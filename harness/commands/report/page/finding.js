@@ -130,7 +130,8 @@ function describeFinding(finding) {
   const trials = detail.trials.map(([what, result, why]) => [
     make("div", "name", make("code", "", what), why && note(why)),
     tag(result, result === "passes" ? "good" : result === "fails" ? "bad" : "")]);
-  const files = ["report.md", "repro.c", detail.source.startsWith("; SPIR-V") ? "kernel.spv" : "kernel.cl",
+  const files = ["report.md", "repro.c",
+    detail.source.startsWith("; SPIR-V") ? "kernel.spv" : "kernel.cl",
     ...detail.launch ? ["case.json"] : []];
   const launch = detail.launch.split("\n").map((line) => make("span", "", line));
   const before = detail.launches_before;
