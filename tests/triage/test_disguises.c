@@ -6,6 +6,7 @@
 #include "tests/support/summary.h"
 
 #include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -59,6 +60,8 @@ static void measure(Fixture *fixture, const char *driver, const char *icd) {
 }
 
 static void four_bugs_of_pocl_are_told_apart(void **state) {
+  if (!getenv("CLVERDICT_LONG_TESTS"))
+    skip_with("PoCL compiles for minutes in it; CLVERDICT_LONG_TESTS=1 runs it");
   skip_without_driver(*state, POCL_ICD, "pocl-3.1");
   measure(*state, "pocl", POCL_ICD);
 }
