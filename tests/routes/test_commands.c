@@ -127,6 +127,7 @@ static void an_early_finish_is_put_down_to_events_alone(void **state) {
   assert_string_equal(arena_string(&fixture->arena, route, strcspn(route, ",")), "events");
 }
 
+// On PoCL, as rusticl 25.0 gets this copy to an image wrong by itself.
 static void small_faults_show(void **state) {
   Fixture *fixture = *state;
   static const char *const rows[][3] = {
@@ -134,10 +135,9 @@ static void small_faults_show(void **state) {
       {"binary-status-unset", "binary,status", "of binary_status is"}};
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     const char *test = write_test(fixture, "k", "");
-    assert_exit(RUN(fixture, CLVERDICT, "run", "--icd", RUSTICL_ICD, "--route", rows[i][1], test),
-                0);
+    assert_exit(RUN(fixture, CLVERDICT, "run", "--icd", POCL_ICD, "--route", rows[i][1], test), 0);
     CommandResult result =
-        WITH(fixture, rows[i][0], "run", "--icd", RUSTICL_ICD, "--route", rows[i][1], test);
+        WITH(fixture, rows[i][0], "run", "--icd", POCL_ICD, "--route", rows[i][1], test);
     assert_exit(result, 1);
     assert_contains(result.output, rows[i][2]);
   }
