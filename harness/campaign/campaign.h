@@ -54,7 +54,8 @@ typedef struct {
   const atomic_bool *interrupt;
   atomic_bool *has_postponed; // Set if a fault of the machine left work for the next run. Or NULL.
   TargetTimes *times;         // For each target, and added to. Or NULL.
-                              // Called a few times a second, on the caller's thread.
+
+  // Called a few times a second, on the caller's thread.
   void (*on_progress)(void *context, const Progress *progress);
   void *context;
 } CampaignOptions;

@@ -53,7 +53,8 @@ const char *trust_find_driver(const char *icd, Arena *arena) {
   return NULL;
 }
 
-// Such as -abs(x) in a macro's value. No compiler's option looks like that.
+// Such as -abs(x) in a macro's value. Were a driver to read it as an option with a joined value,
+// such as -o, it could name no file outside the working folder, as it has no slash.
 static bool is_negated_call(const char *word) {
   size_t name = strspn(word + 1, "abcdefghijklmnopqrstuvwxyz_0123456789");
   return *word == '-' && name > 1 && word[1 + name] == '(' && !strchr(word, '/');

@@ -429,7 +429,6 @@ static void inspect(Inspection *inspection) {
   inspection->test.input = &inspection->input;
   attempt->test.oracle.lists_faults = attempt->test.oracle.samples_groups = true;
   attempt->wants_trace = may_break_flags(inspection, &kernel->signature);
-
   if (!has_driver(inspection) && !inspection->recording.has_macros &&
       tests_unknown_macros(inspection))
     inspection->doubt = "its source tests macros of the driver that were not recorded";
