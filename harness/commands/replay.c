@@ -4,6 +4,7 @@
 #include "harness/finding/locate.h"
 #include "harness/judge/describe.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
 #include "oracles/support/base/text.h"
 
 enum { EXIT_BISECT_SKIP = 125, EXIT_BISECT_ABORT = 128 };
@@ -86,7 +87,7 @@ static void replay_on(Replay *replay, const char *folder, const Finding *finding
                       : finding->reproductions < finding->attempts ? FLAKY_ATTEMPTS
                                                                    : STEADY_ATTEMPTS;
   Runner *runner = runner_create(target, NULL);
-  Attempt attempt = {0};
+  Attempt attempt = {.test.oracle.threads = process_core_count()};
   Reruns reruns = {attempts, .restarts = true, GUARDS_EVERY_OTHER_RUN};
   Recurrence result = attempt_prepare(&attempt, runner, &finding->test)
                           ? judge_recurrence(runner, &attempt.test, (Symptom){finding->kind, NULL},

@@ -76,6 +76,8 @@ bool access_notes_types(Machine *machine, Object *object, Tag tag, bool writes) 
     return true;
   if (tag != TAG_ANY && writes)
     object->tags_stored |= 1U << tag;
+  if (tag != TAG_ANY && !writes)
+    object->tags_read |= 1U << tag;
   if (tag != TAG_ANY && !writes && object->tags_stored & ~(1U << tag)) {
     object->lesson->mixes_types = true;
     machine_restart(machine);

@@ -105,6 +105,8 @@ static const char *flaw_of_scopes(const Machine *machine, Contention found) {
 }
 
 static void prepare_words(Machine *machine, Object *object) {
+  if (object->is_window) // Other groups may use the word, so the slice is given up.
+    machine_restart(machine);
   races_shadow(machine, object, SHADOW_ATOMIC_WRITE, WORD);
   races_shadow(machine, object, SHADOW_ATOMIC_READ, WORD);
   if (!object->operations)

@@ -3,6 +3,8 @@
 
 #include "oracles/support/base/size.h"
 
+#include <sys/mman.h>
+
 void machine_restart(Machine *machine) {
   machine->must_restart = true;
   longjmp(machine->escape, 1);
@@ -18,6 +20,8 @@ static _Noreturn void refuse(Machine *machine, FaultKind kind, Limit limit, uint
 }
 
 void machine_out_of_steps(Machine *machine) {
+  if (machine->is_of_slice)
+    machine_restart(machine);
   sample_instead(machine, true);
   const char *cause = machine->spent_before_batch > machine->budget / 2
                           ? "the launch has too many work-groups"
@@ -32,7 +36,7 @@ void machine_out_of_steps(Machine *machine) {
 }
 
 // Unless the user has set the limit, it grows with the buffers, whose shadows are most of the need.
-static size_t memory_budget(const Machine *machine) {
+size_t machine_memory_budget(const Machine *machine) {
   enum { FOR_EACH_BYTE = 10 };
   const Limits *limits = &machine->kernel->signature.limits;
   size_t bytes = 0;
@@ -45,15 +49,21 @@ static size_t memory_budget(const Machine *machine) {
 void machine_count_bytes(Machine *machine, size_t size) {
   if (size > machine->bytes_left) {
     sample_instead(machine, false);
-    refuse(machine, FAULT_MEMORY_BUDGET, LIMIT_MEMORY, memory_budget(machine),
+    refuse(machine, FAULT_MEMORY_BUDGET, LIMIT_MEMORY, machine_memory_budget(machine),
            "needs too much memory to be checked");
   }
   machine->bytes_left -= size;
 }
 
+// With small pages, the first touch of a frame's planes takes as long as a simple kernel does.
 void *machine_reserve(Machine *machine, Arena *arena, size_t size) {
+  enum { HUGE_PAGE = 2 << 20 };
   machine_count_bytes(machine, size);
-  return arena_reserve(arena, size);
+  char *bytes = arena_reserve(arena, size);
+  size_t skipped = -(uintptr_t)bytes % HUGE_PAGE;
+  if (size >= 2 * (size_t)HUGE_PAGE)
+    madvise(bytes + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  return bytes;
 }
 
 void *machine_allocate_in(Machine *machine, Arena *arena, size_t size) {
@@ -69,13 +79,14 @@ uint32_t *machine_plane(Machine *machine) {
 }
 
 void machine_attempt(Machine *machine) {
-  machine->bytes_left = memory_budget(machine);
+  machine->bytes_left = machine_memory_budget(machine);
   if (setjmp(machine->escape))
     return;
   trace_begin(machine);
   if (machine->kernel->unsupported)
     machine_fault(machine, FAULT_UNSUPPORTED, 0, "%s", machine->kernel->unsupported);
-  launch_run(machine);
+  launch_prepare(machine);
+  threads_run_launch(machine);
   machine->block = NULL;
   if (!machine->must_restart && !machine->plan.lean && !machine->plan.lists)
     outputs_collect(machine);

@@ -26,6 +26,10 @@ static void finish_lanes(Machine *machine, Lanes *result, const uint32_t *marked
   }
   if (result)
     result->states &= ~(uint32_t)LANE_IRREGULAR;
+  // Vector arithmetic comes here only until a first overflow, which each thread finds for itself.
+  if (machine->instruction->flags & FLAG_WRAPS && !marked &&
+      !(machine->options->distrusted & CAVEAT_VECTOR_OVERFLOW))
+    return;
   machine_charge(
       machine, count * (is_float_operation(machine->instruction->op) ? COST_FLOAT : COST_INTEGER));
 }
@@ -126,7 +130,7 @@ void run_computation(Machine *machine) {
     regular &= operand_of(machine, i)->uniform || operand_of(machine, i)->is_progression;
     states |= operand_of(machine, i)->states;
   }
-  if (machine->trace && instruction->flags & FLAG_TRACED)
+  if (machine->trace && instruction->flags & FLAG_TRACED && !machine->options->threads)
     trace_comparison(machine);
   if (uniform || machine->active.count == 1) {
     Value value = evaluate(machine, machine->active.first);

@@ -139,44 +139,53 @@ static void add_group(Machine *machine, const size_t id[3], bool *reshaped) {
   machine->lane_count += next.size;
 }
 
-static void advance(const Machine *machine, size_t id[3]) {
-  for (size_t i = 0; i < 3 && ++id[i] == machine->group_counts[i]; i++)
-    id[i] = 0;
-}
-
-void launch_run(Machine *machine) {
+void launch_prepare(Machine *machine) {
   unsigned required = machine->kernel->signature.required_sub_group;
   machine->sub_group_size = required ? required : machine->options->sub_group_size;
   choose_local_size(machine);
-  Expectation *expectation = machine->expectation;
-  expectation->groups_total =
+  machine->expectation->groups_total =
       machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
-  size_t later_groups = size_batches(machine);
+  machine->later_groups = size_batches(machine);
   make_planes(machine);
   objects_create(machine);
   make_registers(machine);
-  size_t sample_size = machine->study->sample_size, step = 0, id[3] = {0};
-  if (sample_size)
-    expectation->caveats |= CAVEAT_SOME_GROUPS;
-  for (size_t left = sample_size ? sample_size : expectation->groups_total; left;) {
-    bool reshaped = false;
-    machine->group_count = machine->lane_count = 0;
-    size_t groups = expectation->groups_run ? later_groups : machine->max_groups;
-    for (; left && machine->group_count < groups; left--, advance(machine, id)) {
-      if (sample_size)
-        sample_next_group(machine, &step, id);
-      add_group(machine, id, &reshaped);
-    }
-    for (size_t i = 0; i < machine->code->objects.count; i++)
-      machine->objects[i].ready &= machine->objects[i].space != SPACE_LOCAL;
-    machine->spent_before_batch = machine->spent;
-    machine->idle_atomics = 0;
-    races_begin_batch(machine);
-    handovers_begin_batch(machine);
-    restrict_begin_batch(machine);
-    schedule_run_batch(machine);
-    async_end_batch(machine);
-    expectation->groups_run += machine->group_count;
-    sample_check_pace(machine);
+  if (machine->study->sample_size)
+    machine->expectation->caveats |= CAVEAT_SOME_GROUPS;
+}
+
+void launch_next_group(const Machine *machine, Cursor *cursor, size_t id[3]) {
+  cursor->left--;
+  if (machine->study->sample_size) {
+    sample_next_group(machine, &cursor->step, id);
+    return;
   }
+  memcpy(id, cursor->id, sizeof cursor->id);
+  for (size_t i = 0; i < 3 && ++cursor->id[i] == machine->group_counts[i]; i++)
+    cursor->id[i] = 0;
+}
+
+// A batch finds nothing of the last in its own memory, so it costs the same wherever it runs.
+static void forget_own_memory(Machine *machine) {
+  for (size_t i = 0; i < machine->code->objects.count; i++)
+    machine->objects[i].ready &= !machine->objects[i].stride;
+  machine->privates.count = 0;
+}
+
+void launch_run_batch(Machine *machine, Cursor *cursor) {
+  bool reshaped = false;
+  machine->group_count = machine->lane_count = 0;
+  size_t groups = machine->expectation->groups_run ? machine->later_groups : machine->max_groups;
+  for (size_t id[3]; cursor->left && machine->group_count < groups;) {
+    launch_next_group(machine, cursor, id);
+    add_group(machine, id, &reshaped);
+  }
+  forget_own_memory(machine);
+  machine->spent_before_batch = machine->spent;
+  machine->idle_atomics = 0;
+  races_begin_batch(machine);
+  handovers_begin_batch(machine);
+  restrict_begin_batch(machine);
+  schedule_run_batch(machine);
+  async_end_batch(machine);
+  machine->expectation->groups_run += machine->group_count;
 }

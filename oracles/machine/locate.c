@@ -78,6 +78,8 @@ static bool has_types(const Object *object, const Location *location, Tag tag) {
 
 bool locate_accept(Machine *machine, Object *object, const Location *location, Tag tag,
                    bool writes) {
+  object_note_access(machine, object, location->least, location->greatest + location->width,
+                     writes);
   if (access_notes_types(machine, object, tag, writes)) {
     machine_charge(machine, (uint64_t)machine->active.count * COST_INTEGER);
     if (!writes && !has_types(object, location, tag))
@@ -86,8 +88,6 @@ bool locate_accept(Machine *machine, Object *object, const Location *location, T
       if (location->mask[i])
         memset(object->tags + location->indices[i], (int)tag, location->width);
   }
-  object_note_access(machine, object, location->least, location->greatest + location->width,
-                     writes);
   if (object->watched)
     restrict_access_all(machine, object, location, writes);
   return true;

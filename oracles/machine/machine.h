@@ -42,6 +42,9 @@ typedef enum {
   SHADOW_COUNT
 } Shadow;
 
+enum { MAX_GRANULE = 7 };            // As Object.granule.
+enum { MAX_OBJECT_BYTES = 1 << 30 }; // With all its copies: indices have 32 bits.
+
 typedef struct {
   uint32_t first, end; // Of some bytes. `end` is 0 if there are none.
 } Hull;
@@ -94,7 +97,10 @@ typedef struct {
   Space space;
   EpochSpace epoch_space;
   int argument; // Or -1.
-  size_t size, stride, total;
+  size_t size, stride;
+  size_t start, total; // The planes hold the bytes between these. `start` is 0 but for a window.
+  bool is_window;      // A slice's own copy of a part of a buffer or image; see windows.c.
+  size_t likely_span;  // Of a window: how large it begins.
   unsigned alignment;
   bool ready, is_constant;
   bool tracked;                 // It may be written, so its accesses are recorded.
@@ -105,7 +111,7 @@ typedef struct {
   Reach *reach;                 // Of the kernel's restrict arguments.
   uint8_t *low, *high, *states; // As in Output; the last two are NULL until they are needed.
   uint8_t *tags;                // For each byte, the type of its last store; likewise.
-  unsigned tags_stored;
+  unsigned tags_stored, tags_read;
   const Position **stores;
   uint32_t *writers;
   uint32_t *owners; // Where work-items share addresses: who stored each byte, as in `writers`.
@@ -148,6 +154,11 @@ typedef struct {
 
 typedef LIST(Fault) FaultList;
 
+// The work-groups that are still to run.
+typedef struct {
+  size_t left, step, id[3]; // `step` is for sample_next_group.
+} Cursor;
+
 typedef struct {
   const Kernel *kernel;
   const Code *code;
@@ -162,6 +173,8 @@ typedef struct {
   Expectation *expectation;
   jmp_buf escape;
   bool must_restart;
+  bool is_of_slice;        // It runs some batches for another machine; see slices.c.
+  size_t groups_in_slices; // Those that others have run for this one.
 
   bool has_doubt;           // The attempt has ended in one.
   bool lacks_fence;         // Some barrier has not named every kind of memory.
@@ -179,6 +192,7 @@ typedef struct {
   size_t local_size[3], group_counts[3];
   unsigned sub_group_size;     // 0 if not known.
   size_t capacity, max_groups; // Of a batch: lanes, rounded up to blocks, and groups.
+  size_t later_groups;         // How many the batches after the first have.
   Group *groups;
   size_t group_count, lane_count;
   // For each lane: its number, 0, its group's place in `groups`, that group's lanes, its local id.
@@ -250,6 +264,7 @@ void faults_run_tolerantly(Machine *machine, Handler *handler);
 // attempt.c
 void machine_attempt(Machine *machine);
 _Noreturn void machine_restart(Machine *machine);
+size_t machine_memory_budget(const Machine *machine);
 void machine_count_bytes(Machine *machine, size_t size);
 // Memory within the budget. All but the first are zeroed, and the last two last for this attempt.
 void *machine_reserve(Machine *machine, Arena *arena, size_t size);
@@ -258,7 +273,8 @@ void *machine_allocate(Machine *machine, size_t size);
 uint32_t *machine_plane(Machine *machine);
 _Noreturn void machine_out_of_steps(Machine *machine);
 static inline void machine_charge(Machine *machine, uint64_t steps) {
-  if ((machine->spent += steps) > machine->budget)
+  // Another thread cancels a slice by taking its budget away.
+  if ((machine->spent += steps) > __atomic_load_n(&machine->budget, __ATOMIC_RELAXED))
     machine_out_of_steps(machine);
 }
 // Notes that the case leans on these CAVEAT_ flags. False if what they give must be unknown.
@@ -268,7 +284,19 @@ static inline bool machine_leans_on(Machine *machine, unsigned caveats) {
 }
 
 // launch.c
-void launch_run(Machine *machine);
+void launch_prepare(Machine *machine);
+void launch_next_group(const Machine *machine, Cursor *cursor, size_t id[3]);
+void launch_run_batch(Machine *machine, Cursor *cursor);
+
+// threads.c. Runs all the batches, on as many threads as the options allow.
+void threads_run_launch(Machine *machine);
+
+// windows.c
+void window_cover(Machine *machine, Object *object, size_t first, size_t end);
+// Whether the window has met no access of the object's own groups that it could race with.
+bool window_is_apart(const Machine *machine, const Object *object, const Object *window);
+size_t window_merge_bytes(const Object *object, const Object *window); // At most, of the budget.
+void window_merge(Machine *machine, Object *object, const Object *window);
 
 // sample.c. `step` begins at 0, and the caller asks for fewer groups than there are.
 void sample_next_group(const Machine *machine, size_t *step, size_t id[3]);
@@ -276,6 +304,8 @@ void sample_next_group(const Machine *machine, size_t *step, size_t id[3]);
 // the steps will not last, and the second when a budget is spent.
 void sample_check_pace(Machine *machine);
 void sample_instead(Machine *machine, bool is_for_steps);
+// Whether sample_check_pace would, after so many groups and steps.
+bool sample_is_due(const Machine *machine, size_t groups, uint64_t spent);
 
 // witness.c
 void witness_choose(Machine *machine); // The results of the instruction that has just run.
@@ -446,6 +476,9 @@ void objects_create(Machine *machine);
 uint64_t objects_argument_pointer(const Machine *machine, size_t argument);
 // Gives the object its planes for this batch.
 void object_prepare(Machine *machine, Object *object);
+// A plane of `size` bytes for each 2^granule of the object, from Object.start to Object.total.
+void *object_scratch_plane(Machine *machine, const Object *object, size_t size, unsigned granule,
+                           bool is_zeroed);
 void object_note_access(Machine *machine, Object *object, size_t first, size_t end, bool writes);
 // Makes the planes that values with these states need.
 void object_admit(Machine *machine, Object *object, uint32_t states);
@@ -472,7 +505,7 @@ void access_type(Machine *machine, size_t lane, Region region, Tag tag, bool wri
 // access may fault, or needs a look of its own.
 Object *locate_all(Machine *machine, size_t operand, Access access, size_t count, bool writes,
                    Location *location);
-// Applies the aliasing rule, and notes the accesses. False, with none noted, if one may break it.
+// Notes the accesses, and applies the aliasing rule. False if one may break it.
 bool locate_accept(Machine *machine, Object *object, const Location *location, Tag tag,
                    bool writes);
 
@@ -515,6 +548,9 @@ void restrict_begin_batch(Machine *machine);
 void restrict_access(Machine *machine, size_t lane, uint64_t pointer, Region region, bool writes);
 // The same for each active lane, unless the object's views overlap.
 void restrict_access_all(Machine *machine, Object *object, const Location *location, bool writes);
+// For an object with a `reach`, and what a slice did to it.
+bool restrict_can_merge(const Object *object, const Object *other);
+void restrict_merge(Object *object, const Object *other);
 
 // groups.c. Calls `act` for each group, or sub-group, that is active; all of its lanes must be.
 typedef void TeamAction(Machine *machine, size_t first, size_t count);
@@ -538,6 +574,7 @@ void printf_collect(Machine *machine);
 void trace_begin(Machine *machine);
 void trace_comparison(Machine *machine);
 void trace_branch(Machine *machine, const Lanes *condition, size_t taken);
+void trace_merge(Machine *machine, const Machine *other);
 void trace_finish(Machine *machine);
 
 Handler run_computation, run_builtin, run_work_item, run_load, run_store, run_copy, run_fill,

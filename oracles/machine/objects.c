@@ -4,8 +4,7 @@
 
 enum {
   UNINITIALISED = VALUE_UNKNOWN | VALUE_UNINITIALISED,
-  NEEDS_ALL_BYTES = VALUE_RANGE | VALUE_NAN | VALUE_POINTER,
-  MAX_OBJECT_BYTES = 1 << 30 // With all its copies: indices have 32 bits.
+  NEEDS_ALL_BYTES = VALUE_RANGE | VALUE_NAN | VALUE_POINTER
 };
 
 static size_t original_of(const Machine *machine, size_t argument) {
@@ -67,9 +66,10 @@ void objects_create(Machine *machine) {
 // They need the same planes in another order, but those for tracing stores always come second.
 static void *output_plane(Machine *machine, Object *object, size_t size) {
   Lesson *lesson = object->lesson;
-  machine_count_bytes(machine, size);
   if (object->planes_taken == lesson->planes.count)
-    LIST_PUSH(machine->lessons, lesson->planes, arena_reserve(machine->results, size));
+    LIST_PUSH(machine->lessons, lesson->planes, machine_reserve(machine, machine->results, size));
+  else
+    machine_count_bytes(machine, size);
   return lesson->planes.items[object->planes_taken++];
 }
 
@@ -77,9 +77,19 @@ static bool is_output(const Object *object) {
   return object->argument >= 0 && object->space == SPACE_GLOBAL && object->tracked;
 }
 
+// The address is that which byte 0 would have, so that a window is indexed like the whole.
+void *object_scratch_plane(Machine *machine, const Object *object, size_t size, unsigned granule,
+                           bool is_zeroed) {
+  size_t bytes = (((object->total - object->start) >> granule) + (size > 1)) * size;
+  void *plane = is_zeroed ? machine_allocate(machine, bytes)
+                          : machine_reserve(machine, machine->scratch, bytes);
+  return (char *)plane - (object->start >> granule) * size;
+}
+
 static uint8_t *new_plane(Machine *machine, Object *object, const uint8_t *contents) {
-  uint8_t *plane = is_output(object) ? output_plane(machine, object, object->total)
-                                     : machine_reserve(machine, machine->scratch, object->total);
+  uint8_t *plane = is_output(object) && !object->is_window
+                       ? output_plane(machine, object, object->total)
+                       : object_scratch_plane(machine, object, 1, 0, false);
   return contents ? memcpy(plane, contents, object->total) : plane;
 }
 
@@ -112,10 +122,8 @@ static void make_planes(Machine *machine, Object *object) {
              machine->input->arguments[object->argument].kind == ARGUMENT_VALUE) {
     forget_padding(machine, object);
   }
-  if (object->space == SPACE_PRIVATE) {
+  if (object->space == SPACE_PRIVATE)
     object->alive = machine_plane(machine);
-    LIST_PUSH(machine->scratch, machine->privates, object);
-  }
   if (object->lesson->mixes_types)
     object->tags = machine_allocate(machine, object->total);
   if (object->lesson->holds_addresses)
@@ -144,6 +152,10 @@ void object_prepare(Machine *machine, Object *object) {
   object->ready = true;
   if (object->space == SPACE_LOCAL)
     clear_local(machine, object);
+  if (object->alive) {
+    memset(object->alive, 0, machine->capacity * sizeof *object->alive);
+    LIST_PUSH(machine->scratch, machine->privates, object);
+  }
   if (object->lesson->vague)
     places_blur_copies(machine, object, 0, object->size);
 }
@@ -153,6 +165,8 @@ void object_note_access(Machine *machine, Object *object, size_t first, size_t e
     object->lesson->written = true;
     machine_restart(machine);
   }
+  if (object->is_window && (first < object->start || end > object->total))
+    window_cover(machine, object, first, end);
   object->guessed |= machine->paths.count != 0;
   Extent *extent = &object->extent;
   extent->first = !extent->end || first < extent->first ? first : extent->first;
@@ -168,8 +182,10 @@ void object_admit(Machine *machine, Object *object, uint32_t states) {
   if (states & VALUE_UNINITIALISED && object->space == SPACE_GLOBAL &&
       !machine->expectation->uninitialised_store)
     machine->expectation->uninitialised_store = machine->instruction->position;
-  if (states && !object->states)
-    object->states = memset(new_plane(machine, object, NULL), 0, object->total);
+  if (states && !object->states) {
+    object->states = new_plane(machine, object, NULL);
+    memset(object->states + object->start, 0, object->total - object->start);
+  }
   if (states & LANE_HAS_HIGH && !object->high)
     object->high = new_plane(machine, object, NULL);
 }

@@ -267,6 +267,7 @@ Expectation *oracle_run(Oracle *oracle, const Case *input, const OracleOptions *
     inquiry.options.step_budget = limit_of(&oracle->kernel->signature.limits, LIMIT_STEPS);
   arena_reset(&oracle->lessons);
   inquiry.study.objects = ARENA_ARRAY(&oracle->lessons, Lesson, code ? code->objects.count : 1);
+  inquiry.study.runs_groups_singly = options->has_least_slices;
   Plan plan = {0};
   run(&inquiry, plan, &inquiry.options);
   if (oracle->machine.has_doubt)

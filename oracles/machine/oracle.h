@@ -24,6 +24,10 @@ typedef struct {
   // then does not rest on those rules. If the case is no longer defined, its path rested on them.
   unsigned distrusted;
   Simd simd; // Every path gives the same results.
+  // How many a long launch may use. Any number gives the same results, but only a trace that is
+  // made with 0, which means one, has comparisons.
+  unsigned threads;
+  bool has_least_slices; // For tests: threads take one work-group at a time, however short.
 } OracleOptions;
 
 // For a case that someone asked for by name, and will wait for: seconds, where the usual limit
@@ -63,7 +67,8 @@ typedef struct {
   const Extent *extents;         // For each argument. An alias counts towards its original.
   const Comparison *comparisons; // A few samples of each comparison.
   size_t comparison_count;
-  uint64_t spent; // Of the step budget: how long the oracle took.
+  uint64_t spent;          // Of the step budget: how long the oracle took.
+  size_t groups_in_slices; // Those that were shared out among threads.
 } Trace;
 
 // Holds the working memory for one kernel, for use on one thread at a time.

@@ -7,8 +7,6 @@
 // not. The shared bits remember that earlier, unordered accesses were overwritten by this token.
 #include "oracles/machine/races.h"
 
-enum { MAX_GRANULE = 7 };
-
 // The kinds of earlier access that each kind conflicts with.
 static const unsigned conflicting[] = {
     [SHADOW_WRITE] = (1 << SHADOW_COUNT) - 1,
@@ -62,7 +60,7 @@ void races_begin_batch(Machine *machine) {
 }
 
 static uint32_t *new_shadow(Machine *machine, const Object *object, unsigned granule) {
-  return machine_allocate(machine, ((object->total >> granule) + 1) * sizeof(uint32_t));
+  return object_scratch_plane(machine, object, sizeof(uint32_t), granule, true);
 }
 
 static void refine(Machine *machine, Object *object, unsigned granule) {
@@ -72,7 +70,7 @@ static void refine(Machine *machine, Object *object, unsigned granule) {
     if (!coarse)
       continue;
     uint32_t *fine = object->shadows[shadow] = new_shadow(machine, object, granule);
-    for (size_t i = 0; i < object->total >> granule; i++)
+    for (size_t i = object->start >> granule; i < object->total >> granule; i++)
       fine[i] = coarse[i >> shift];
   }
   object->granule = granule;

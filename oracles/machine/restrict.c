@@ -117,19 +117,46 @@ static bool include(Hull *hull, Region region) {
   return hull->first != before.first || hull->end != before.end;
 }
 
+static bool views_meet(const Reach *reach, size_t mark_count) {
+  for (size_t i = 1; reach->changed.end && i < mark_count; i++)
+    for (size_t j = 0; j < i; j++) {
+      Hull a = reach->marks[i], b = reach->marks[j];
+      if (size_max(size_max(a.first, b.first), reach->changed.first) <
+          size_min(size_min(a.end, b.end), reach->changed.end))
+        return true;
+    }
+  return false;
+}
+
 static void extend(Machine *machine, Reach *reach, size_t mark, size_t mark_count, Region region,
                    bool writes) {
   bool has_grown = include(&reach->marks[mark], region);
   has_grown |= writes && include(&reach->changed, region);
-  for (size_t i = 1; has_grown && reach->changed.end && i < mark_count; i++)
-    for (size_t j = 0; j < i; j++) {
-      Hull a = reach->marks[i], b = reach->marks[j];
-      if (size_max(size_max(a.first, b.first), reach->changed.first) <
-          size_min(size_min(a.end, b.end), reach->changed.end)) {
-        region.object->lesson->views_overlap = true;
-        machine_restart(machine);
-      }
-    }
+  if (has_grown && views_meet(reach, mark_count)) {
+    region.object->lesson->views_overlap = true;
+    machine_restart(machine);
+  }
+}
+
+static void include_hull(Hull *hull, Hull other) {
+  if (other.end)
+    include(hull, (Region){NULL, other.first, other.end - other.first});
+}
+
+static Reach joined(Reach reach, const Reach *other) {
+  for (size_t i = 0; i < MARKS; i++)
+    include_hull(&reach.marks[i], other->marks[i]);
+  include_hull(&reach.changed, other->changed);
+  return reach;
+}
+
+bool restrict_can_merge(const Object *object, const Object *other) {
+  Reach both = joined(*object->reach, other->reach);
+  return !views_meet(&both, MARKS);
+}
+
+void restrict_merge(Object *object, const Object *other) {
+  *object->reach = joined(*object->reach, other->reach);
 }
 
 static uint8_t note(Machine *machine, size_t lane, const Object *object, uint64_t record,

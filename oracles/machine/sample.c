@@ -67,21 +67,26 @@ static _Noreturn void shrink(Machine *machine, double groups) {
   machine_restart(machine);
 }
 
+static double affordable_groups(const Machine *machine, size_t groups, uint64_t spent) {
+  return (double)groups * (double)machine->budget / (double)spent;
+}
+
+bool sample_is_due(const Machine *machine, size_t groups, uint64_t spent) {
+  return machine->options->samples_groups && !machine->study->sample_size &&
+         !machine->must_restart && spent >= machine->budget / 16 &&
+         affordable_groups(machine, groups, spent) < (double)machine->expectation->groups_total;
+}
+
 void sample_check_pace(Machine *machine) {
-  const Expectation *expectation = machine->expectation;
-  if (!machine->options->samples_groups || machine->study->sample_size || machine->must_restart ||
-      machine->spent < machine->budget / 16)
-    return;
-  double affordable =
-      (double)expectation->groups_run * (double)machine->budget / (double)machine->spent;
-  if (affordable < (double)expectation->groups_total)
-    shrink(machine, affordable / 2);
+  size_t groups = machine->expectation->groups_run;
+  if (sample_is_due(machine, groups, machine->spent))
+    shrink(machine, affordable_groups(machine, groups, machine->spent) / 2);
 }
 
 // A batch that takes most of the steps by itself may never end, and a sample must not hide that.
 void sample_instead(Machine *machine, bool is_for_steps) {
   size_t done = machine->expectation->groups_run;
-  if (!machine->options->samples_groups || machine->must_restart)
+  if (!machine->options->samples_groups || machine->must_restart || machine->is_of_slice)
     return;
   if (!done && machine->group_count > 1) {
     machine->study->runs_groups_singly = true;

@@ -69,6 +69,18 @@ void trace_branch(Machine *machine, const Lanes *condition, size_t taken) {
     branch->diverged = parts_a_group(machine, condition->planes.low);
 }
 
+void trace_merge(Machine *machine, const Machine *other) {
+  for (size_t i = 0; i < machine->kernel->branch_count; i++) {
+    BranchTrace *branch = &machine->branches[i];
+    branch->taken[0] += other->branches[i].taken[0];
+    branch->taken[1] += other->branches[i].taken[1];
+    branch->visits += other->branches[i].visits;
+    branch->diverged |= other->branches[i].diverged;
+  }
+  for (size_t i = 0; i < machine->code->blocks.count; i++)
+    machine->blocks_reached[i] |= other->blocks_reached[i];
+}
+
 void trace_finish(Machine *machine) {
   if (!machine->trace)
     return;
@@ -81,7 +93,11 @@ void trace_finish(Machine *machine) {
   Extent *extents = ARENA_ARRAY(machine->results, Extent, machine->input->argument_count);
   for (size_t i = 0; machine->objects && i < machine->input->argument_count; i++)
     extents[i] = machine->objects[i + 1].extent;
-  *machine->trace =
-      (Trace){machine->branches,          lines,         extents, machine->comparisons.items,
-              machine->comparisons.count, machine->spent};
+  *machine->trace = (Trace){machine->branches,
+                            lines,
+                            extents,
+                            machine->comparisons.items,
+                            machine->comparisons.count,
+                            machine->spent,
+                            machine->groups_in_slices};
 }

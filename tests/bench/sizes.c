@@ -2,8 +2,9 @@
 //
 //   bench_sizes [KERNEL...]
 //
-// The time is processor time, for the oracle and for comparing one set of outputs with its answer.
-// The memory is the process's peak, with the arguments themselves.
+// Each runs on one thread and then on all cores. The time is wall time, for the oracle and for
+// comparing one set of outputs with its answer. The memory is the process's peak, with the
+// arguments themselves.
 #include "oracles/machine/oracle.h"
 #include "oracles/support/base/random.h"
 #include "oracles/support/formats/source_file.h"
@@ -11,9 +12,9 @@
 
 #include <CL/cl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { FRAME_WIDTH = 3840, FRAME_HEIGHT = 2160, ORDER = 1024 };
@@ -67,14 +68,16 @@ static Case make_case(const Size *size, const Signature *signature, Arena *arena
       size->kernel, {2, {size->width, size->height, 1}, {16, 16, 1}, {0}}, arguments, count};
 }
 
-static void measure(const Program *program, const Size *size) {
+// Prints the start of a row, or its end if it has the time that one thread took `alone`.
+static double measure(const Program *program, const Size *size, unsigned threads, double alone) {
   Arena arena = {0};
   const Kernel *kernel = program_find_kernel(program, size->kernel);
   size_t bytes = 0;
   Case input = make_case(size, &kernel->signature, &arena, &bytes);
-  clock_t start = clock();
+  double start = process_clock();
   OracleOptions options = {.samples_groups = true,
-                           .step_budget = oracle_patient_budget(&kernel->signature.limits)};
+                           .step_budget = oracle_patient_budget(&kernel->signature.limits),
+                           .threads = threads};
   const Expectation *answer = oracle_run(oracle_create(kernel), &input, &options, &arena, NULL);
   Error error;
   require(!answer->outcome || error_set(&error, "%s", answer->fault.message), &error);
@@ -84,14 +87,31 @@ static void measure(const Program *program, const Size *size) {
     actual[0] ^= 1; // Or the comparison would be one memcmp.
     output_compare(output, actual, NULL, 0);
   }
+  double seconds = process_clock() - start;
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   const size_t *elements = answer->elements;
   double checked = (double)(elements[SHARPNESS_EXACT] + elements[SHARPNESS_BOUNDED]);
-  printf("%-16s %10zu %8.1f %8ld %9.0f%% %9.0f%%\n", size->kernel, bytes / 1000000,
-         (double)(clock() - start) / CLOCKS_PER_SEC, usage.ru_maxrss * 1024 / 1000000,
-         100 * (double)answer->groups_run / (double)answer->groups_total,
-         100 * checked / (checked + (double)elements[SHARPNESS_UNCHECKED]));
+  if (alone == 0)
+    printf("%-16s %10zu %9.0f%% %9.0f%%", size->kernel, bytes / 1000000,
+           100 * (double)answer->groups_run / (double)answer->groups_total,
+           100 * checked / (checked + (double)elements[SHARPNESS_UNCHECKED]));
+  printf(" %8.2f %8ld", seconds, usage.ru_maxrss * 1024 / 1000000);
+  if (alone > 0)
+    printf(" %7.2fx\n", alone / seconds);
+  fflush(stdout);
+  return seconds;
+}
+
+// In a process of its own, which leaves its time in the shared `seconds`. False if it fails.
+static bool measure_apart(const Program *program, const Size *size, unsigned threads,
+                          double *seconds) {
+  int status = 0;
+  if (!fork()) {
+    *seconds = measure(program, size, threads, *seconds);
+    _exit(EXIT_SUCCESS);
+  }
+  return wait(&status) > 0 && !status;
 }
 
 int main(int argc, char **argv) {
@@ -104,19 +124,20 @@ int main(int argc, char **argv) {
   require(program, &error);
   require(!program->rejection || error_set(&error, "%s", program->rejection), &error);
   setvbuf(stdout, NULL, _IOLBF, 0);
-  printf("%-16s %10s %8s %8s %10s %10s\n", "kernel", "buffers MB", "seconds", "peak MB",
-         "groups run", "checkable");
+  double *seconds =
+      mmap(NULL, sizeof *seconds, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  require(seconds != MAP_FAILED || error_set(&error, "no shared memory"), &error);
+  printf("%49s %17s %9u threads\n", "", "one thread", process_core_count());
+  printf("%-16s %10s %10s %10s %8s %8s %8s %8s %8s\n", "kernel", "buffers MB", "groups run",
+         "checkable", "seconds", "peak MB", "seconds", "peak MB", "ratio");
   int failures = 0;
   for (size_t i = 0; i < COUNT_OF(sizes); i++) {
     bool is_chosen = argc == 1;
     for (int j = 1; j < argc; j++)
       is_chosen |= !strcmp(argv[j], sizes[i].kernel);
-    int status = 0;
-    if (is_chosen && !fork()) {
-      measure(program, &sizes[i]);
-      _exit(EXIT_SUCCESS);
-    }
-    failures += is_chosen && (wait(&status) < 0 || status);
+    *seconds = 0;
+    failures += is_chosen && !(measure_apart(program, &sizes[i], 1, seconds) &&
+                               measure_apart(program, &sizes[i], process_core_count(), seconds));
   }
   program_free(program);
   arena_free(&arena);

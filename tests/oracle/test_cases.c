@@ -6,6 +6,7 @@
 #include "oracles/support/formats/contents.h"
 #include "oracles/support/formats/given.h"
 #include "oracles/support/formats/number.h"
+#include "tests/oracle/difference.h"
 #include "tests/support/fixture.h"
 
 #include <glob.h>
@@ -17,6 +18,7 @@ typedef struct {
   Arena *arena;
   const Given *given;
   const GivenTest *test;
+  const Kernel *kernel;
   Case input;
   const Expectation *expectation;
   Error error;
@@ -228,21 +230,18 @@ static bool check_expectation(Check *check) {
   return true;
 }
 
-static bool same_results(const Expectation *one, const Expectation *other) {
-  if (one->outcome)
-    return one->fault.position.line == other->fault.position.line &&
-           !strcmp(one->fault.message, other->fault.message);
-  for (size_t i = 0; i < one->output_count; i++) {
-    Scalar scalar = 0;
-    for (size_t at = 0; at < one->outputs[i].size; at += scalar_size(scalar)) {
-      Value left = output_value(&one->outputs[i], at, &scalar);
-      Value right = output_value(&other->outputs[i], at, &scalar);
-      if (left.state != right.state || (!value_allows(left, scalar, right.low) && !left.state) ||
-          (left.state & VALUE_RANGE && (left.low != right.low || left.high != right.high)))
-        return false;
-    }
+// Threads must change nothing at all. The case is cut into the most slices that it can have.
+static bool check_threads(Check *check, Oracle *oracle, OracleOptions options) {
+  const Expectation *results[2];
+  Trace traces[2];
+  options.simd = SIMD_BEST;
+  options.has_least_slices = true;
+  for (unsigned i = 0; i < 2; i++) {
+    options.threads = 1 + 2 * i;
+    results[i] = oracle_run(oracle, &check->input, &options, check->arena, &traces[i]);
   }
-  return !memcmp(one->elements, other->elements, sizeof one->elements);
+  const char *difference = difference_of_runs(check->kernel, results, traces);
+  return !difference || error_set(&check->error, "threads change its %s", difference);
 }
 
 static bool make_views(Check *check) {
@@ -269,7 +268,7 @@ static bool check_test(Check *check, const Program *program) {
   static const char *const paths[] = {
       [SIMD_PORTABLE] = "portable", [SIMD_AVX2] = "AVX2", [SIMD_AVX512] = "AVX-512"};
   const GivenTest *test = check->test;
-  const Kernel *kernel = program_find_kernel(program, test->partial.kernel);
+  const Kernel *kernel = check->kernel = program_find_kernel(program, test->partial.kernel);
   if (!kernel)
     return error_set(&check->error, "there is no kernel %s", test->partial.kernel);
   if (!given_case(test, &kernel->signature, check->arena, &check->input, &check->error) ||
@@ -290,12 +289,14 @@ static bool check_test(Check *check, const Program *program) {
       continue;
     check->expectation = oracle_run(oracle, &check->input, &options, check->arena, NULL);
     first = first ? first : check->expectation;
-    ok =
-        check_expectation(check) && (same_results(first, check->expectation) ||
-                                     error_set(&check->error, "it differs from the portable path"));
+    const char *difference = difference_of_expectations(first, check->expectation);
+    ok = check_expectation(check) &&
+         (!difference ||
+          error_set(&check->error, "it differs from the portable path in its %s", difference));
     if (!ok)
       error_set(&check->error, "%s: %s", paths[options.simd], check->error.message);
   }
+  ok = ok && check_threads(check, oracle, options);
   oracle_free(oracle);
   return ok;
 }

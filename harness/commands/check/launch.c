@@ -12,6 +12,7 @@
 #include "harness/judge/describe.h"
 #include "oracles/compiler/clang/options.h"
 #include "oracles/support/base/file.h"
+#include "oracles/support/base/process.h"
 
 #include <stdarg.h>
 
@@ -359,6 +360,7 @@ static void run_elsewhere(Inspection *inspection) {
     if (other == inspection->own || !other->is_asked_for)
       continue;
     other->attempt.test.oracle.samples_groups = true;
+    other->attempt.test.oracle.threads = process_core_count();
     Observation seen = attempt_prepare(&other->attempt, other->runner, &inspection->test)
                            ? run_on(inspection, other)
                            : other->attempt.observation;
@@ -428,6 +430,7 @@ static void inspect(Inspection *inspection) {
     return;
   inspection->test.input = &inspection->input;
   attempt->test.oracle.lists_faults = attempt->test.oracle.samples_groups = true;
+  attempt->test.oracle.threads = process_core_count();
   attempt->wants_trace = may_break_flags(inspection, &kernel->signature);
   if (!has_driver(inspection) && !inspection->recording.has_macros &&
       tests_unknown_macros(inspection))

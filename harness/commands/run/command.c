@@ -5,6 +5,7 @@
 #include "harness/commands/summary.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/parallel.h"
+#include "oracles/support/base/process.h"
 #include "oracles/support/base/text.h"
 
 #include <inttypes.h>
@@ -225,8 +226,10 @@ static void run_file(Options *options, const char *path, Column *columns, size_t
   if (given_read(path, &options->files.options, &arena, &given, &error)) {
     if (given.test_count && given.tests->recording && report_recording(options, &given, totals))
       count = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
       columns[i].given = &given;
+      columns[i].run.oracle.threads = (unsigned)(process_core_count() / count);
+    }
     parallel_for_each(columns, count, sizeof *columns, judge_column);
     for (size_t i = 0; i < count; i++) {
       report_column(&columns[i], &totals->ran[i], totals);

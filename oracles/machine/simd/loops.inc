@@ -65,6 +65,7 @@ BIT_CAST(bits_64, uint64_t, double)
 #include "oracles/machine/simd/control.inc"
 #include "oracles/machine/simd/conversions.inc"
 #include "oracles/machine/simd/halves.inc"
+#include "oracles/machine/simd/merging.inc"
 
 #define Lane uint32_t
 #define BITS 8
@@ -163,5 +164,9 @@ const SimdLoops SIMD_LOOPS = {
     .race_read = race_read,
     .race_write = race_write,
     .count_tokens = count_tokens,
+    .tokens_meet = tokens_meet,
+    .merge_tokens = merge_tokens,
+    .merge_changes = merge_changes,
+    .merge_highs = merge_highs,
     .tally = SIZES(tally),
 };

@@ -118,6 +118,12 @@ typedef struct {
   bool (*race_read)(const RaceSweep *sweep);
   bool (*race_write)(const RaceSweep *sweep);
   size_t (*count_tokens)(const uint32_t *tokens, size_t count); // Those that are not 0.
+  // Between a slice's planes and the whole launch's; see machine/windows.c.
+  bool (*tokens_meet)(const uint32_t *tokens, const uint32_t *others, size_t count);
+  void (*merge_tokens)(uint32_t *tokens, const uint32_t *others, size_t count);
+  // Makes in `bytes` the changes that turned `before`, or zeroes for NULL, into `after`.
+  void (*merge_changes)(uint8_t *bytes, const uint8_t *before, const uint8_t *after, size_t count);
+  void (*merge_highs)(uint8_t *highs, const uint8_t *others, const uint8_t *states, size_t count);
   // Also puts the states in their final form. False, with no change, if some scalar is irregular.
   bool (*tally[4])(Tally *tally);
 } SimdLoops;

@@ -1,4 +1,4 @@
-// One thread for each item: the items are few, and each waits for a driver.
+// One thread for each item: the items are few, and each takes long.
 #include "oracles/support/base/parallel.h"
 
 #include <pthread.h>

@@ -5,4 +5,5 @@
 
 // Calls `work` on each of the `count` items of `item_size` bytes, each on a thread of its own, and
 // waits for all. The caller's thread takes the first item, and any for which no thread would start.
+// With an `item_size` of 0, all threads get the same item.
 void parallel_for_each(void *items, size_t count, size_t item_size, void *(*work)(void *item));
