@@ -25,6 +25,8 @@ elseif(CLVERDICT_LIBFUZZER) # No parser runs them.
   list(APPEND loop_options -O0 -fno-sanitize=all)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC 12 may spill vectors to MMX registers and leave them in use, which breaks long doubles.
+  target_compile_options(oracles PRIVATE $<$<C_COMPILER_ID:GNU>:-mno-mmx>)
   set(avx2_options -mavx2 -mfma)
   set(avx512_options -mfma -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()

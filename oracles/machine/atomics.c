@@ -226,7 +226,7 @@ static Value run_lane(Machine *machine, size_t lane) {
 }
 
 // The object, if all lanes do integer arithmetic on words of it, and nothing more is to be noted.
-static Object *locate_words(Machine *machine) {
+static Object *locate_words(Machine *machine, Location *location) {
   const Instruction *instruction = machine->instruction;
   const Lanes *scope = operand_of(machine, 3);
   if (instruction->combine >= COMBINE_EXCHANGE || instruction->combine == COMBINE_MULTIPLY ||
@@ -235,12 +235,11 @@ static Object *locate_words(Machine *machine) {
       scope->value.low == SCOPE_SUB_GROUP || machine->handovers ||
       machine->code->orders_sub_groups || machine->options->trace_stores)
     return NULL;
-  Location location;
-  Object *object = locate_all(machine, 0, (Access){WORD, WORD, TAG_ANY}, 1, true, &location);
+  Object *object = locate_all(machine, 0, (Access){WORD, WORD, TAG_ANY}, 1, true, location);
   if (!object || !object->tracked || object->watched ||
       access_notes_types(machine, object, (Tag)instruction->immediate, false))
     return NULL;
-  object_note_access(machine, object, location.least, location.greatest + WORD, true);
+  object_note_access(machine, object, location->least, location->greatest + WORD, true);
   prepare_words(machine, object);
   return 1U << object->granule == WORD ? object : NULL;
 }
@@ -256,9 +255,10 @@ static bool meets_plain_access(const Machine *machine, const Object *object, siz
 
 // run_at for the object of locate_words. False, with nothing done, unless the word is exact and
 // meets only operations of this very kind: those commute with it, and have no flaw but in scope.
-static inline bool update_word(Machine *machine, Object *object, size_t lane, uint32_t own) {
+static inline bool update_word(Machine *machine, Object *object, size_t lane, size_t index,
+                               uint32_t own) {
   const Instruction *instruction = machine->instruction;
-  size_t index = machine->indices[lane], word = index / WORD;
+  size_t word = index / WORD;
   if (object->lesson->vague ||
       (object->states && scalar_load(SCALAR_UINT, object->states + index)) ||
       object->shadows[SHADOW_ATOMIC_READ][word] || meets_plain_access(machine, object, lane, word))
@@ -296,12 +296,14 @@ void run_atomic(Machine *machine) {
     machine_fault(machine, FAULT_ATOMIC_ORDER, machine->active.first,
                   "waits for another work-item, which OpenCL does not promise to run meanwhile");
   lanes_open(machine, result);
-  Object *object = locate_words(machine);
+  Location location;
+  Object *object = locate_words(machine, &location);
   uint32_t own =
       object ? kind_of(machine->instruction) | kind_of_scope(operand_of(machine, 3)->value.low) : 0;
   EACH_ACTIVE(machine, lane) {
     machine->lanes_done = lane;
-    if (!object || !update_word(machine, object, lane, own))
+    if (!object || !update_word(machine, object, lane,
+                                location_index(&location, lane - machine->active.first), own))
       lanes_set(machine, result, lane, run_lane(machine, lane));
   }
 }

@@ -63,13 +63,13 @@ static Loop *float_loop(const Machine *machine, uint32_t states) {
     return NULL;
   if (instruction->scalar == SCALAR_HALF)
     return machine->simd->halves[instruction->op];
-  if (instruction->op == OP_FLOAT_MULTIPLY_ADD && states &&
-      float_mode_support(mode, instruction->scalar).subnormals &&
+  FloatsKind kind = !float_mode_support(mode, instruction->scalar).subnormals ? FLOATS_FLUSHING
+                    : states == VALUE_RANGE                                   ? FLOATS_RANGES
+                    : states                                                  ? FLOATS_ANY
+                                                                              : FLOATS_EXACT;
+  if (instruction->op == OP_FLOAT_MULTIPLY_ADD && kind == FLOATS_RANGES &&
       !(operand_of(machine, 0)->states | operand_of(machine, 1)->states))
     return machine->simd->add_exact_product[instruction->bits > 32];
-  FloatsKind kind = !float_mode_support(mode, instruction->scalar).subnormals ? FLOATS_FLUSHING
-                    : states                                                  ? FLOATS_RANGES
-                                                                              : FLOATS_EXACT;
   return machine->simd->floats[kind][instruction->op][instruction->bits > 32];
 }
 
@@ -101,9 +101,10 @@ static void sweep_lanes(Machine *machine, Lanes *result, uint32_t states) {
   sweep.ulps = instruction->op == OP_FLOAT_DIVIDE
                    ? float_divide_ulps(&machine->code->mode, instruction->scalar)
                    : 0;
-  sweep.in[0] = sweep.in[1] = lanes_input(machine, operand_of(machine, 0), machine->begin);
-  for (size_t i = 1; i < instruction->operand_count; i++)
+  for (size_t i = 0; i < instruction->operand_count; i++)
     sweep.in[i] = lanes_input(machine, operand_of(machine, i), machine->begin);
+  if (instruction->operand_count == 1) // Loops may read a second.
+    sweep.in[1] = lanes_input(machine, operand_of(machine, 0), machine->begin);
   uint32_t *marks = result ? result->planes.state : machine->indices;
   sweep.out =
       result ? lanes_output(result, machine->begin) : (Planes){0, 0, marks + machine->begin};
@@ -140,6 +141,11 @@ void run_computation(Machine *machine) {
   }
   if (regular && !states && progressions_compute(machine))
     return;
+  if (instruction->op == OP_SELECT && operand_of(machine, 2)->uniform &&
+      !operand_of(machine, 2)->states) {
+    lanes_copy(machine, result, operand_of(machine, !operand_of(machine, 2)->value.low));
+    return;
+  }
   if (result)
     lanes_open(machine, result);
   sweep_lanes(machine, result, states);

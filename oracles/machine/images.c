@@ -204,11 +204,12 @@ static bool read_columns(Machine *machine, Pixels *pixels) {
   size_t count = machine->end - machine->begin;
   columns_of_operands(machine, 2, coordinates);
   columns_of_results(machine, colour);
-  image_read_columns(&access, pixels->object->low, coordinates, colour, count,
-                     machine->spare_plane);
+  bool are_exact = image_read_columns(&access, pixels->object->low, coordinates, colour, count,
+                                      machine->spare_plane);
   object_note_access(machine, pixels->object, 0, pixels->object->size, false);
   machine_charge(machine, count * COST_INTEGER);
-  columns_settle(machine, 2, machine->spare_plane);
+  if (!are_exact || states)
+    columns_settle(machine, 2, machine->spare_plane);
   return true;
 }
 
@@ -279,7 +280,9 @@ static bool locate_pixels(Machine *machine, size_t width, const uint8_t *unsettl
                          .first_index = indices[0] * (uint32_t)width,
                          .width = (uint32_t)width,
                          .indices = indices,
+                         .is_full = machine->active.count == machine->active.last + 1 - first,
                          .least = UINT32_MAX};
+  uint32_t strays = 0, breaks = 0;
   for (size_t i = 0; i < location->count; i++) {
     if (!location->mask[i])
       continue;
@@ -288,8 +291,11 @@ static bool locate_pixels(Machine *machine, size_t width, const uint8_t *unsettl
     uint32_t index = indices[i] *= location->width;
     location->least = index < location->least ? index : location->least;
     location->greatest = index > location->greatest ? index : location->greatest;
-    location->scattered |= index != location->first_index + i * width;
+    strays |= index ^ (location->first_index + (uint32_t)(i * width));
+    breaks |= i % RUN && index != indices[i - 1] + width;
   }
+  bool has_runs = location->is_full && location->count % RUN == 0 && !breaks;
+  location->layout = !strays ? LAYOUT_CONTIGUOUS : has_runs ? LAYOUT_RUNS : LAYOUT_SCATTERED;
   return true;
 }
 
@@ -303,16 +309,9 @@ static void store_channel(const Pixels *pixels, const Location *location, size_t
                  .out = lanes_output(channel, machine->begin)};
   uint32_t states = machine->simd->settle_ends[0](&sweep, (const uint8_t *)machine->zeros);
   object_admit(machine, object, states);
-  Transfer transfer = {.count = location->count,
-                       .mask = location->mask,
-                       .indices = location->indices,
-                       .lanes = lanes_output(channel, machine->active.first),
-                       .low = object->low + offset,
-                       .high = states ? object->high + offset : NULL,
-                       .states = object->states ? object->states + offset : NULL,
-                       .scratch = machine->spare_plane};
-  transfer.lanes.high = states ? transfer.lanes.high : NULL;
-  machine->simd->store[__builtin_ctzl(pixels->channel_size)](&transfer);
+  Transfer transfer = {.lanes = {lanes_output(channel, machine->active.first)}, .stored = states};
+  locate_transfer(machine, object, location, offset, &transfer);
+  machine->simd->store[__builtin_ctzl(pixels->channel_size)][0](&transfer);
 }
 
 // For sure writes of numbers and ranges to one image. False if the lanes must be run one by one.

@@ -72,6 +72,8 @@ static void make_planes(Machine *machine) {
     machine->numbers[lane] = lane;
   machine->spare_plane =
       machine_reserve(machine, machine->scratch, machine->capacity * sizeof(uint64_t));
+  machine->transfer_scratch =
+      machine_reserve(machine, machine->scratch, machine->capacity * TRANSFER_SCRATCH);
   machine->groups = machine_allocate(machine, machine->max_groups * sizeof(Group));
 }
 
@@ -139,6 +141,15 @@ static void add_group(Machine *machine, const size_t id[3], bool *reshaped) {
   machine->lane_count += next.size;
 }
 
+static void note_tiling(Machine *machine) {
+  const Group *first = machine->groups;
+  machine->is_tiled = __builtin_popcount(first->size) == 1 && first->extent[2] == 1;
+  for (size_t i = 1; i < machine->group_count; i++)
+    machine->is_tiled &= !memcmp(machine->groups[i].extent, first->extent, sizeof first->extent);
+  machine->row_shift = (uint8_t)__builtin_ctzl(first->extent[0]);
+  machine->group_shift = (uint8_t)__builtin_ctz(first->size);
+}
+
 void launch_prepare(Machine *machine) {
   unsigned required = machine->kernel->signature.required_sub_group;
   machine->sub_group_size = required ? required : machine->options->sub_group_size;
@@ -179,6 +190,7 @@ void launch_run_batch(Machine *machine, Cursor *cursor) {
     launch_next_group(machine, cursor, id);
     add_group(machine, id, &reshaped);
   }
+  note_tiling(machine);
   forget_own_memory(machine);
   machine->spent_before_batch = machine->spent;
   machine->idle_atomics = 0;

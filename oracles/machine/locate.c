@@ -9,16 +9,47 @@ static bool needs_single_accesses(const Machine *machine, const Object *object, 
                      (machine->paths.count && object->space != SPACE_PRIVATE)));
 }
 
-// As SimdLoops.locate, for accesses that follow one another from `pointer` on.
-static void locate_row(const Machine *machine, uint64_t pointer, Location *location) {
-  uint64_t least = pointer - location->origin;
-  uint64_t greatest = least + (location->count - 1) * location->width;
-  location->least = (uint32_t)least;
-  location->greatest = (uint32_t)greatest;
-  location->bits = location->least | location->width;
-  location->outside = least > location->limit || greatest > location->limit;
-  machine->simd->progression[0](location->indices, location->first_index, location->width,
-                                location->count);
+static Layout layout_of(const Machine *machine, const Location *location,
+                        const Progression *indices) {
+  if (progression_is_linear(indices) && indices->steps[0] == location->width)
+    return LAYOUT_CONTIGUOUS;
+  // A run must lie in one row, and so in one group.
+  if (machine->active.count != machine->lane_count || !machine->is_tiled ||
+      1U << machine->row_shift < RUN)
+    return LAYOUT_SCATTERED;
+  return indices->steps[0] == location->width ? LAYOUT_RUNS
+         : indices->steps[0]                  ? LAYOUT_SCATTERED
+                                              : LAYOUT_REPEATS;
+}
+
+// As SimdLoops.locate, for pointers that are uniform or a progression. False if that needs the
+// loop.
+static bool locate_progression(const Machine *machine, const Object *object, const Lanes *pointers,
+                               Location *location) {
+  size_t first = machine->active.first;
+  bool is_whole = machine->active.count == machine->lane_count;
+  bool has_one_slot = machine->slots[first] == machine->slots[machine->active.last];
+  Progression indices = {pointers->value.low, {0}, machine->row_shift, machine->group_shift};
+  if (!pointers->uniform)
+    indices = pointers->progression;
+  if ((!is_whole && !progression_is_linear(&indices)) ||
+      (object->space == SPACE_LOCAL && !has_one_slot && !machine->is_tiled))
+    return false;
+  indices.start -= location->origin;
+  Bounds bounds = progressions_bounds(machine, &indices);
+  location->least = (uint32_t)bounds.least;
+  location->greatest = (uint32_t)bounds.greatest;
+  location->bits =
+      location->least | (uint32_t)(indices.steps[0] | indices.steps[1] | indices.steps[2]);
+  location->outside = bounds.least < 0 || (uint64_t)bounds.greatest > location->limit;
+  if (object->space == SPACE_LOCAL && has_one_slot)
+    indices.start += machine->slots[first] * object->stride;
+  else
+    indices.steps[object->space == SPACE_LOCAL ? 2 : 0] += object->stride;
+  location->layout = layout_of(machine, location, &indices);
+  if (location->layout != LAYOUT_CONTIGUOUS)
+    machine->simd->progression[0](location->indices, &indices, first, location->count);
+  return true;
 }
 
 Object *locate_all(Machine *machine, size_t operand, Access access, size_t count, bool writes,
@@ -42,18 +73,16 @@ Object *locate_all(Machine *machine, size_t operand, Access access, size_t count
   *location = (Location){
       .count = machine->active.last + 1 - first,
       .mask = machine->mask + first,
+      .is_full = machine->active.count == machine->active.last + 1 - first,
       .copies = copies + first,
-
       .origin = pointer - (uint64_t)pointer_offset(pointer),
       .limit = object->size - width,
       .stride = (uint32_t)object->stride,
       .first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride),
       .width = (uint32_t)width,
       .indices = machine->indices + first};
-  if (pointers->is_progression && pointers->step == (int64_t)width &&
-      (!object->stride || copies[first] == copies[machine->active.last])) {
-    locate_row(machine, pointer, location);
-  } else {
+  if (!(pointers->uniform || pointers->is_progression) ||
+      !locate_progression(machine, object, pointers, location)) {
     location->pointers = lanes_input(machine, pointers, first).low;
     machine->simd->locate(location);
   }
@@ -66,14 +95,32 @@ Object *locate_all(Machine *machine, size_t operand, Access access, size_t count
   return object;
 }
 
+// Where the bytes of all lanes are one block, they count as one access.
+static size_t block_count(const Location *location) {
+  return location->layout == LAYOUT_CONTIGUOUS && location->is_full ? 1 : location->count;
+}
+
 static bool has_types(const Object *object, const Location *location, Tag tag) {
-  for (size_t i = 0; tag != TAG_ANY && i < location->count; i++) {
-    const uint8_t *tags = object->tags + location->indices[i];
-    for (size_t byte = 0; location->mask[i] && byte < location->width; byte++)
-      if (tags[byte] != tag && tags[byte] != TAG_ANY)
-        return false;
+  size_t count = block_count(location), width = location->width * (location->count / count);
+  uint8_t differ = 0;
+  for (size_t i = 0; tag != TAG_ANY && i < count; i++) {
+    const uint8_t *tags = object->tags + location_index(location, i);
+    if (!location->mask[i] ||
+        (width == sizeof(uint32_t) && scalar_load(SCALAR_UINT, tags) == tag * 0x01010101U))
+      continue;
+    for (size_t byte = 0; byte < width; byte++)
+      differ |= (tags[byte] != tag) & (tags[byte] != TAG_ANY);
   }
-  return true;
+  return !differ;
+}
+
+static void set_types(Object *object, const Location *location, Tag tag) {
+  size_t count = block_count(location), width = location->width * (location->count / count);
+  for (size_t i = 0; i < count; i++)
+    if (location->mask[i] && width == sizeof(uint32_t))
+      scalar_store(SCALAR_UINT, object->tags + location_index(location, i), tag * 0x01010101U);
+    else if (location->mask[i])
+      memset(object->tags + location_index(location, i), (int)tag, width);
 }
 
 bool locate_accept(Machine *machine, Object *object, const Location *location, Tag tag,
@@ -84,9 +131,8 @@ bool locate_accept(Machine *machine, Object *object, const Location *location, T
     machine_charge(machine, (uint64_t)machine->active.count * COST_INTEGER);
     if (!writes && !has_types(object, location, tag))
       return false;
-    for (size_t i = 0; writes && i < location->count; i++)
-      if (location->mask[i])
-        memset(object->tags + location->indices[i], (int)tag, location->width);
+    if (writes)
+      set_types(object, location, tag);
   }
   if (object->watched)
     restrict_access_all(machine, object, location, writes);

@@ -19,10 +19,10 @@ typedef struct {
   Planes planes;
   uint32_t states; // Those of its lanes, or-ed; it may have more.
   bool uniform, wide;
-  bool is_progression; // Lane i is exact, and has `value.low + i * step`; see progressions.c.
+  bool is_progression; // Its lanes are exact, and follow `progression`; see progressions.c.
   bool filled;         // The planes of a uniform register, or of a progression, hold its values.
   Value value;
-  int64_t step;
+  Progression progression;
 } Lanes;
 
 typedef enum { EPOCH_LOCAL, EPOCH_GLOBAL, EPOCH_IMAGE, EPOCH_COUNT } EpochSpace; // As FENCE_ bits.
@@ -117,9 +117,10 @@ typedef struct {
   uint32_t *owners; // Where work-items share addresses: who stored each byte, as in `writers`.
   uint32_t *alive;  // A mask, for a private object.
   uint32_t *shadows[SHADOW_COUNT];
-  unsigned shadows_made; // A bit for each.
-  unsigned granule;      // log2 of the bytes that one token of a shadow stands for.
-  uint32_t *operations;  // For each word, the kinds of atomic operation on it.
+  unsigned shadows_made;         // A bit for each.
+  uint32_t epochs[SHADOW_COUNT]; // Machine.epoch at the last access of each kind.
+  unsigned granule;              // log2 of the bytes that one token of a shadow stands for.
+  uint32_t *operations;          // For each word, the kinds of atomic operation on it.
   Lesson *lesson;
   Extent extent;
 } Object;
@@ -151,6 +152,17 @@ typedef struct {
   uint64_t *selectors;    // For each block: 1 + guard_selector, or 0.
   Lanes ways;
 } Paths;
+
+typedef struct LoopPlan LoopPlan;
+
+// The lanes of a loop that few are still in, moved side by side; see packing.c.
+typedef struct {
+  LoopPlan *loop;          // NULL unless lanes are packed.
+  size_t end;              // Those in the loop are below this, which is a whole block.
+  size_t sparse_trips;     // How many in a row have had most lanes idle.
+  uint32_t *homes, *order; // For each lane: where its work-item belongs; and a plane to work in.
+  LoopPlan *plans;         // For each block, as a latch.
+} Packing;
 
 typedef LIST(Fault) FaultList;
 
@@ -195,6 +207,10 @@ typedef struct {
   size_t later_groups;         // How many the batches after the first have.
   Group *groups;
   size_t group_count, lane_count;
+  // Whether the groups are alike, and are rectangles whose sides are powers of two. Only then can a
+  // progression have steps for rows and groups.
+  bool is_tiled;
+  uint8_t row_shift, group_shift;
   // For each lane: its number, 0, its group's place in `groups`, that group's lanes, its local id.
   uint32_t *numbers, *zeros, *slots, *group_first, *group_size, *local_ids[3];
 
@@ -207,13 +223,15 @@ typedef struct {
   LIST(Value) kept; // The temporaries of lanes that await their turn in the middle of a block.
   Lanes *registers;
   uint32_t *indices;
-  void *spare_plane;
+  void *spare_plane, *transfer_scratch;
   Lanes spare_register;
   Paths paths;
+  Packing packing;
 
   Object *objects;
   LIST(Object *) privates; // Those that are ready.
   uint32_t epoch, batch_floor, lane_mask;
+  unsigned tracked_spaces; // A bit for each EpochSpace that has a tracked object.
   uint32_t *lane_tokens, *tokens[EPOCH_COUNT]; // Each lane's, without and with its epoch.
   uint32_t *group_floors[EPOCH_COUNT];         // With sub-group barriers: the group's own epoch.
   uint32_t *unfenced_images; // A mask of the lanes that wrote an image since a fence.
@@ -328,6 +346,16 @@ void schedule_activate(Machine *machine);
 // Notes that some lane or fork waits at the block.
 void schedule_await(Machine *machine, uint32_t block);
 
+// packing.c
+void packing_go_round(Machine *machine, uint32_t latch, uint32_t head); // At a loop's back edge.
+// Both put the lanes back if they are packed: before a block that is outside their loop, and before
+// anything that needs them at home.
+void packing_leave(Machine *machine, uint32_t block);
+void packing_give_up(Machine *machine);
+static inline size_t packing_home(const Machine *machine, size_t lane) {
+  return machine->packing.loop ? machine->packing.homes[lane] : lane;
+}
+
 // paths.c
 static inline bool paths_is_unsure(const Machine *machine, size_t lane) {
   return machine->paths.count && machine->paths.forks[lane];
@@ -393,7 +421,7 @@ static inline Value lanes_get(const Lanes *lanes, size_t lane) {
   if (lanes->uniform)
     return lanes->value;
   if (lanes->is_progression)
-    return value_exact(lanes->value.low + lane * (uint64_t)lanes->step);
+    return value_exact(progression_at(&lanes->progression, lane));
   Value value = value_exact(plane_get(lanes->planes.low, lanes->wide, lane));
   value.state = lanes->states ? (uint8_t)lanes->planes.state[lane] : 0;
   if (value.state & LANE_HAS_HIGH)
@@ -406,11 +434,15 @@ static inline void lanes_set_uniform(Lanes *lanes, Value value) {
   lanes->uniform = true;
   lanes->is_progression = lanes->filled = false;
 }
-static inline void lanes_set_progression(Lanes *lanes, uint64_t start, int64_t step) {
-  lanes_set_uniform(lanes, value_exact(start));
-  lanes->uniform = false;
+// Once Lanes.progression is set.
+static inline void lanes_mark_progression(Lanes *lanes) {
+  lanes->states = 0;
+  lanes->uniform = lanes->filled = false;
   lanes->is_progression = true;
-  lanes->step = step;
+}
+static inline void lanes_set_progression(Lanes *lanes, const Progression *progression) {
+  lanes->progression = *progression;
+  lanes_mark_progression(lanes);
 }
 void lanes_make_planes(Machine *machine, Lanes *lanes);
 // Gives a uniform register, or a progression, valid planes.
@@ -437,6 +469,8 @@ static inline Planes lanes_input(Machine *machine, Lanes *lanes, size_t lane) {
   planes.state = lanes->states ? planes.state : machine->zeros;
   return planes;
 }
+// Readies a variable for a change of some of its lanes.
+void lanes_spread(Machine *machine, Lanes *variable);
 // Copies the active lanes. The others become meaningless, or with lanes_blend stay as they are.
 void lanes_copy(Machine *machine, Lanes *to, const Lanes *from);
 void lanes_blend(Machine *machine, Lanes *to, Lanes *from);
@@ -452,6 +486,27 @@ Loop *compute_conversion_loop(const Machine *machine, const Instruction *instruc
 // progressions.c. For exact operands that are uniform or progressions, in several lanes. False,
 // with nothing done, unless the result is a progression or the check is passed.
 bool progressions_compute(Machine *machine);
+// The least and the greatest of the active lanes' values if it is linear, and else of all lanes'.
+typedef struct {
+  int64_t least, greatest;
+} Bounds;
+static inline Bounds progressions_bounds(const Machine *machine, const Progression *progression) {
+  const uint64_t *steps = progression->steps;
+  if (progression_is_linear(progression)) {
+    int64_t first = (int64_t)(progression->start + machine->active.first * steps[0]),
+            last = (int64_t)(progression->start + machine->active.last * steps[0]);
+    return first < last ? (Bounds){first, last} : (Bounds){last, first};
+  }
+  const size_t row = (size_t)1 << progression->row_shift,
+               group = (size_t)1 << progression->group_shift;
+  int64_t along = (int64_t)((row - 1) * steps[0]);
+  int64_t down = (int64_t)(progression_at(progression, group - row) - progression->start);
+  int64_t across =
+      (int64_t)(progression_at(progression, machine->lane_count - group) - progression->start);
+  int64_t fall = (along < 0 ? along : 0) + (down < 0 ? down : 0) + (across < 0 ? across : 0);
+  return (Bounds){(int64_t)progression->start + fall,
+                  (int64_t)progression->start + (along + down + across - fall)};
+}
 
 // lane.c and lane_integers.c: the meaning of the instructions that compute one value, or check one.
 Value lane_evaluate(Machine *machine, size_t lane, const Value *operands);
@@ -501,13 +556,22 @@ bool access_notes_types(Machine *machine, Object *object, Tag tag, bool writes);
 void access_type(Machine *machine, size_t lane, Region region, Tag tag, bool writes);
 
 // locate.c: the same for all active lanes at once. The first finds the object of their pointers in
-// `operand`, and puts their indices in machine->indices. An access is `count` scalars. NULL if some
+// `operand`, and the indices of their bytes in it. An access is `count` scalars. NULL if some
 // access may fault, or needs a look of its own.
 Object *locate_all(Machine *machine, size_t operand, Access access, size_t count, bool writes,
                    Location *location);
 // Notes the accesses, and applies the aliasing rule. False if one may break it.
 bool locate_accept(Machine *machine, Object *object, const Location *location, Tag tag,
                    bool writes);
+// Aims a transfer at the object's planes as they are now, `offset` bytes into each access.
+static inline void locate_transfer(const Machine *machine, const Object *object,
+                                   const Location *location, size_t offset, Transfer *transfer) {
+  transfer->location = location;
+  transfer->low = object->low + offset;
+  transfer->high = object->high ? object->high + offset : NULL;
+  transfer->states = object->states ? object->states + offset : NULL;
+  transfer->scratch = machine->transfer_scratch;
+}
 
 // races.c
 void races_begin_batch(Machine *machine);

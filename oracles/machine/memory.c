@@ -35,38 +35,46 @@ static Object *locate_components(Machine *machine, bool writes, Location *locati
   return object && locate_accept(machine, object, location, access.tag, writes) ? object : NULL;
 }
 
-static Transfer transfer_for(Machine *machine, const Object *object, const Location *location,
-                             size_t component) {
+// How many of the components from `first` on one loop moves.
+static size_t components_at(const Instruction *instruction, size_t first) {
+  size_t left = component_count(instruction) - first;
+  return left >= MOST_COMPONENTS ? MOST_COMPONENTS : left == 2 ? 2 : 1;
+}
+
+static void mend_irregular(Machine *machine, const Object *object, const Location *location,
+                           size_t component) {
   size_t size = machine->instruction->access.size;
-  bool contiguous = !location->scattered && location->width == size;
-  size_t start = component * size + (contiguous ? location->first_index : 0);
-  return (Transfer){.count = location->count,
-                    .mask = location->mask,
-                    .indices = contiguous ? NULL : location->indices,
-                    .low = object->low + start,
-                    .high = object->high ? object->high + start : NULL,
-                    .states = object->states ? object->states + start : NULL,
-                    .scratch = machine->spare_plane};
+  Lanes *result = result_of(machine, component);
+  EACH_ACTIVE(machine, lane) {
+    if (result->planes.state[lane] == LANE_IRREGULAR)
+      lanes_set(
+          machine, result, lane,
+          object_get(object,
+                     location_index(location, lane - machine->active.first) + component * size,
+                     size));
+  }
+  result->states &= ~(uint32_t)LANE_IRREGULAR;
 }
 
 static void load_all(Machine *machine, Object *object, const Location *location) {
-  size_t size = machine->instruction->access.size;
+  const Instruction *instruction = machine->instruction;
+  size_t size = instruction->access.size;
   if (object->tracked)
     races_access_all(machine, object, location, false);
-  for (size_t i = 0; i < machine->instruction->result_count; i++) {
-    Lanes *result = result_of(machine, i);
-    lanes_open(machine, result);
-    Transfer transfer = transfer_for(machine, object, location, i);
-    transfer.lanes = lanes_output(result, machine->active.first);
-    result->states = machine->simd->load[__builtin_ctzl(size)](&transfer);
-    if (!(result->states & LANE_IRREGULAR))
-      continue;
-    EACH_ACTIVE(machine, lane) {
-      if (result->planes.state[lane] == LANE_IRREGULAR)
-        lanes_set(machine, result, lane,
-                  object_get(object, machine->indices[lane] + i * size, size));
+  for (size_t first = 0, count; first < instruction->result_count; first += count) {
+    Transfer transfer;
+    locate_transfer(machine, object, location, first * size, &transfer);
+    count = components_at(instruction, first);
+    for (size_t i = 0; i < count; i++) {
+      lanes_open(machine, result_of(machine, first + i));
+      transfer.lanes[i] = lanes_output(result_of(machine, first + i), machine->active.first);
     }
-    result->states &= ~(uint32_t)LANE_IRREGULAR;
+    machine->simd->load[__builtin_ctzl(size)][__builtin_ctzl(count)](&transfer);
+    for (size_t i = 0; i < count; i++) {
+      result_of(machine, first + i)->states = transfer.found[i];
+      if (transfer.found[i] & LANE_IRREGULAR)
+        mend_irregular(machine, object, location, first + i);
+    }
   }
 }
 
@@ -124,7 +132,16 @@ static void load_lane(Machine *machine, size_t lane) {
     lanes_set(machine, result_of(machine, i), lane, value_unknown());
 }
 
+// Packed lanes may read only memory that takes no note of who reads.
+static bool needs_lanes_at_home(const Machine *machine) {
+  Value pointer = lanes_get(operand_of(machine, 0), machine->active.first);
+  const Object *object = &machine->objects[pointer.state ? 0 : pointer_object(pointer.low)];
+  return pointer.state || object->tracked || object->watched || object->space == SPACE_PRIVATE;
+}
+
 void run_load(Machine *machine) {
+  if (machine->packing.loop && needs_lanes_at_home(machine))
+    packing_give_up(machine);
   if (load_uniform(machine))
     return;
   Location location;
@@ -133,6 +150,7 @@ void run_load(Machine *machine) {
     load_all(machine, object, &location);
     return;
   }
+  packing_give_up(machine);
   size_t count = machine->instruction->result_count;
   machine_charge(machine, (uint64_t)machine->active.count * COST_ACCESS);
   for (size_t i = 0; i < count; i++)
@@ -146,18 +164,25 @@ void run_load(Machine *machine) {
 static bool store_all(Machine *machine, Object *object, const Location *location) {
   if (object->tracked && !races_access_all(machine, object, location, true))
     return false;
-  for (size_t i = 0; i < component_count(machine->instruction); i++) {
-    Lanes *value = operand_of(machine, i + 1);
-    object_admit(machine, object, value->states);
-    Transfer transfer = transfer_for(machine, object, location, i);
-    transfer.lanes = lanes_input(machine, value, machine->active.first);
-    if (!(value->states & LANE_HAS_HIGH))
-      transfer.lanes.high = NULL;
-    machine->simd->store[__builtin_ctz(machine->instruction->access.size)](&transfer);
+  size_t size = machine->instruction->access.size;
+  for (size_t first = 0, count; first < component_count(machine->instruction); first += count) {
+    Transfer transfer;
+    transfer.stored = 0;
+    count = components_at(machine->instruction, first);
+    for (size_t i = 0; i < count; i++) {
+      Lanes *value = operand_of(machine, first + i + 1);
+      transfer.stored |= value->states;
+      transfer.lanes[i] = lanes_input(machine, value, machine->active.first);
+    }
+    object_admit(machine, object, transfer.stored);
+    locate_transfer(machine, object, location, first * size, &transfer);
+    machine->simd->store[__builtin_ctzl(size)][__builtin_ctzl(count)](&transfer);
   }
   if (object->writers)
     EACH_ACTIVE(machine, lane) {
-      object_note_writer(machine, lane, (Region){object, machine->indices[lane], location->width});
+      object_note_writer(machine, lane,
+                         (Region){object, location_index(location, lane - machine->active.first),
+                                  location->width});
     }
   return true;
 }
@@ -272,10 +297,17 @@ static bool copy_all(Machine *machine) {
   if (target->tracked && !races_access_all(machine, target, &to, true))
     return false;
   machine_charge(machine, machine->active.count * (COST_ACCESS + size_min(size, 1 << 20) / 4) * 2);
+  // Blocks of whole words cut no scalar in two, so the lanes' copies can be one.
+  if (to.is_full && to.layout == LAYOUT_CONTIGUOUS && from.layout == LAYOUT_CONTIGUOUS &&
+      (size | to.first_index | from.first_index) % sizeof(uint64_t) == 0) {
+    object_copy(machine, (Region){target, to.first_index, to.count * size},
+                (Region){source, from.first_index, to.count * size});
+    return true;
+  }
   for (size_t i = 0; i < to.count; i++)
     if (to.mask[i])
-      object_copy(machine, (Region){target, to.indices[i], size},
-                  (Region){source, from.indices[i], size});
+      object_copy(machine, (Region){target, location_index(&to, i), size},
+                  (Region){source, location_index(&from, i), size});
   return true;
 }
 

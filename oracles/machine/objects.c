@@ -60,6 +60,9 @@ void objects_create(Machine *machine) {
   }
   for (size_t i = 0; i < machine->input->argument_count; i++)
     describe_argument(machine, i);
+  for (size_t i = 0; i < code->objects.count; i++)
+    machine->tracked_spaces |= (unsigned)machine->objects[i].tracked
+                               << machine->objects[i].epoch_space;
 }
 
 // What the caller will read is made in its arena, which cannot free it, so later attempts reuse it.

@@ -32,6 +32,8 @@ void races_next_epoch(Machine *machine) {
 
 void races_synchronise(Machine *machine, size_t first, size_t count, EpochSpace space,
                        bool of_sub_group) {
+  if (!(machine->tracked_spaces >> space & 1))
+    return;
   machine->simd->offset[0](machine->tokens[space] + first, machine->lane_tokens + first,
                            machine->epoch, count);
   if (machine->group_floors[space] && !of_sub_group)
@@ -85,6 +87,7 @@ uint32_t *races_shadow(Machine *machine, Object *object, Shadow shadow, size_t b
   if (!object->shadows[shadow])
     object->shadows[shadow] = new_shadow(machine, object, object->granule);
   object->shadows_made |= 1U << shadow;
+  object->epochs[shadow] = machine->epoch;
   return object->shadows[shadow];
 }
 
@@ -152,45 +155,31 @@ void races_access(Machine *machine, size_t lane, Region region, Shadow kind, boo
     handovers_log(machine, lane, region, kind);
 }
 
-static bool sweep_contiguous(Machine *machine, Object *object, const Location *location,
-                             bool writes) {
-  size_t first = machine->active.first, start = location->first_index >> object->granule;
-  uint32_t *writers = object->shadows[SHADOW_WRITE], *readers = object->shadows[SHADOW_READ];
-  RaceSweep sweep = {.count = location->count,
-                     .mask = location->mask,
+// Whether a barrier has come since the last access of this kind, for every group that is active.
+static bool is_past(const Machine *machine, const Object *object, Shadow kind) {
+  if (object->space != SPACE_LOCAL || machine->copies.count)
+    return false;
+  for (size_t slot = machine->slots[machine->active.first];
+       slot <= machine->slots[machine->active.last]; slot++)
+    if (races_group_floor(machine, object, machine->groups[slot].first) <= object->epochs[kind])
+      return false;
+  return true;
+}
+
+// Returns the first lane that it has not checked: that after the last, unless there is a race.
+static size_t sweep(Machine *machine, Object *object, const Location *location, bool writes) {
+  size_t first = machine->active.first;
+  Shadow other = writes ? SHADOW_READ : SHADOW_WRITE;
+  RaceSweep sweep = {.location = location,
                      .tokens = machine->tokens[object->epoch_space] + first,
                      .group_first = machine->group_first + first,
                      .group_size = machine->group_size + first,
                      .batch_floor = machine->batch_floor,
                      .lane_mask = machine->lane_mask,
-                     .writers = writers ? writers + start : NULL,
-                     .readers = readers ? readers + start : NULL};
-  return (writes ? machine->simd->race_write : machine->simd->race_read)(&sweep);
-}
-
-// Returns the lane at which it found a race, or that after the last.
-static size_t sweep_scattered(const Machine *machine, const Object *object,
-                              const Location *location, bool writes) {
-  const uint32_t *tokens = machine->tokens[object->epoch_space],
-                 *indices = location->indices - machine->active.first;
-  const size_t width = location->width;
-  uint32_t *writers = object->shadows[SHADOW_WRITE], *readers = object->shadows[SHADOW_READ];
-  size_t last = machine->active.last;
-  EACH_ACTIVE(machine, lane) {
-    // Of a run of lanes that read one place, the first and the last tell all.
-    if (!writes && lane > machine->active.first && lane < last &&
-        indices[lane - 1] == indices[lane] && indices[lane + 1] == indices[lane] &&
-        machine->mask[lane - 1] && machine->mask[lane + 1])
-      continue;
-    size_t end = (indices[lane] + width) >> object->granule;
-    for (size_t i = indices[lane] >> object->granule; i < end; i++) {
-      uint32_t shared = readers ? races_relation(machine, object, lane, readers[i]) : 0;
-      if ((writes && shared) || (writers && races_relation(machine, object, lane, writers[i])))
-        return lane;
-      (writes ? writers : readers)[i] = tokens[lane] | shared; // NOLINT: the caller has made it.
-    }
-  }
-  return last + 1;
+                     .granule = object->granule,
+                     .own = object->shadows[writes ? SHADOW_WRITE : SHADOW_READ],
+                     .others = is_past(machine, object, other) ? NULL : object->shadows[other]};
+  return first + machine->simd->race[object->space == SPACE_LOCAL][writes](&sweep);
 }
 
 // Whether an atomic or an async copy may race with one of the accesses.
@@ -199,9 +188,12 @@ static bool meets_rarer_access(const Machine *machine, const Object *object,
   unsigned kinds = conflicting[writes ? SHADOW_WRITE : SHADOW_READ] & object->shadows_made &
                    ~(1U << SHADOW_WRITE | 1U << SHADOW_READ);
   for (; kinds; kinds &= kinds - 1) {
+    if (is_past(machine, object, (Shadow)__builtin_ctz(kinds)))
+      continue;
     const uint32_t *shadow = object->shadows[__builtin_ctz(kinds)];
     for (size_t i = 0; i < location->count; i++) {
-      size_t start = location->indices[i], end = (start + location->width) >> object->granule;
+      size_t start = location_index(location, i),
+             end = (start + location->width) >> object->granule;
       for (size_t j = start >> object->granule; location->mask[i] && j < end; j++)
         if (races_relation(machine, object, machine->active.first + i, shadow[j]))
           return true;
@@ -214,12 +206,9 @@ bool races_access_all(Machine *machine, Object *object, const Location *location
   Shadow kind = writes ? SHADOW_WRITE : SHADOW_READ;
   races_shadow(machine, object, kind, location->bits | location->width);
   size_t lane = machine->active.first;
-  if (!handovers_logs(machine, object) && !meets_rarer_access(machine, object, location, writes)) {
-    if (!location->scattered && location->width == 1U << object->granule &&
-        !machine->code->orders_sub_groups && sweep_contiguous(machine, object, location, writes))
-      return true;
-    lane = sweep_scattered(machine, object, location, writes);
-  }
+  if (!handovers_logs(machine, object) && !machine->code->orders_sub_groups &&
+      !meets_rarer_access(machine, object, location, writes))
+    lane = sweep(machine, object, location, writes);
   if (lane <= machine->active.last && writes &&
       (machine->options->benign_races || machine->plan.is_tolerant))
     return false;
@@ -227,7 +216,7 @@ bool races_access_all(Machine *machine, Object *object, const Location *location
     if (machine->mask[lane])
       races_access(
           machine, lane,
-          (Region){object, location->indices[lane - machine->active.first], location->width}, kind,
-          false);
+          (Region){object, location_index(location, lane - machine->active.first), location->width},
+          kind, false);
   return true;
 }

@@ -56,8 +56,7 @@ void lanes_fill(Machine *machine, Lanes *lanes) {
     lanes_make_planes(machine, lanes);
   Planes planes = lanes_output(lanes, begin);
   if (lanes->is_progression)
-    machine->simd->progression[lanes->wide](planes.low, lanes_get(lanes, begin).low,
-                                            (uint64_t)lanes->step, count);
+    machine->simd->progression[lanes->wide](planes.low, &lanes->progression, begin, count);
   else
     machine->simd->fill[lanes->wide](planes.low, lanes->value.low, count);
   if (lanes->states & LANE_HAS_HIGH)
@@ -73,7 +72,7 @@ void lanes_copy(Machine *machine, Lanes *to, const Lanes *from) {
     return;
   }
   if (from->is_progression) {
-    lanes_set_progression(to, from->value.low, from->step);
+    lanes_set_progression(to, &from->progression);
     return;
   }
   lanes_open(machine, to);
@@ -87,8 +86,7 @@ void lanes_copy(Machine *machine, Lanes *to, const Lanes *from) {
   to->states = from->states;
 }
 
-// Readies a variable for a change of some of its lanes.
-static void spread(Machine *machine, Lanes *variable) {
+void lanes_spread(Machine *machine, Lanes *variable) {
   if ((variable->uniform || variable->is_progression) && !variable->filled)
     lanes_fill(machine, variable);
   variable->uniform = variable->is_progression = false;
@@ -98,7 +96,7 @@ void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
   if (to->uniform && from->uniform && !(to->states | from->states) &&
       to->value.low == from->value.low)
     return;
-  spread(machine, to);
+  lanes_spread(machine, to);
   admit(to, from->states, 0, machine->capacity);
   size_t count = machine->end - machine->begin;
   const uint32_t *mask = machine->mask + machine->begin;
@@ -114,7 +112,7 @@ void lanes_blend(Machine *machine, Lanes *to, Lanes *from) {
 void lanes_assign(Machine *machine, Lanes *variable, size_t lane, Value value) {
   if (variable->uniform && !value.state && !variable->states && value.low == variable->value.low)
     return;
-  spread(machine, variable);
+  lanes_spread(machine, variable);
   admit(variable, value.state, 0, machine->capacity);
   put(variable, lane, value);
 }

@@ -232,8 +232,10 @@ void restrict_access_all(Machine *machine, Object *object, const Location *locat
       continue;
     machine_charge(machine, (uint64_t)machine->active.count * 4);
     EACH_ACTIVE(machine, lane) {
-      access_in_scope(machine, lane, number, location->origin,
-                      (Region){object, machine->indices[lane], location->width}, writes);
+      access_in_scope(
+          machine, lane, number, location->origin,
+          (Region){object, location_index(location, lane - machine->active.first), location->width},
+          writes);
     }
   }
 }

@@ -140,8 +140,10 @@ void schedule_await(Machine *machine, uint32_t block) {
 static uint32_t take_branch(Machine *machine) {
   const Block *block = machine->block;
   const Lanes *condition = &machine->registers[block->condition];
-  if (condition->states)
+  if (condition->states) {
+    packing_give_up(machine);
     condition = paths_fork(machine, condition);
+  }
   size_t begin = machine->begin, count = machine->end - begin;
   const uint32_t *bits = condition->uniform ? NULL : lanes_output(condition, begin).low;
   size_t taken = bits ? machine->simd->count_set(machine->mask + begin, bits, count)
@@ -291,6 +293,7 @@ void schedule_run_batch(Machine *machine) {
   memset(machine->mask + lanes, 0, (machine->capacity - lanes) * sizeof(uint32_t));
   memset(machine->parked + lanes, 0xff, (machine->capacity - lanes) * sizeof(uint32_t));
   set_active(machine, (Census){lanes, 0, lanes - 1}, 0);
+  machine->packing.sparse_trips = 0;
   for (uint32_t next = 0; next != FINISHED;) {
     uint32_t number = next;
     next = machine->plan.items_take_turns ? run_in_turns(machine, number)
@@ -298,15 +301,21 @@ void schedule_run_batch(Machine *machine) {
     if (machine->paths.count && next <= number) {
       paths_go_round(machine, number, next);
       next = machine->active.count ? next : FINISHED;
+    } else if (next <= number) {
+      packing_go_round(machine, number, next);
     }
-    if (!machine->pending.count || next < machine->pending.items[machine->pending.count - 1])
+    if (!machine->pending.count || next < machine->pending.items[machine->pending.count - 1]) {
+      if (machine->packing.loop)
+        packing_leave(machine, next);
       continue;
+    }
     if (next != FINISHED)
       schedule_await(machine, next);
     uint32_t lowest = machine->pending.items[--machine->pending.count];
-    set_active(machine,
-               machine->simd->switch_to(machine->mask, machine->parked, next, lowest,
-                                        size_round_up(lanes, LANE_BLOCK)),
+    if (machine->packing.loop)
+      packing_leave(machine, lowest);
+    size_t end = machine->packing.loop ? machine->packing.end : size_round_up(lanes, LANE_BLOCK);
+    set_active(machine, machine->simd->switch_to(machine->mask, machine->parked, next, lowest, end),
                0);
     next = lowest;
     if (machine->paths.count)

@@ -47,7 +47,22 @@ void trace_comparison(Machine *machine) {
     sample(machine, machine->active.last);
 }
 
+// Packed lanes keep their order, so those of one group are still neighbours.
+static bool parts_a_packed_group(const Machine *machine, const uint32_t *conditions) {
+  size_t previous = machine->active.first;
+  EACH_ACTIVE(machine, lane) {
+    if (conditions[lane] != conditions[previous] &&
+        machine->slots[packing_home(machine, lane)] ==
+            machine->slots[packing_home(machine, previous)])
+      return true;
+    previous = lane;
+  }
+  return false;
+}
+
 static bool parts_a_group(const Machine *machine, const uint32_t *conditions) {
+  if (machine->packing.loop)
+    return parts_a_packed_group(machine, conditions);
   for (size_t slot = machine->slots[machine->active.first];
        slot <= machine->slots[machine->active.last]; slot++) {
     const Group *group = &machine->groups[slot];

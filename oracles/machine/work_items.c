@@ -7,6 +7,7 @@ static uint64_t group_origin(const Machine *machine, const Group *group, size_t 
 }
 
 void work_item_global_id(const Machine *machine, size_t lane, size_t id[3]) {
+  lane = packing_home(machine, lane);
   for (size_t i = 0; i < 3; i++)
     id[i] = group_origin(machine, &machine->groups[machine->slots[lane]], i) +
             machine->local_ids[i][lane];
@@ -97,6 +98,29 @@ static bool is_one_row(const Machine *machine, size_t first_slot, size_t last_sl
   return is_row;
 }
 
+// For a tiled batch. False unless the answers of its groups' first lanes are evenly spaced, and all
+// are small. `rises` is whether a local id is added to them.
+static bool answer_by_tiles(Machine *machine, Query query, size_t dimension, bool rises) {
+  const Group *groups = machine->groups;
+  uint64_t start = answer(machine, query, dimension, 0), distance = 0;
+  for (size_t slot = 0; slot < machine->group_count; slot++) {
+    uint64_t own = answer(machine, query, dimension, groups[slot].first);
+    distance = slot == 1 ? own - start : distance;
+    if (own != start + slot * distance || own >= INT32_MAX - machine->capacity)
+      return false;
+  }
+  Progression ids = {start, {0, 0, distance}, machine->row_shift, machine->group_shift};
+  if (rises && dimension == 0) {
+    ids.steps[0] = 1;
+    ids.steps[groups->extent[1] > 1 ? 1 : 2] -= groups->extent[0];
+  } else if (rises && dimension == 1) {
+    ids.steps[1] = 1;
+    ids.steps[2] -= groups->extent[1];
+  }
+  lanes_set_progression(result_of(machine, 0), &ids);
+  return true;
+}
+
 // Within a group, these answers are that of its first lane plus a local id, or plus nothing.
 static void answer_by_groups(Machine *machine, Query query, size_t dimension) {
   Lanes *result = result_of(machine, 0);
@@ -114,9 +138,13 @@ static void answer_by_groups(Machine *machine, Query query, size_t dimension) {
   }
   if ((query == QUERY_GLOBAL_ID || (query == QUERY_LOCAL_ID && first == last)) && dimension == 0 &&
       is_one_row(machine, first, last)) {
-    lanes_set_progression(result, common - machine->active.first, 1);
+    lanes_set_progression(
+        result, &(Progression){
+                    common - machine->active.first, {1}, machine->row_shift, machine->group_shift});
     return;
   }
+  if (machine->is_tiled && answer_by_tiles(machine, query, dimension, varies))
+    return;
   const uint32_t *ids = varies ? machine->local_ids[dimension] : machine->zeros;
   lanes_open(machine, result);
   if (query == QUERY_LOCAL_ID) {

@@ -96,6 +96,29 @@ static const char progressions[] =
     "  held[i + (seed == 9) * 2] = i, *out++ = held[i + (seed == 9) * 2];\n"
     "}\n";
 
+// Loops that few lanes stay in, so that those are packed: with branches, an inner loop, loads,
+// early returns, and for some seeds a fault, or something that needs the lanes back in their
+// places.
+static const char sparse_loops[] =
+    "kernel void k(global const T *in, global T *out, uint seed) {\n"
+    "  uint id = get_global_id(0), i = 0, x = id * 2654435761u + seed, own[2] = {id, 1};\n"
+    "  in += id * 16, out += id * 40;\n"
+    "  ulong wide = id;\n"
+    "  float sum = 0.1f;\n"
+    "  out[4] = id;\n"
+    "  for (; i < (id % 5 == seed % 5 ? 20 + id % 23 : id % 3); i++) {\n"
+    "    if (x & 64) x = 3 * x + id, sum = sum / 3 + i; else wide += x, x += in[i % 16] + 64;\n"
+    "    for (uint j = 0; j < (x >> 9) % 7; j++) wide = wide * 5 + j;\n"
+    "    if (i == 25 && id % 4 == 1) return;\n"
+    "    if (i > 12 && seed % 8 == 1) x += own[x & 1];\n"
+    "    if (i > 12 && seed % 8 == 2) x += out[4];\n"
+    "    if (i == 14 && seed % 8 == 3 && sqrt((float)(id * id)) < id) wide++;\n"
+    "    if (i == 30 && seed % 8 == 4) x += in[16 * id];\n"
+    "    if (i > 12 && seed % 8 == 5) x += *(id & 1 ? in : out + 4);\n"
+    "  }\n"
+    "  out[0] = x, out[1] = wide >> 7, out[2] = i + id, out[3] = as_uint(sum);\n"
+    "}\n";
+
 static uint64_t random_float(Random *random, Scalar scalar, bool ordinary) {
   static const double edges[] = {0,        1,        0.5,     3,         INFINITY, NAN,
                                  0x1p-126, 0x1p-149, 0x1p127, 0x1p-1022, 0x1p1023, 0x1p31,
@@ -157,10 +180,12 @@ static bool compare_case(Oracle *oracle, Case input, Arena *arena, const char *c
     if (oracle_has_simd(simd))
       together[simd] = oracle_run(oracle, &input, &(OracleOptions){.simd = simd}, arena, NULL);
   Expectation total = {0};
+  bool is_faulty[WORK_ITEMS];
   for (size_t i = 0; i < WORK_ITEMS; i++) {
     input.range = (NDRange){1, {1, 1, 1}, {1, 1, 1}, {i}};
     const Expectation *alone = oracle_run(oracle, &input, &(OracleOptions){0}, arena, NULL);
     total.outcome = alone->outcome ? alone->outcome : total.outcome;
+    is_faulty[i] = alone->outcome;
     total.caveats |= alone->caveats;
     total.changed += alone->changed;
     total.elements[SHARPNESS_BOUNDED] += alone->elements[SHARPNESS_BOUNDED];
@@ -171,6 +196,8 @@ static bool compare_case(Oracle *oracle, Case input, Arena *arena, const char *c
   for (Simd simd = SIMD_PORTABLE; simd <= SIMD_AVX512; simd++) {
     if (!together[simd])
       continue;
+    if (total.outcome) // The work-item that is named has a fault by itself.
+      assert_true(is_faulty[together[simd]->fault.work_item[0]]);
     assert_int_equal(together[simd]->outcome, total.outcome);
     if (total.outcome)
       continue;
@@ -245,6 +272,53 @@ static void progressions_agree_with_the_rules(void **state) {
   enum { CASES = 34 };
   for (Scalar scalar = SCALAR_INT; scalar <= SCALAR_ULONG; scalar++)
     assert_in_range(compare(*state, progressions, scalar, "", CASES), CASES / 2, CASES - 5);
+}
+
+static void packed_loops_agree_with_the_rules(void **state) {
+  enum { CASES = 40 };
+  assert_int_equal(compare(*state, sparse_loops, SCALAR_UINT, "", CASES), CASES - CASES / 8);
+}
+
+// Ids in two dimensions are progressions only in groups whose sides are powers of two.
+static void tiles_agree_with_single_work_items(void **state) {
+  Fixture *fixture = *state;
+  static const char text[] =
+      "kernel void k(global const int *in, global int *out, uint seed) {\n"
+      "  int x = get_global_id(0), y = get_global_id(1), i = y * 32 + x;\n"
+      "  if (seed % 4 == 1 && (x < 3 || y == 5)) return;\n"
+      "  int4 own[2] = {vload4(y, in), vload4(i, in)};\n"
+      "  int2 pair = vload2(255 - i, in) ^ ((global const int2 *)in)[x << 3];\n"
+      "  ((global int4 *)out)[i] = own[seed & 1] ^ in[x * 8 + y] ^ in[y];\n"
+      "  ((global int2 *)out)[512 + i] = pair ^ (int2)(x < 16, y != 2);\n"
+      "  out[1600 + x * 8 + y] = in[i + (seed == 6) * 945] ^ (x - y) / 2 ^ (uint)(y - 1) < 9;\n"
+      "  out[1900 + i] = x * (seed == 7 ? 69273667 : 69273666) ^ (ulong)(x - 9 * y) >> 40;\n"
+      "  out[2200 + y * (seed == 8 ? 16 : 32) + x] = in[i] ^ (seed & 2 ? x : y);\n"
+      "  if (seed == 10) out[2500 + i] = out[1900 + 32 * y];\n"
+      "}\n";
+  static const size_t shapes[][2] = {{1, 1}, {32, 1}, {16, 4}, {8, 8}, {4, 2}, {1, 8}, {32, 8}};
+  Program *program = compile(fixture, text, "");
+  Oracle *oracle = oracle_create(program->kernels);
+  for (uint32_t seed = 0; seed < 12; seed++) {
+    Case input = random_case(&fixture->arena, SCALAR_INT, seed);
+    const Expectation *alone = NULL;
+    for (size_t i = 0; i < COUNT_OF(shapes) * SIMD_AVX512; i++) {
+      const size_t *shape = shapes[i / SIMD_AVX512];
+      OracleOptions options = {.simd = SIMD_PORTABLE + i % SIMD_AVX512, .has_least_slices = !i};
+      if (!oracle_has_simd(options.simd))
+        continue;
+      input.range = (NDRange){2, {32, 8, 1}, {shape[0], shape[1], 1}, {0}};
+      const Expectation *result = oracle_run(oracle, &input, &options, &fixture->arena, NULL);
+      alone = alone ? alone : result;
+      assert_int_equal(result->fault.kind, seed == 6                 ? FAULT_OUT_OF_BOUNDS
+                                           : seed == 7               ? FAULT_SIGNED_OVERFLOW
+                                           : seed == 8 || seed == 10 ? FAULT_RACE
+                                                                     : FAULT_NONE);
+      if (!result->outcome)
+        assert_memory_equal(result->outputs[1].low, alone->outputs[1].low, alone->outputs[1].size);
+    }
+  }
+  oracle_free(oracle);
+  program_free(program);
 }
 
 // Tracing the stores makes atomics and image writes go lane by lane. Returns whether it is defined.
@@ -403,6 +477,8 @@ int main(void) {
       FIXTURE_TEST(integer_loops_agree_with_the_rules),
       FIXTURE_TEST(copies_and_types_agree_with_the_rules),
       FIXTURE_TEST(progressions_agree_with_the_rules),
+      FIXTURE_TEST(packed_loops_agree_with_the_rules),
+      FIXTURE_TEST(tiles_agree_with_single_work_items),
       FIXTURE_TEST(atomics_agree_with_the_rules),
       FIXTURE_TEST(image_writes_agree_with_the_rules),
       FIXTURE_TEST(collectives_agree_with_loops_in_the_kernel),

@@ -1,4 +1,4 @@
-// Loops over masks, addresses and the tokens of the race check.
+// Loops over masks and addresses.
 
 static uint32_t mark_inexact(const Sweep *sweep) {
   const uint32_t *a = sweep->in[0].state, *b = sweep->in[1].state, *mask = sweep->mask;
@@ -76,7 +76,7 @@ INLINE void locate_in(Location *location, uint32_t stride) {
   location->greatest = greatest;
   location->bits = bits;
   location->outside = far || greatest > location->limit;
-  location->scattered = scattered;
+  location->layout = scattered ? LAYOUT_SCATTERED : LAYOUT_CONTIGUOUS;
 }
 
 static void locate(Location *location) {
@@ -85,56 +85,29 @@ static void locate(Location *location) {
   else
     locate_in(location, 0);
 }
-
-// races_relation, for code without sub-group barriers.
-INLINE uint32_t relation(uint32_t other, uint32_t mine, uint32_t group_first, uint32_t group_size,
-                         uint32_t batch_floor, uint32_t lane_mask) {
-  uint32_t lane = (other & lane_mask) >> TOKEN_LANE_SHIFT;
-  uint32_t foreign = ALL(other < batch_floor) | ALL(lane - group_first >= group_size) |
-                     ALL((other & SHARED_BY_GROUPS) != 0);
-  uint32_t concurrent = ALL(other >= (mine & ~lane_mask)) & ALL(other != mine);
-  return ALL(other != 0) & ((foreign & SHARED_BY_GROUPS) | (concurrent & SHARED_BY_ITEMS));
-}
-
-#define RACE_PLANES                                                                                \
-  const uint32_t *mask = sweep->mask, *tokens = sweep->tokens, *firsts = sweep->group_first,       \
-                 *sizes = sweep->group_size;                                                       \
-  const uint32_t batch_floor = sweep->batch_floor, lane_mask = sweep->lane_mask;                   \
-  const size_t count = sweep->count
-#define RELATION(other) relation(other, tokens[i], firsts[i], sizes[i], batch_floor, lane_mask)
-
-static bool conflicts(const RaceSweep *sweep, const uint32_t *others) {
-  RACE_PLANES;
-  uint32_t found = 0;
-  EACH_LANE_WITH(count, reduction(| : found)) {
-    found |= RELATION(others[i]) & mask[i];
+// For vectors of four words, and a multiple of four lanes. Returns whether any word is not 0.
+INLINE bool gather_quads(uint32_t *const planes[4], const uint8_t *bytes, Location location) {
+  uint32_t *const out[] = {planes[0], planes[1], planes[2], planes[3]};
+  Quad any = {0};
+  for (size_t i = 0; i < location.count; i += 4) {
+    Quad quads[4];
+    for (size_t j = 0; j < 4; j++)
+      any |= quads[j] = *(const Quad *)(bytes + location_index(&location, i + j));
+    quads_transpose(quads);
+    for (size_t j = 0; j < 4; j++)
+      *(Quad *)(out[j] + i) = quads[j];
   }
-  return found;
+  return any[0] | any[1] | any[2] | any[3];
 }
 
-static bool race_read(const RaceSweep *sweep) {
-  RACE_PLANES;
-  uint32_t *readers = sweep->readers;
-  if (sweep->writers && conflicts(sweep, sweep->writers))
-    return false;
-  EACH_LANE(count) {
-    uint32_t old = readers[i], new = tokens[i] | RELATION(old);
-    readers[i] = (new &mask[i]) | (old & ~mask[i]);
+INLINE void scatter_quads(uint8_t *bytes, uint32_t *const planes[4], Location location) {
+  const uint32_t *const in[] = {planes[0], planes[1], planes[2], planes[3]};
+  for (size_t i = 0; i < location.count; i += 4) {
+    Quad quads[4];
+    for (size_t j = 0; j < 4; j++)
+      quads[j] = *(const Quad *)(in[j] + i);
+    quads_transpose(quads);
+    for (size_t j = 0; j < 4; j++)
+      *(Quad *)(bytes + location_index(&location, i + j)) = quads[j];
   }
-  return true;
-}
-
-static bool race_write(const RaceSweep *sweep) {
-  if (conflicts(sweep, sweep->writers) || (sweep->readers && conflicts(sweep, sweep->readers)))
-    return false;
-  blend_32(sweep->writers, sweep->tokens, sweep->mask, sweep->count);
-  return true;
-}
-
-static size_t count_tokens(const uint32_t *tokens, size_t count) {
-  uint32_t total = 0;
-  EACH_LANE_WITH(count, reduction(+ : total)) {
-    total += tokens[i] != 0;
-  }
-  return total;
 }

@@ -1,6 +1,6 @@
 // Float loops, for finite numbers and ranges: numeric/arithmetic.c, sixteen lanes at a time.
-// Ends are compared by rank, an integer that sets -0 below +0. For one factor's end, its sign
-// says which end of the other factor gives the least product, so two corners do for four.
+// For one factor's end, its sign says which end of the other factor gives the least product, so two
+// corners do for four.
 
 #if BITS == 32
 #define FMA __builtin_fmaf
@@ -18,21 +18,31 @@
 #define LEAST_SURE_PRODUCT 0x1p-900
 #endif
 
-// Its own inverse.
+// To a rank, an integer that sets -0 below +0. It is its own inverse.
 INLINE SignedLane NAME(flip)(Lane bits) {
   return (SignedLane)(bits ^ (Lane)((SignedLane)bits >> (BITS - 1)) >> 1);
 }
 
-#define RANK(value) NAME(flip)(NAME(bits)(value))
-#define UNRANK(rank) NAME(number)((Lane)NAME(flip)((Lane)(rank)))
 #define IS_NEGATIVE(value) ((SignedLane)NAME(bits)(value) < 0)
 
-INLINE SignedLane NAME(least)(SignedLane a, SignedLane b) {
-  return LEAST(a, b);
+// This sets -0 below +0. The bits of two negative floats, and only those, are in the reverse order.
+INLINE bool NAME(is_above)(Float a, Float b) {
+  SignedLane x = (SignedLane)NAME(bits)(a), y = (SignedLane)NAME(bits)(b);
+  return (-(SignedLane)(x > y) ^ (x & y)) < 0;
 }
 
-INLINE SignedLane NAME(greatest)(SignedLane a, SignedLane b) {
-  return GREATEST(a, b);
+INLINE Float NAME(lower)(Float a, Float b) {
+  return NAME(is_above)(a, b) ? b : a;
+}
+
+INLINE Float NAME(higher)(Float a, Float b) {
+  return NAME(is_above)(a, b) ? a : b;
+}
+
+// One step up if `moves` is all ones, or down with `down`. Not for zeroes.
+INLINE Float NAME(stepped)(Float x, Lane moves, bool down) {
+  Lane bits = NAME(bits)(x), step = ((Lane)((SignedLane)bits >> (BITS - 1)) | 1) & moves;
+  return NAME(number)(down ? bits - step : bits + step);
 }
 
 // Where subnormals may be flushed, numbers near them and ranges that end at zero are irregular.
@@ -42,12 +52,16 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
 }
 
 #define IS_EXACT(n) (kind == FLOATS_EXACT || (kind == FLOATS_EXACT_FACTORS && (n) < 2))
+#define STATE_OF(x, n)                                                                             \
+  (kind == FLOATS_ANY || kind == FLOATS_FLUSHING ? states##n[i]                                    \
+   : NAME(bits)(x##_low) != NAME(bits)(x##_high) ? VALUE_RANGE                                     \
+                                                 : 0)
 
 // Declares x_low, x_high and x_state for operand n, and notes what is special about it.
 #define OPERAND(x, n)                                                                              \
   Float x##_low = NAME(number)(lows##n[i] & live);                                                 \
   Float x##_high = IS_EXACT(n) ? x##_low : NAME(number)(highs##n[i] & live);                       \
-  uint32_t x##_state = IS_EXACT(n) ? 0 : states##n[i];                                             \
+  uint32_t x##_state = STATE_OF(x, n);                                                             \
   any |= x##_state;                                                                                \
   is_nan |= (x##_state & (VALUE_NAN | VALUE_RANGE)) == VALUE_NAN;                                  \
   probe += x##_low + x##_high;                                                                     \
@@ -55,9 +69,9 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
 
 // Declares x_least and x_greatest: the summand, and whatever a product may be that rounds to it.
 #define SUMMAND(x)                                                                                 \
-  Lane x##_step = (x##_state & fusable) / VALUE_PRODUCT;                                           \
-  Float x##_least = UNRANK((Lane)RANK(x##_low) - x##_step);                                        \
-  Float x##_greatest = UNRANK((Lane)RANK(x##_high) + x##_step);                                    \
+  Lane x##_moves = (Lane)0 - ((x##_state & fusable) != 0);                                         \
+  Float x##_least = NAME(stepped)(x##_low, x##_moves, true);                                       \
+  Float x##_greatest = NAME(stepped)(x##_high, x##_moves, false);                                  \
   odd |= x##_state & fusable & (ALL(x##_low == 0) | ALL(x##_high == 0))
 
 #define MAY_HAVE_UNDERFLOWED(x)                                                                    \
@@ -71,12 +85,10 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
   Float x##_down1 = IS_NEGATIVE(x##_high) ? y##_high : y##_low;                                    \
   Float x##_up0 = IS_NEGATIVE(x##_low) ? y##_low : y##_high;                                       \
   Float x##_up1 = IS_NEGATIVE(x##_high) ? y##_low : y##_high
-#define PRODUCT_LOW(x) NAME(least)(RANK(x##_low * x##_down0), RANK(x##_high * x##_down1))
-#define PRODUCT_HIGH(x) NAME(greatest)(RANK(x##_low * x##_up0), RANK(x##_high * x##_up1))
-#define FUSED_LOW(x, z)                                                                            \
-  NAME(least)(RANK(FMA(x##_low, x##_down0, z)), RANK(FMA(x##_high, x##_down1, z)))
-#define FUSED_HIGH(x, z)                                                                           \
-  NAME(greatest)(RANK(FMA(x##_low, x##_up0, z)), RANK(FMA(x##_high, x##_up1, z)))
+#define PRODUCT_LOW(x) NAME(lower)(x##_low * x##_down0, x##_high * x##_down1)
+#define PRODUCT_HIGH(x) NAME(higher)(x##_low * x##_up0, x##_high * x##_up1)
+#define FUSED_LOW(x, z) NAME(lower)(FMA(x##_low, x##_down0, z), FMA(x##_high, x##_down1, z))
+#define FUSED_HIGH(x, z) NAME(higher)(FMA(x##_low, x##_up0, z), FMA(x##_high, x##_up1, z))
 
 #define PLANES(n)                                                                                  \
   const Lane *lows##n = sweep->in[n].low, *highs##n = sweep->in[n].high;                           \
@@ -120,6 +132,9 @@ INLINE uint32_t NAME(may_flush)(Float low, Float high) {
   static uint32_t NAME(name##_ranges)(const Sweep *sweep) {                                        \
     return NAME(name)(sweep, FLOATS_RANGES);                                                       \
   }                                                                                                \
+  static uint32_t NAME(name##_any)(const Sweep *sweep) {                                           \
+    return NAME(name)(sweep, FLOATS_ANY);                                                          \
+  }                                                                                                \
   static uint32_t NAME(name##_flushing)(const Sweep *sweep) {                                      \
     return NAME(name)(sweep, FLOATS_FLUSHING);                                                     \
   }
@@ -148,8 +163,8 @@ FLOAT_LOOP(float_add, Lane, ADD_BODY, NUMBER_RESULT)
   OPERAND(a, 0);                                                                                   \
   OPERAND(b, 1);                                                                                   \
   FACTORS(a, b);                                                                                   \
-  Float low = UNRANK(PRODUCT_LOW(a));                                                              \
-  Float high = UNRANK(PRODUCT_HIGH(a));                                                            \
+  Float low = PRODUCT_LOW(a);                                                                      \
+  Float high = PRODUCT_HIGH(a);                                                                    \
   state = ALL(((any & VALUE_RANGE) != 0) | (FMA(a_low, b_low, -low) != 0)) & fusable;              \
   odd |= fusable & ALL(FABS(low) < LEAST_SURE_PRODUCT) & ALL(a_low != 0) & ALL(b_low != 0) &       \
          ALL((any & VALUE_RANGE) == 0)
@@ -160,8 +175,8 @@ FLOAT_LOOP(float_multiply, Lane, MULTIPLY_BODY, NUMBER_RESULT)
   OPERAND(b, 1);                                                                                   \
   OPERAND(c, 2);                                                                                   \
   FACTORS(a, b);                                                                                   \
-  Float low = UNRANK(FUSED_LOW(a, c_low));                                                         \
-  Float high = UNRANK(FUSED_HIGH(a, c_high))
+  Float low = FUSED_LOW(a, c_low);                                                                 \
+  Float high = FUSED_HIGH(a, c_high)
 FLOAT_LOOP(float_fma, Lane, FMA_BODY, NUMBER_RESULT)
 
 #define MULTIPLY_ADD_BODY                                                                          \
@@ -170,10 +185,10 @@ FLOAT_LOOP(float_fma, Lane, FMA_BODY, NUMBER_RESULT)
   OPERAND(c, 2);                                                                                   \
   FACTORS(a, b);                                                                                   \
   SUMMAND(c);                                                                                      \
-  Float least = UNRANK(PRODUCT_LOW(a)) + c_least;                                                  \
-  Float greatest = UNRANK(PRODUCT_HIGH(a)) + c_greatest;                                           \
-  Float low = UNRANK(NAME(least)(FUSED_LOW(a, c_low), RANK(least)));                               \
-  Float high = UNRANK(NAME(greatest)(FUSED_HIGH(a, c_high), RANK(greatest)));                      \
+  Float least = PRODUCT_LOW(a) + c_least;                                                          \
+  Float greatest = PRODUCT_HIGH(a) + c_greatest;                                                   \
+  Float low = NAME(lower)(FUSED_LOW(a, c_low), least);                                             \
+  Float high = NAME(higher)(FUSED_HIGH(a, c_high), greatest);                                      \
   probe += least + greatest
 FLOAT_LOOP(float_multiply_add, Lane, MULTIPLY_ADD_BODY, NUMBER_RESULT)
 
@@ -189,29 +204,29 @@ static uint32_t NAME(add_exact_product)(const Sweep *sweep) {
   OPERAND(d, 3);                                                                                   \
   FACTORS(a, b);                                                                                   \
   FACTORS(c, d);                                                                                   \
-  Float p_low = UNRANK(PRODUCT_LOW(a));                                                            \
-  Float p_high = UNRANK(PRODUCT_HIGH(a));                                                          \
-  Float q_low = UNRANK(PRODUCT_LOW(c));                                                            \
-  Float q_high = UNRANK(PRODUCT_HIGH(c));                                                          \
-  Float low = UNRANK(                                                                              \
-      NAME(least)(NAME(least)(FUSED_LOW(a, q_low), FUSED_LOW(c, p_low)), RANK(p_low + q_low)));    \
-  Float high = UNRANK(NAME(greatest)(NAME(greatest)(FUSED_HIGH(a, q_high), FUSED_HIGH(c, p_high)), \
-                                     RANK(p_high + q_high)));                                      \
+  Float p_low = PRODUCT_LOW(a);                                                                    \
+  Float p_high = PRODUCT_HIGH(a);                                                                  \
+  Float q_low = PRODUCT_LOW(c);                                                                    \
+  Float q_high = PRODUCT_HIGH(c);                                                                  \
+  Float low = NAME(lower)(NAME(lower)(FUSED_LOW(a, q_low), FUSED_LOW(c, p_low)), p_low + q_low);   \
+  Float high =                                                                                     \
+      NAME(higher)(NAME(higher)(FUSED_HIGH(a, q_high), FUSED_HIGH(c, p_high)), p_high + q_high);   \
   probe += (p_low + p_high) + (q_low + q_high)
 FLOAT_LOOP(float_two_products, Lane, TWO_PRODUCTS_BODY, NUMBER_RESULT)
 
 #if BITS == 32
-INLINE double ulp_of(double number) {
-  return number_64(bits_64(number) & 0x7ff0000000000000) * 0x1p-23;
+INLINE double power_below(double number) {
+  return number_64(bits_64(number) & 0x7ff0000000000000);
 }
 
 // The greatest float within `ulps` of the quotients from `low` to `high`, as span_within_ulps has
-// it.
+// it. To round down, it drops the bits that a float lacks; with no error, it rounds to nearest.
 INLINE float NAME(last_quotient)(double low, double high, double ulps) {
-  double reach = high - ulps * ulp_of(high);
-  double bound = high + ulps * ulp_of(high < 0 ? GREATEST(low, reach) : high);
-  float nearest = (float)bound;
-  return UNRANK((Lane)RANK(nearest) - ((nearest > bound) & (ulps != 0)));
+  const double error = ulps * 0x1p-23;
+  const uint64_t extra = ulps != 0 ? (1 << 29) - 1 : 0;
+  double reach = GREATEST(low, high - error * power_below(high));
+  uint64_t bound = bits_64(high + error * power_below(high < 0 ? reach : high));
+  return (float)number_64((bound + (extra & (0 - (bound >> 63)))) & ~extra);
 }
 #else
 INLINE double NAME(last_quotient)(double low, double high, double ulps) {
@@ -220,27 +235,64 @@ INLINE double NAME(last_quotient)(double low, double high, double ulps) {
 }
 #endif
 
+// Writes the ends of the quotients. In one loop, the steps would be too many to overlap.
+INLINE void NAME(divide_ends)(const Sweep *sweep, bool is_exact) {
+  enum { CHUNK = 128 };
+  const double ulps = sweep->ulps;
+  for (size_t start = 0, count; start < sweep->count; start += count) {
+    const Lane *a_lows = (const Lane *)sweep->in[0].low + start,
+               *a_highs = (const Lane *)sweep->in[0].high + start,
+               *b_lows = (const Lane *)sweep->in[1].low + start,
+               *b_highs = (const Lane *)sweep->in[1].high + start;
+    const uint32_t *mask = sweep->mask + start;
+    Float *lows = (Float *)sweep->out.low + start, *highs = (Float *)sweep->out.high + start;
+    double least[CHUNK], greatest[CHUNK];
+    count = LEAST(CHUNK, sweep->count - start);
+    EACH_LANE(count) {
+      const Lane live = (Lane)(SignedLane)(int32_t)mask[i];
+      Float a_low = NAME(number)(a_lows[i] & live), b_low = NAME(number)(b_lows[i] & live);
+      Float a_high = is_exact ? a_low : NAME(number)(a_highs[i] & live);
+      Float b_high = is_exact ? b_low : NAME(number)(b_highs[i] & live);
+      Float first = IS_NEGATIVE(b_high) ? a_high : a_low,
+            last = IS_NEGATIVE(b_high) ? a_low : a_high;
+      least[i] = (double)first / (IS_NEGATIVE(first) ? b_low : b_high);
+      greatest[i] = (double)last / (IS_NEGATIVE(last) ? b_high : b_low);
+    }
+    EACH_LANE(count) {
+      lows[i] = -NAME(last_quotient)(-greatest[i], -least[i], ulps);
+    }
+    EACH_LANE(count) {
+      highs[i] = NAME(last_quotient)(least[i], greatest[i], ulps);
+    }
+  }
+}
+
 // Irregular are divisors that reach zero, and quotients near an end of the exponents.
-#define DIVIDE_BODY                                                                                \
+#define QUOTIENT_BODY                                                                              \
   OPERAND(a, 0);                                                                                   \
   OPERAND(b, 1);                                                                                   \
   uint32_t fits = (b_low > 0) | (b_high < 0);                                                      \
-  Float first = b_high < 0 ? a_high : a_low;                                                       \
-  Float last = b_high < 0 ? a_low : a_high;                                                        \
-  Float first_by = IS_NEGATIVE(first) ? b_low : b_high;                                            \
-  Float last_by = IS_NEGATIVE(last) ? b_high : b_low;                                              \
-  double least = (double)first / (fits ? first_by : 1);                                            \
-  double greatest = (double)last / (fits ? last_by : 1);                                           \
   uint32_t is_zero = (a_low == 0) & (NAME(bits)(a_low) == NAME(bits)(a_high));                     \
-  Float low = -NAME(last_quotient)(-greatest, -least, ulps);                                       \
-  Float high = NAME(last_quotient)(least, greatest, ulps);                                         \
-  low = is_zero ? (Float)least : low;                                                              \
-  high = is_zero ? (Float)least : high;                                                            \
+  Float zero = IS_NEGATIVE(b_low) ? -a_low : a_low;                                                \
+  Float low = NAME(number)(out_lows[i]);                                                           \
+  Float high = NAME(number)(out_highs[i]);                                                         \
+  low = is_zero ? zero : low;                                                                      \
+  high = is_zero ? zero : high;                                                                    \
   probe += 2 * low;                                                                                \
   probe += 2 * high;                                                                               \
   odd |= ALL(!fits) | (ALL(!is_zero) & (ALL(FABS(low) < LEAST_SURE_PRODUCT) |                      \
                                         ALL(FABS(high) < LEAST_SURE_PRODUCT)))
-FLOAT_LOOP(float_divide, Lane, DIVIDE_BODY, NUMBER_RESULT)
+FLOAT_LOOP(settle_quotients, Lane, QUOTIENT_BODY, NUMBER_RESULT)
+
+#define DIVIDE_LOOP(kind, is_exact)                                                                \
+  static uint32_t NAME(float_divide_##kind)(const Sweep *sweep) {                                  \
+    NAME(divide_ends)(sweep, is_exact);                                                            \
+    return NAME(settle_quotients_##kind)(sweep);                                                   \
+  }
+DIVIDE_LOOP(exact, true)
+DIVIDE_LOOP(ranges, false)
+DIVIDE_LOOP(any, false)
+DIVIDE_LOOP(flushing, false)
 
 #define NEGATE_BODY                                                                                \
   OPERAND(a, 0);                                                                                   \

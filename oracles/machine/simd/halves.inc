@@ -9,6 +9,14 @@ typedef struct {
   uint32_t odd;      // Not 0 if it, or anything that it was made from, is irregular.
 } Half;
 
+INLINE int32_t least_32(int32_t a, int32_t b) {
+  return LEAST(a, b);
+}
+
+INLINE int32_t greatest_32(int32_t a, int32_t b) {
+  return GREATEST(a, b);
+}
+
 INLINE int32_t half_flip(int32_t bits) {
   return bits ^ (bits >> 31 & 0x7fff);
 }

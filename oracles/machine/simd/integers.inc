@@ -211,11 +211,28 @@ static void NAME(fill)(void *plane, uint64_t bits, size_t count) {
   }
 }
 
-static void NAME(progression)(void *plane, uint64_t start, uint64_t step, size_t count) {
-  Lane *out = plane, next = (Lane)start;
+// Unless it is linear, its values are less than 2^31 apart.
+static void NAME(progression)(void *plane, const Progression *progression, size_t first,
+                              size_t count) {
+  Lane *out = plane, next = (Lane)progression_at(progression, first);
+  if (progression_is_linear(progression)) {
+    const Lane step = (Lane)progression->steps[0];
+    EACH_LANE_FREELY(count) {
+      out[i] = next;
+      next += step;
+    }
+    return;
+  }
+  const uint32_t step = (uint32_t)progression->steps[0], row_step = (uint32_t)progression->steps[1],
+                 group_step = (uint32_t)progression->steps[2];
+  const uint32_t row_shift = progression->row_shift, group_shift = progression->group_shift;
+  const Lane start = (Lane)progression->start;
+  uint32_t lane = (uint32_t)first, along = lane * step;
   EACH_LANE_FREELY(count) {
-    out[i] = next;
-    next += (Lane)step;
+    uint32_t rest = along + (lane >> row_shift) * row_step + (lane >> group_shift) * group_step;
+    out[i] = start + (Lane)(SignedLane)(int32_t)rest;
+    lane++;
+    along += step;
   }
 }
 

@@ -1,8 +1,10 @@
 // Instantiates the templates beside this file for each width, and fills the table SIMD_LOOPS.
 // A loop's body has no branches, and reads all that it may need before it chooses.
 #include "oracles/machine/simd/simd.h"
+#include "oracles/semantics/numeric/column.h"
 
 #include <math.h>
+#include <string.h>
 
 #define EACH_LANE(count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)
 #define PRAGMA(text) _Pragma(#text)
@@ -66,6 +68,7 @@ BIT_CAST(bits_64, uint64_t, double)
 #include "oracles/machine/simd/conversions.inc"
 #include "oracles/machine/simd/halves.inc"
 #include "oracles/machine/simd/merging.inc"
+#include "oracles/machine/simd/races.inc"
 
 #define Lane uint32_t
 #define BITS 8
@@ -84,6 +87,9 @@ BIT_CAST(bits_64, uint64_t, double)
 
 #define BOTH(name) {name##_32, name##_64}
 #define SIZES(name) {name##_8, name##_16, name##_32, name##_64}
+#define COUNTS(name, bits) {name##_1_##bits, name##_2_##bits, name##_4_##bits}
+#define SIZES_AND_COUNTS(name)                                                                     \
+  {COUNTS(name, 8), COUNTS(name, 16), COUNTS(name, 32), COUNTS(name, 64)}
 #define FLOAT_LOOPS(kind)                                                                          \
   {[OP_FLOAT_ADD] = BOTH(float_add_##kind),                                                        \
    [OP_FLOAT_MULTIPLY] = BOTH(float_multiply_##kind),                                              \
@@ -124,7 +130,7 @@ const SimdLoops SIMD_LOOPS = {
                  [OP_POINTER_ADD] = BOTH(pointer_add),
                  [OP_CHECK_INDEX] = BOTH(check_index),
                  [OP_CHECK_BOOL] = BOTH(check_index)},
-    .floats = {FLOAT_LOOPS(exact), FLOAT_LOOPS(ranges), FLOAT_LOOPS(flushing)},
+    .floats = {FLOAT_LOOPS(exact), FLOAT_LOOPS(ranges), FLOAT_LOOPS(any), FLOAT_LOOPS(flushing)},
     .add_exact_product = BOTH(add_exact_product),
     .halves = {[OP_FLOAT_ADD] = halves_add,
                [OP_FLOAT_MULTIPLY] = halves_multiply,
@@ -159,10 +165,9 @@ const SimdLoops SIMD_LOOPS = {
     .split = split,
     .switch_to = switch_to,
     .locate = locate,
-    .load = SIZES(load),
-    .store = SIZES(store),
-    .race_read = race_read,
-    .race_write = race_write,
+    .load = SIZES_AND_COUNTS(load),
+    .store = SIZES_AND_COUNTS(store),
+    .race = {{race_read_global, race_write_global}, {race_read_local, race_write_local}},
     .count_tokens = count_tokens,
     .tokens_meet = tokens_meet,
     .merge_tokens = merge_tokens,

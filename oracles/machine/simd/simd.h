@@ -32,16 +32,42 @@ typedef uint32_t Loop(const Sweep *sweep);
 
 typedef enum {
   FLOATS_EXACT,
-  FLOATS_RANGES,
+  FLOATS_RANGES, // No operand has a state but VALUE_RANGE.
+  FLOATS_ANY,
   FLOATS_FLUSHING,
   FLOATS_KIND_COUNT,
-  FLOATS_EXACT_FACTORS // Only the third operand has ranges.
+  FLOATS_EXACT_FACTORS // As FLOATS_RANGES, where only the third operand has any.
 } FloatsKind;
+
+// Values that follow from a lane's number, as ids do, and the indices and addresses made of them.
+// A lane has start + lane * steps[0] + its row's number * steps[1] + its group's * steps[2].
+typedef struct {
+  uint64_t start, steps[3];
+  uint8_t row_shift, group_shift; // log2 of the lanes in each.
+} Progression;
+
+static inline uint64_t progression_at(const Progression *progression, size_t lane) {
+  return progression->start + lane * progression->steps[0] +
+         (lane >> progression->row_shift) * progression->steps[1] +
+         (lane >> progression->group_shift) * progression->steps[2];
+}
+static inline bool progression_is_linear(const Progression *progression) {
+  return !(progression->steps[1] | progression->steps[2]);
+}
 
 // The active lanes.
 typedef struct {
   uint32_t count, first, last;
 } Census;
+
+// How the accesses of neighbouring lanes lie. The two in the middle need all lanes to be active.
+typedef enum {
+  LAYOUT_CONTIGUOUS, // Lane i has first_index + i * width.
+  LAYOUT_RUNS,       // Those of each RUN lanes are contiguous,
+  LAYOUT_REPEATS,    // or are the same.
+  LAYOUT_SCATTERED
+} Layout;
+enum { RUN = 8 };
 
 // Turns pointers into indices of one object's planes.
 typedef struct {
@@ -50,32 +76,45 @@ typedef struct {
   const uint64_t *pointers;
   uint64_t origin, limit; // The pointer to the first byte, and the greatest offset allowed.
   uint32_t stride;
-  uint32_t first_index, width; // The accesses are contiguous if lane i has first_index + i * width.
-  uint32_t *indices;           // Inactive lanes get `first_index`.
+  uint32_t first_index, width;
+  uint32_t *indices; // See location_index.
+  bool is_full;      // All `count` lanes are active.
   // Found, of the offsets: the least, the greatest, and all or-ed.
   uint32_t least, greatest, bits;
-  bool outside, scattered;
+  bool outside;
+  Layout layout;
 } Location;
 
-// Moves one component between memory and lanes.
+// Of the access of lane i. Those of inactive lanes are inside the object too.
+static inline uint32_t location_index(const Location *location, size_t i) {
+  return location->layout == LAYOUT_CONTIGUOUS
+             ? location->first_index + (uint32_t)i * location->width
+             : location->indices[i];
+}
+
+enum { MOST_COMPONENTS = 4, TRANSFER_SCRATCH = 2 * MOST_COMPONENTS * sizeof(uint64_t) };
+
+// Moves 1, 2 or 4 neighbouring components between memory and lanes.
 typedef struct {
-  size_t count;
-  const uint32_t *mask;
-  const uint32_t *indices;      // NULL if contiguous.
-  Planes lanes;                 // To store, `high` is NULL where no lane has one.
-  uint8_t *low, *high, *states; // `states` is NULL where all is exact.
-  void *scratch;                // A plane for the loop's own use.
+  const Location *location;
+  Planes lanes[MOST_COMPONENTS];
+  uint32_t found[MOST_COMPONENTS]; // A load's states, or-ed. Where 0, it gives only `low`.
+  uint32_t stored;                 // Those of all that a store has.
+  uint8_t *low, *high, *states; // At the first component of index 0. No `states` if all is exact.
+  void *scratch;                // TRANSFER_SCRATCH bytes for each lane.
 } Transfer;
 
 // A token names an access: its epoch, its lane, and who else made one. See machine/races.c.
 enum { SHARED_BY_ITEMS = 1, SHARED_BY_SUB_GROUPS = 2, SHARED_BY_GROUPS = 4, TOKEN_LANE_SHIFT = 3 };
 
-// Each of `count` lanes against the granule of the same number.
+// A plain access of each active lane against an object's shadows.
 typedef struct {
-  size_t count;
-  const uint32_t *mask, *tokens, *group_first, *group_size;
+  const Location *location;
+  const uint32_t *tokens, *group_first, *group_size;
   uint32_t batch_floor, lane_mask; // The batch's least token, and the bits below a token's epoch.
-  uint32_t *writers, *readers;     // Either may be NULL.
+  unsigned granule;
+  uint32_t *own;          // The shadow of the accesses' kind.
+  const uint32_t *others; // That of the writers for a read, and the reverse; or NULL.
 } RaceSweep;
 
 // Scalars of an output, of which `written` were written. The others have their first contents.
@@ -99,7 +138,7 @@ typedef struct {
   uint32_t (*settle_ends[2])(const Sweep *sweep, const uint8_t *unsettled);
   void (*merge_states)(uint32_t *states, const uint32_t *more, size_t count);
   void (*fill[2])(void *plane, uint64_t bits, size_t count);
-  void (*progression[2])(void *plane, uint64_t start, uint64_t step, size_t count);
+  void (*progression[2])(void *plane, const Progression *progression, size_t first, size_t count);
   void (*blend[2])(void *plane, const void *values, const uint32_t *mask, size_t count);
   void (*offset[2])(void *plane, const uint32_t *numbers, uint64_t base, size_t count);
 
@@ -112,11 +151,12 @@ typedef struct {
                       size_t count);
 
   void (*locate)(Location *location);
-  uint32_t (*load[4])(const Transfer *transfer); // Returns the states, or-ed.
-  void (*store[4])(const Transfer *transfer);
-  // These change nothing, and return false, if there is a race.
-  bool (*race_read)(const RaceSweep *sweep);
-  bool (*race_write)(const RaceSweep *sweep);
+  // By the size of a component, and then by log2 of their number.
+  void (*load[4][3])(Transfer *transfer);
+  void (*store[4][3])(const Transfer *transfer);
+  // By whether the memory is local, and whether they write. These return how many lanes they have
+  // checked and recorded: all, unless one of the rest races.
+  size_t (*race[2][2])(const RaceSweep *sweep);
   size_t (*count_tokens)(const uint32_t *tokens, size_t count); // Those that are not 0.
   // Between a slice's planes and the whole launch's; see machine/windows.c.
   bool (*tokens_meet)(const uint32_t *tokens, const uint32_t *others, size_t count);

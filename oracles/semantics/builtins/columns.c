@@ -287,6 +287,34 @@ INLINE unsigned leave(Bits settled, uint8_t *unsettled) {
   return missed;
 }
 
+typedef int32_t Words __attribute__((vector_size(32))); // The bits of eight floats.
+
+INLINE Words is_ordinary_word(Words bits) {
+  enum { LEAST = (127 - 100) << 23, END = (127 + 100) << 23 };
+  return ((bits & INT32_MAX) >= LEAST) & ((bits & INT32_MAX) < END);
+}
+
+// Bounds eight results by counting a whole number of ULPs from the floats around each. False, with
+// nothing stored, if one is within the margin of a float, is near a power of two, or is extreme.
+INLINE bool bound_by_steps(const Reals exact[2], const uint32_t *input, int32_t ulps, uint32_t *low,
+                           uint32_t *high) {
+  enum { EXTRA_BITS = (1 << 29) - 1, MARGIN = 1 << 11 };
+  Words below = (Words)_mm256_set_m128(_mm256_cvtpd_ps((Reals)((Bits)exact[1] & ~EXTRA_BITS)),
+                                       _mm256_cvtpd_ps((Reals)((Bits)exact[0] & ~EXTRA_BITS)));
+  Words rest = (Words)_mm256_shuffle_ps((__m256)exact[0], (__m256)exact[1], 0x88) & EXTRA_BITS;
+  Words outer = (Words)_mm256_add_epi32((Bits)below, _mm256_set1_epi32(ulps));
+  Words inner = (Words)_mm256_sub_epi32((Bits)below, _mm256_set1_epi32(ulps));
+  Words is_plain = is_ordinary_word(below) &
+                   is_ordinary_word((Words)_mm256_loadu_si256((const Bits *)input)) &
+                   (((rest + MARGIN) & EXTRA_BITS) > 2 * MARGIN) & ((outer ^ inner) >> 23 == 0);
+  if (any_of((Bits)~is_plain))
+    return false;
+  inner += 1;
+  _mm256_storeu_ps((float *)low, _mm256_blendv_ps((__m256)inner, (__m256)outer, (__m256)below));
+  _mm256_storeu_ps((float *)high, _mm256_blendv_ps((__m256)outer, (__m256)inner, (__m256)below));
+  return true;
+}
+
 // column_unary for exact operands and one result, which is most calls. The function has a pass of
 // its own, since a call spills every vector register.
 AVX2 static bool evaluate_points(const Batch *batch, const uint32_t *input, ResultColumn output,
@@ -294,13 +322,20 @@ AVX2 static bool evaluate_points(const Batch *batch, const uint32_t *input, Resu
   enum { CHUNK = 64 };
   const double margin = batch->builtin->reference ? reference_margin(SCALAR_FLOAT) : 0;
   const double ulps = batch->ulps;
+  const bool has_whole_ulps = ulps >= 1 && ulps <= 0x1p16 && ulps == (int32_t)ulps;
   unsigned missed = 0;
   for (size_t first = 0; first < count; first += CHUNK) {
     size_t length = count - first < CHUNK ? count - first : CHUNK;
     Reals exact[CHUNK / COLUMN_STEP];
     for (size_t i = 0; i < length; i += COLUMN_STEP)
       exact[i / COLUMN_STEP] = batch->stand_in->unary(load(input + first + i));
-    for (size_t i = 0; i < length; i += COLUMN_STEP) {
+    unsigned left = (1U << length / COLUMN_STEP) - 1; // A bit for each of `exact`.
+    for (size_t i = 0; has_whole_ulps && i + COLUMN_STEP < length; i += 2 * (size_t)COLUMN_STEP)
+      if (bound_by_steps(&exact[i / COLUMN_STEP], input + first + i, (int32_t)ulps,
+                         output.low + first + i, output.high + first + i))
+        left &= ~(3U << i / COLUMN_STEP);
+    for (; left; left &= left - 1) {
+      size_t i = (size_t)__builtin_ctz(left) * COLUMN_STEP;
       Reals y = exact[i / COLUMN_STEP], size = magnitude(y);
       Ranges result = with_sign_of(sizes_within_ulps((Ranges){size, size}, margin, ulps), y);
       store(output.low + first + i, result.low);

@@ -16,6 +16,7 @@ bool builtin_evaluate_columns(const BuiltinCall *call, const FloatMode *mode, co
                               const ResultColumn *outputs, size_t count, uint8_t *unsettled);
 
 // The same for the maths functions of doubles, whose columns have 64 bits for each work-item.
+// `count` is a multiple of PAIRS_STEP.
 bool builtin_has_double_columns(const BuiltinCall *call, const FloatMode *mode);
 void builtin_evaluate_double_columns(const BuiltinCall *call, const Column *inputs,
                                      const ResultColumn *outputs, size_t count, uint8_t *unsettled);

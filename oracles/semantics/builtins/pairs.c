@@ -74,17 +74,29 @@ INLINE Pair times(Pair a, Pair b) {
                 fused(a.high, b.low, fused(a.low, b.high, fused(a.high, b.high, -product)))};
 }
 
-// The sum of terms[i * stride] * x^i, of which the first `precise` are summed as pairs.
-INLINE Pair series(Pair x, const Constant *terms, int stride, int count, int precise) {
-  Reals tail = all(0);
+// Each step of a series waits for the one before, so several vectors take their steps in turn.
+enum { WAYS = PAIRS_STEP / 4 };
+#define EACH_WAY _Pragma("GCC unroll 4") for (size_t way = 0; way < WAYS; way++)
+
+// With a mask for each way, its lanes take the term after.
+INLINE Pair term(const Constant *terms, const Bits *takes_next, size_t way) {
+  Pair own = pair_of(terms[0]);
+  return takes_next ? (Pair){choose(takes_next[way], all(terms[1].high), own.high),
+                             choose(takes_next[way], all(terms[1].low), own.low)}
+                    : own;
+}
+
+// The sums of terms[i * stride] * x^i, of which the first `precise` are summed as pairs.
+INLINE void series(const Pair x[WAYS], const Constant *terms, const Bits *takes_next, int stride,
+                   int count, int precise, Pair sums[WAYS]) {
+  EACH_WAY sums[way] = exactly(term(terms + (ptrdiff_t)(count - 1) * stride, takes_next, way).high);
 #pragma GCC unroll 16
-  for (int i = count - 1; i >= precise; i--)
-    tail = fused(tail, x.high, all(terms[i * stride].high));
-  Pair sum = exactly(tail);
+  for (ptrdiff_t i = count - 2; i >= precise; i--)
+    EACH_WAY sums[way].high =
+        fused(sums[way].high, x[way].high, term(terms + i * stride, takes_next, way).high);
 #pragma GCC unroll 16
-  for (int i = precise - 1; i >= 0; i--)
-    sum = plus(pair_of(terms[i * stride]), times(x, sum));
-  return sum;
+  for (ptrdiff_t i = precise - 1; i >= 0; i--)
+    EACH_WAY sums[way] = plus(term(terms + i * stride, takes_next, way), times(x[way], sums[way]));
 }
 
 INLINE Reals within(Reals x, double least, double greatest) {
@@ -92,61 +104,89 @@ INLINE Reals within(Reals x, double least, double greatest) {
 }
 
 // exp(x) = 2^k * exp(x - k * log(2))
-INLINE Pair pair_exp(Reals x) {
-  x = within(x, -600, 600);
-  Reals rounded = fused(x, all(M_LOG2E), all(ROUNDER)), k = rounded - ROUNDER;
-  Pair rest = sum_of(fused(-k, all(log_of_2.high), x), -k * log_of_2.low);
-  Pair sum = series(rest, inverse_factorials, 1, 16, 5);
-  Reals scale = (Reals)_mm256_slli_epi64(((Bits)rounded & 0xfff) + 1023, 52);
-  return (Pair){sum.high * scale, sum.low * scale};
+INLINE void pair_exp(const Reals operands[WAYS], Pair results[WAYS]) {
+  Pair rest[WAYS];
+  Reals scale[WAYS];
+  EACH_WAY {
+    Reals x = within(operands[way], -600, 600);
+    Reals rounded = fused(x, all(M_LOG2E), all(ROUNDER)), k = rounded - ROUNDER;
+    rest[way] = sum_of(fused(-k, all(log_of_2.high), x), -k * log_of_2.low);
+    scale[way] = (Reals)_mm256_slli_epi64(((Bits)rounded & 0xfff) + 1023, 52);
+  }
+  series(rest, inverse_factorials, NULL, 1, 16, 5, results);
+  EACH_WAY results[way] = (Pair){results[way].high * scale[way], results[way].low * scale[way]};
 }
 
 // log(2^k * m) = k * log(2) + 2 * atanh((m - 1) / (m + 1))
-INLINE Pair pair_log(Reals x) {
+INLINE void pair_log(const Reals operands[WAYS], Pair results[WAYS]) {
   const int64_t exponent_bits = 0x7ff0000000000000;
-  x = within(x, 0x1p-1000, 0x1p1000);
-  Bits power = (Bits)(x * M_SQRT2) & exponent_bits;
-  Reals k = (Reals)(_mm256_srli_epi64(power, 52) | (Bits)all(ROUNDER)) - (ROUNDER + 1023);
-  Reals above = x * (Reals)((Bits)all(0x1p1023) - power) - 1;
-  Pair below = plus(exactly(all(2)), exactly(above));
-  Reals quotient = above / below.high;
-  Pair ratio = {quotient,
-                fused(-quotient, below.low, fused(-quotient, below.high, above)) / below.high};
-  Pair half = times(ratio, series(times(ratio, ratio), inverse_odds, 1, 13, 3));
-  return plus(times(exactly(k), pair_of(log_of_2)), (Pair){2 * half.high, 2 * half.low});
+  Pair ratio[WAYS], square[WAYS];
+  Reals k[WAYS];
+  EACH_WAY {
+    Reals x = within(operands[way], 0x1p-1000, 0x1p1000);
+    Bits power = (Bits)(x * M_SQRT2) & exponent_bits;
+    k[way] = (Reals)(_mm256_srli_epi64(power, 52) | (Bits)all(ROUNDER)) - (ROUNDER + 1023);
+    Reals above = x * (Reals)((Bits)all(0x1p1023) - power) - 1;
+    Pair below = plus(exactly(all(2)), exactly(above));
+    Reals quotient = above / below.high;
+    ratio[way] = (Pair){quotient, fused(-quotient, below.low, fused(-quotient, below.high, above)) /
+                                      below.high};
+  }
+  EACH_WAY square[way] = times(ratio[way], ratio[way]);
+  series(square, inverse_odds, NULL, 1, 13, 3, results);
+  EACH_WAY {
+    Pair half = times(ratio[way], results[way]);
+    results[way] =
+        plus(times(exactly(k[way]), pair_of(log_of_2)), (Pair){2 * half.high, 2 * half.low});
+  }
 }
 
-// The sine of x and some more quarter turns, from what x has over the nearest quarter turn.
-INLINE Pair wave(Reals x, int64_t quarter_turns) {
-  x = within(x, -0x1p20, 0x1p20);
-  Reals rounded = fused(x, all(M_2_PI), all(ROUNDER)), k = rounded - ROUNDER;
-  Pair excess = times(exactly(-k), pair_of(rest_of_quarter_turn));
-  Pair rest = sum_of(fused(-k, all(M_PI_2), x), excess.high);
-  rest = sum_of(rest.high, rest.low + excess.low);
-  Pair square = times(rest, (Pair){-rest.high, -rest.low});
-  Pair sine = times(rest, series(square, inverse_factorials + 1, 2, 11, 4));
-  Pair cosine = series(square, inverse_factorials, 2, 11, 4);
-  Bits quarter = (Bits)rounded + quarter_turns, is_odd = _mm256_slli_epi64(quarter, 63);
-  Bits sign = _mm256_slli_epi64(quarter & 2, 62);
-  return (Pair){(Reals)((Bits)choose(is_odd, cosine.high, sine.high) ^ sign),
-                (Reals)((Bits)choose(is_odd, cosine.low, sine.low) ^ sign)};
+// The sine of x and some more quarter turns, from what x has over the nearest quarter turn. That
+// needs the series of the cosine in odd quarters, and that of the sine in even ones.
+INLINE void wave(const Reals operands[WAYS], int64_t quarter_turns, Pair results[WAYS]) {
+  Pair rest[WAYS], square[WAYS];
+  Bits is_even[WAYS], sign[WAYS];
+  EACH_WAY {
+    Reals x = within(operands[way], -0x1p20, 0x1p20);
+    Reals rounded = fused(x, all(M_2_PI), all(ROUNDER)), k = rounded - ROUNDER;
+    Pair excess = times(exactly(-k), pair_of(rest_of_quarter_turn));
+    rest[way] = sum_of(fused(-k, all(M_PI_2), x), excess.high);
+    rest[way].low += excess.low;
+    Bits quarter = (Bits)rounded + quarter_turns;
+    is_even[way] = _mm256_slli_epi64(~quarter, 63);
+    sign[way] = _mm256_slli_epi64(quarter & 2, 62);
+  }
+  EACH_WAY rest[way] = sum_of(rest[way].high, rest[way].low);
+  EACH_WAY square[way] = times(rest[way], (Pair){-rest[way].high, -rest[way].low});
+  series(square, inverse_factorials, is_even, 2, 11, 4, results);
+  EACH_WAY {
+    Pair factor = {choose(is_even[way], rest[way].high, all(1)),
+                   choose(is_even[way], rest[way].low, all(0))};
+    Pair size = times(factor, results[way]);
+    results[way] =
+        (Pair){(Reals)((Bits)size.high ^ sign[way]), (Reals)((Bits)size.low ^ sign[way])};
+  }
 }
 
-#define PAIR_FUNCTION(name, expression)                                                            \
+#define PAIR_FUNCTION(name, call)                                                                  \
   AVX2 static void name(const double *operands, double *high, double *low, size_t count) {         \
-    for (size_t i = 0; i < count; i += 4) {                                                        \
-      Reals x = _mm256_loadu_pd(operands + i);                                                     \
-      Pair result = expression;                                                                    \
-      result = plus(exactly(result.high), exactly(result.low));                                    \
-      _mm256_storeu_pd(high + i, result.high);                                                     \
-      _mm256_storeu_pd(low + i, result.low);                                                       \
+    for (size_t i = 0; i < count; i += PAIRS_STEP) {                                               \
+      Reals x[WAYS];                                                                               \
+      Pair results[WAYS];                                                                          \
+      EACH_WAY x[way] = _mm256_loadu_pd(operands + i + 4 * way);                                   \
+      call;                                                                                        \
+      EACH_WAY {                                                                                   \
+        Pair result = plus(exactly(results[way].high), exactly(results[way].low));                 \
+        _mm256_storeu_pd(high + i + 4 * way, result.high);                                         \
+        _mm256_storeu_pd(low + i + 4 * way, result.low);                                           \
+      }                                                                                            \
     }                                                                                              \
   }
 
-PAIR_FUNCTION(pairs_exp, pair_exp(x))
-PAIR_FUNCTION(pairs_log, pair_log(x))
-PAIR_FUNCTION(pairs_sin, wave(x, 0))
-PAIR_FUNCTION(pairs_cos, wave(x, 1))
+PAIR_FUNCTION(pairs_exp, pair_exp(x, results))
+PAIR_FUNCTION(pairs_log, pair_log(x, results))
+PAIR_FUNCTION(pairs_sin, wave(x, 0, results))
+PAIR_FUNCTION(pairs_cos, wave(x, 1, results))
 
 PairFunction *pairs_function(const Reference *reference) {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))

@@ -10,7 +10,8 @@
 #define PAIRS_ERROR 0x1p-63
 
 // Gives each `high`, the double nearest to the estimate, and `low`, the rest. An operand beyond the
-// function's reach gets a NaN. `count` is a multiple of four.
+// function's reach gets a NaN. `count` is a multiple of PAIRS_STEP.
+enum { PAIRS_STEP = 16 };
 typedef void PairFunction(const double *x, double *high, double *low, size_t count);
 
 // NULL if the reference has none, or the processor lacks AVX2.

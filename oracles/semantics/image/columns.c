@@ -75,24 +75,68 @@ static void locate(const ImageAccess *access, const Column *coordinates, size_t 
   }
 }
 
-#define GATHER(Type)                                                                               \
-  for (size_t i = 0; i < count; i++) {                                                             \
-    Type channel = 0;                                                                              \
-    if (pixels[i] >= 0)                                                                            \
-      memcpy(&channel, bytes + (size_t)pixels[i] * stride, sizeof channel);                        \
-    words[i] = (uint32_t)channel;                                                                  \
-  }                                                                                                \
-  break
-
-static void gather(Scalar stored, const uint8_t *bytes, size_t stride, const int32_t *pixels,
-                   size_t count, uint32_t *restrict words) {
-  switch (stored) {
-  case SCALAR_CHAR: GATHER(int8_t);
-  case SCALAR_UCHAR: GATHER(uint8_t);
-  case SCALAR_SHORT: GATHER(int16_t);
-  case SCALAR_USHORT: GATHER(uint16_t);
-  default: GATHER(uint32_t);
+// Copies whole pixels side by side, and then parts their channels. `channels` is a constant.
+#define GATHER(name, Type)                                                                         \
+  static inline __attribute__((always_inline)) void name(                                          \
+      const uint8_t *bytes, const int32_t *pixels, size_t count, uint32_t *const words[4],         \
+      size_t channels) {                                                                           \
+    static const Type border[4];                                                                   \
+    const size_t size = channels * sizeof(Type);                                                   \
+    Type packed[4 * CHUNK];                                                                        \
+    for (size_t i = 0; i < count; i++)                                                             \
+      memcpy(packed + i * channels,                                                                \
+             pixels[i] < 0 ? (const uint8_t *)border : bytes + (size_t)pixels[i] * size, size);    \
+    uint32_t *a = words[0], *b = words[1], *c = words[2], *d = words[3];                           \
+    _Pragma("omp simd") for (size_t i = 0; i < count; i++) {                                       \
+      a[i] = (uint32_t)packed[i * channels];                                                       \
+      if (channels > 1)                                                                            \
+        b[i] = (uint32_t)packed[i * channels + 1];                                                 \
+      if (channels > 2)                                                                            \
+        c[i] = (uint32_t)packed[i * channels + 2], d[i] = (uint32_t)packed[i * channels + 3];      \
+    }                                                                                              \
   }
+GATHER(gather_chars, int8_t)
+GATHER(gather_uchars, uint8_t)
+GATHER(gather_shorts, int16_t)
+GATHER(gather_ushorts, uint16_t)
+GATHER(gather_words, uint32_t)
+
+static inline __attribute__((always_inline)) void
+gather_channels(Scalar stored, const uint8_t *bytes, const int32_t *pixels, size_t count,
+                uint32_t *const words[4], size_t channels) {
+  switch (stored) {
+  case SCALAR_CHAR: gather_chars(bytes, pixels, count, words, channels); break;
+  case SCALAR_UCHAR: gather_uchars(bytes, pixels, count, words, channels); break;
+  case SCALAR_SHORT: gather_shorts(bytes, pixels, count, words, channels); break;
+  case SCALAR_USHORT: gather_ushorts(bytes, pixels, count, words, channels); break;
+  default: gather_words(bytes, pixels, count, words, channels);
+  }
+}
+
+static void gather_quads(const uint8_t *bytes, const int32_t *pixels, size_t count,
+                         uint32_t *const words[4]) {
+  static const Quad border;
+  uint32_t *const out[] = {words[0], words[1], words[2], words[3]};
+  for (size_t i = 0; i < count; i += COLUMN_STEP) {
+    Quad quads[4];
+    for (size_t j = 0; j < 4; j++)
+      quads[j] = *(pixels[i + j] < 0 ? &border : (const Quad *)bytes + pixels[i + j]);
+    quads_transpose(quads);
+    for (size_t j = 0; j < 4; j++)
+      *(Quad *)(out[j] + i) = quads[j];
+  }
+}
+
+static void gather(const PixelFormat *format, const uint8_t *bytes, const int32_t *pixels,
+                   size_t count, uint32_t *const words[4]) {
+  if (format->channel_count == 1)
+    gather_channels(format->stored, bytes, pixels, count, words, 1);
+  else if (format->channel_count == 2)
+    gather_channels(format->stored, bytes, pixels, count, words, 2);
+  else if (scalar_size(format->stored) < sizeof(uint32_t))
+    gather_channels(format->stored, bytes, pixels, count, words, 4);
+  else
+    gather_quads(bytes, pixels, count, words);
 }
 
 // The mask on `count` lets the compiler vectorise the loop with no tail.
@@ -104,18 +148,25 @@ static void normalise(Scalar stored, size_t count, uint32_t *restrict low,
 }
 
 static void leave_special_floats(const uint32_t *bits, size_t count, uint8_t *restrict unsettled) {
+  uint32_t are_plain = 1;
   for (size_t i = 0; i < count; i++)
+    are_plain &= is_plain(bits[i]);
+  for (size_t i = 0; !are_plain && i < count; i++)
     unsettled[i] |= !is_plain(bits[i]);
 }
 
 static void decode(const PixelFormat *format, const uint8_t *bytes, const int32_t *pixels,
                    const ResultColumn colour[4], size_t count, uint8_t *restrict unsettled) {
-  size_t size = scalar_size(format->stored), stride = size * format->channel_count;
+  uint32_t *words[4] = {0};
+  for (size_t channel = 0, first, end; channel < format->channel_count; channel++) {
+    pixel_components(format->colours[channel], &first, &end);
+    words[channel] = colour[first].low;
+  }
+  gather(format, bytes, pixels, count, words);
   unsigned filled = 0;
   for (size_t channel = 0, first, end; format->colours[channel]; channel++) {
     pixel_components(format->colours[channel], &first, &end);
     ResultColumn result = colour[first];
-    gather(format->stored, bytes + channel * size, stride, pixels, count, result.low);
     if (format->normalised)
       normalise(format->stored, count, result.low, result.high);
     else
@@ -159,23 +210,39 @@ static void read_singly(const ImageAccess *access, const uint8_t *bytes, const C
   }
 }
 
-bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
-                        const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
-  PixelFormat format;
-  bool able = has_columns(access, &format);
-  memset(unsettled, !able, count);
-  if (!able)
-    read_singly(access, bytes, coordinates, colour, count, unsettled);
-  for (size_t first = 0; able && first < count; first += CHUNK) {
+static void read_chunks(const ImageAccess *access, const PixelFormat *format, const uint8_t *bytes,
+                        const Column *coordinates, const ResultColumn colour[4], size_t count,
+                        uint8_t *unsettled) {
+  for (size_t first = 0; first < count; first += CHUNK) {
     size_t length = count - first < CHUNK ? count - first : CHUNK;
     int32_t pixels[CHUNK];
     ResultColumn part[4];
     for (size_t i = 0; i < 4; i++)
       part[i] = (ResultColumn){colour[i].low + first, colour[i].high + first};
     locate(access, coordinates, first, length, pixels, unsettled + first);
-    decode(&format, bytes, pixels, part, length, unsettled + first);
+    decode(format, bytes, pixels, part, length, unsettled + first);
   }
-  return memchr(unsettled, 1, count);
+}
+
+COLUMNS_FOR_AVX2 static void read_chunks_in_avx2(const ImageAccess *access,
+                                                 const PixelFormat *format, const uint8_t *bytes,
+                                                 const Column *coordinates,
+                                                 const ResultColumn colour[4], size_t count,
+                                                 uint8_t *unsettled) {
+  read_chunks(access, format, bytes, coordinates, colour, count, unsettled);
+}
+
+bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
+                        const ResultColumn colour[4], size_t count, uint8_t *unsettled) {
+  PixelFormat format;
+  bool able = has_columns(access, &format);
+  memset(unsettled, !able, count);
+  if (able)
+    (columns_have_avx2() ? read_chunks_in_avx2 : read_chunks)(access, &format, bytes, coordinates,
+                                                              colour, count, unsettled);
+  else
+    read_singly(access, bytes, coordinates, colour, count, unsettled);
+  return able && !format.normalised && !memchr(unsettled, 1, count);
 }
 
 // A zero at one end of a range may stand for both zeros, where subnormals are flushed.

@@ -6,7 +6,8 @@
 #include "oracles/semantics/numeric/column.h"
 
 // As image_read, from an image whose `bytes` are all exact. It does not call `access->fetch`.
-// Sets `unsettled[i]` to 1 where work-item i is left, and to 0 elsewhere. Returns whether any is.
+// Sets `unsettled[i]` to 1 where work-item i is left, and to 0 elsewhere. Returns true only if
+// none is left, and every colour is exact.
 bool image_read_columns(const ImageAccess *access, const uint8_t *bytes, const Column *coordinates,
                         const ResultColumn colour[4], size_t count, uint8_t *unsettled);
 

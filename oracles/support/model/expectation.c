@@ -142,6 +142,25 @@ static size_t next_suspect(const Output *output, const uint8_t *actual, size_t o
   return offset;
 }
 
+// Passes over floats that are the same as expected or lie in a plain range, as most of a frame
+// does.
+static size_t skip_allowed_floats(const Output *output, const uint8_t *actual, size_t offset) {
+  const uint32_t is_range = (VALUE_RANGE | 2 << VALUE_SIZE_SHIFT) * 0x01010101U;
+  if (!output->states || offset % 4 ||
+      (output->is_image && output->type->fields[0].scalar != SCALAR_FLOAT))
+    return offset;
+  for (; offset + 4 <= output->size; offset += 4) {
+    uint64_t states = scalar_load(SCALAR_UINT, output->states + offset);
+    const uint8_t *highs = states == is_range ? output->high : output->low;
+    int64_t rank = scalar_rank(SCALAR_FLOAT, scalar_load(SCALAR_FLOAT, actual + offset));
+    if ((states && states != is_range) ||
+        rank < scalar_rank(SCALAR_FLOAT, scalar_load(SCALAR_FLOAT, output->low + offset)) ||
+        rank > scalar_rank(SCALAR_FLOAT, scalar_load(SCALAR_FLOAT, highs + offset)))
+      break;
+  }
+  return offset;
+}
+
 size_t output_compare(const Output *output, const uint8_t *actual, Mismatch *mismatches,
                       size_t capacity) {
   size_t count = 0;
@@ -159,7 +178,7 @@ size_t output_compare(const Output *output, const uint8_t *actual, Mismatch *mis
     found.actual = scalar_load(found.scalar, actual + start);
     if (!value_allows(found.expected, found.scalar, found.actual) && count++ < capacity)
       mismatches[count - 1] = found;
-    offset = start + scalar_size(found.scalar);
+    offset = skip_allowed_floats(output, actual, start + scalar_size(found.scalar));
   }
   return count;
 }
