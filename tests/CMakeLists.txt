@@ -63,6 +63,7 @@ foreach(source IN LISTS bench_sources)
   target_link_libraries(bench_${name} PRIVATE support)
 endforeach()
 add_dependencies(bench_campaign relay)
+add_dependencies(bench_oracle clverdict)
 target_sources(bench_campaign PRIVATE bench/bare/loop.c)
 target_link_libraries(bench_campaign PRIVATE OpenCL::OpenCL)
 

@@ -4,13 +4,16 @@
 //
 // Both figures are processor time for the launch alone. Oclgrind's start-up and build are taken
 // out by a second run with --quick, which runs only the first and the last group.
+//
+// The last launches are real applications', which Oclgrind runs in the application itself. The
+// oracle gets them as captured on PoCL, once, into the build folder.
 #include "oracles/machine/oracle.h"
 #include "oracles/support/formats/given.h"
 #include "tests/support/command.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
+#include <unistd.h>
 
 enum { REPEATS = 20 };
 
@@ -26,11 +29,19 @@ static const struct {
     {"video.sim", true}};
 enum { FIRST_KINDS = 4, COMMON_KINDS = 7 }; // The means are over these, from the first on.
 
-static double thread_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+#define ALL_CHECKS "--data-races --uninitialized"
+#define CAPTURES BUILD_FOLDER "/tests/captures"
+
+// Each command makes one launch. Oclgrind takes FFmpeg's image for uninitialised, and would spend
+// its time on saying so, so that check is off there.
+static const struct {
+  const char *kernel, *package, *checks, *command;
+} applications[] = {
+    {"fft_fwd", "clfft-client", ALL_CHECKS, "clFFT-client --outPlace -x 1024 -b 64"},
+    {"unsharp_local", "ffmpeg", "--data-races",
+     "ffmpeg -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc2=s=320x240 "
+     "-frames:v 1 -filter_complex format=gray,hwupload,unsharp_opencl,hwdownload,format=gray "
+     "-f null -"}};
 
 static int by_value(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -54,10 +65,10 @@ static double time_oracle(const char *path, Arena *arena, NDRange *range) {
   double seconds[REPEATS];
   for (size_t i = 0; i < REPEATS; i++) {
     arena_reset(&results);
-    double start = thread_seconds();
+    double start = process_thread_clock();
     const Expectation *expectation =
         oracle_run(oracle, &input, &(OracleOptions){0}, &results, NULL);
-    seconds[i] = thread_seconds() - start;
+    seconds[i] = process_thread_clock() - start;
     require(expectation->outcome == OUTCOME_DEFINED ||
                 error_set(&error, "%s", expectation->fault.message),
             &error);
@@ -69,24 +80,39 @@ static double time_oracle(const char *path, Arena *arena, NDRange *range) {
   return seconds[REPEATS / 2];
 }
 
-// oclgrind-kernel takes no images, so such a kernel runs under piglit's host program.
-static double time_oclgrind(const char *file, bool quick, Arena *arena) {
-  bool is_sim = strstr(file, ".sim");
-  const char *arguments[9] = {is_sim ? "oclgrind-kernel" : "oclgrind", "--data-races",
-                              "--uninitialized", "--num-threads", "1"};
-  size_t count = 5;
-  if (quick)
-    arguments[count++] = "--quick";
-  if (!is_sim)
-    arguments[count++] = PIGLIT_RUNNER;
-  arguments[count] = file;
-  Command command = {.arguments = arguments, .directory = SOURCE_FOLDER "/tests/bench/kernels"};
+// Runs the `first` arguments, followed by the `words` of a line.
+static CommandResult run(Strings first, const char *words, Command command, Arena *arena) {
+  for (char *rest = arena_printf(arena, "%s", words); rest;)
+    LIST_PUSH(arena, first, strsep(&rest, " "));
+  LIST_PUSH(arena, first, NULL);
+  command.arguments = first.items;
   CommandResult result;
   Error error;
   require(process_run(&command, arena, &result, &error), &error);
+  return result;
+}
+
+// How Oclgrind runs a launch: a tool, its checks, and what it is to run.
+typedef struct {
+  const char *tool, *checks, *subject;
+} Peer;
+
+static double time_oclgrind(Peer peer, bool quick, Arena *arena) {
+  CommandResult result = run((Strings){0},
+                             arena_printf(arena, "%s %s --num-threads 1 %s%s", peer.tool,
+                                          peer.checks, quick ? "--quick " : "", peer.subject),
+                             (Command){.directory = SOURCE_FOLDER "/tests/bench/kernels"}, arena);
+  Error error;
   require((!result.signal && !result.exit_status) || error_set(&error, "%s", result.errors),
           &error);
   return result.cpu_seconds;
+}
+
+// oclgrind-kernel takes no images, so such a kernel runs under piglit's host program.
+static Peer peer_of_file(const char *file, Arena *arena) {
+  return strstr(file, ".sim")
+             ? (Peer){"oclgrind-kernel", ALL_CHECKS, file}
+             : (Peer){"oclgrind", ALL_CHECKS, arena_printf(arena, PIGLIT_RUNNER " %s", file)};
 }
 
 static bool is_chosen(const char *file, char **names) {
@@ -94,6 +120,32 @@ static bool is_chosen(const char *file, char **names) {
     if (!strncmp(file, *name, strlen(*name)))
       return true;
   return !*names;
+}
+
+// Prints a row, and returns its ratio. Without a `peer`, that is 0.
+static double compare(const char *name, const char *path, const Peer *peer, Arena *arena) {
+  NDRange range;
+  double ours = time_oracle(path, arena, &range), theirs = 0;
+  printf("%-18s %12.3f", name, 1e3 * ours);
+  if (peer) {
+    double groups = (double)ndrange_work_items(&range) /
+                    (double)(range.local[0] * range.local[1] * range.local[2]);
+    theirs = (time_oclgrind(*peer, false, arena) - time_oclgrind(*peer, true, arena)) * groups /
+             (groups - 2);
+    printf(" %12.0f %7.0fx", 1e3 * theirs, theirs / ours);
+  }
+  putchar('\n');
+  return theirs / ours;
+}
+
+// The path of the launch's case. NULL if the application is not there, or did not make it.
+static const char *capture(const char *kernel, const char *words, Arena *arena) {
+  const char *path = arena_printf(arena, CAPTURES "/%s-1/case.json", kernel);
+  const char *first[] = {CLVERDICT, "capture", "-o", CAPTURES, "--"};
+  if (access(path, R_OK))
+    run((Strings){first, COUNT_OF(first), COUNT_OF(first)}, words,
+        (Command){.environment = (const char *const[]){"OCL_ICD_VENDORS=" POCL_ICD, NULL}}, arena);
+  return access(path, R_OK) ? NULL : path;
 }
 
 int main(int argc, char **argv) {
@@ -106,22 +158,25 @@ int main(int argc, char **argv) {
     const char *file = kernels[i].file;
     if (!is_chosen(file, argv + 1 + alone))
       continue;
-    NDRange range;
-    double ours = time_oracle(
-        arena_printf(&arena, "%s/tests/bench/kernels/%s", SOURCE_FOLDER, file), &arena, &range);
-    printf("%-18s %12.3f", file, 1e3 * ours);
-    if (!alone && kernels[i].runs_on_oclgrind) {
-      double groups = (double)ndrange_work_items(&range) /
-                      (double)(range.local[0] * range.local[1] * range.local[2]);
-      double theirs = (time_oclgrind(file, false, &arena) - time_oclgrind(file, true, &arena)) *
-                      groups / (groups - 2);
-      printf(" %12.0f %7.0fx", 1e3 * theirs, theirs / ours);
-      logarithms += log(theirs / ours);
-      count++;
-    }
-    putchar('\n');
+    const char *path = arena_printf(&arena, "%s/tests/bench/kernels/%s", SOURCE_FOLDER, file);
+    Peer peer = peer_of_file(file, &arena);
+    double ratio =
+        compare(file, path, !alone && kernels[i].runs_on_oclgrind ? &peer : NULL, &arena);
+    logarithms += ratio > 0 ? log(ratio) : 0;
+    count += ratio > 0;
     if (count == i + 1 && (count == FIRST_KINDS || count == COMMON_KINDS))
       printf("geometric mean of these %zu: %.0fx\n", count, exp(logarithms / (double)count));
+  }
+  for (size_t i = 0; i < COUNT_OF(applications); i++) {
+    const char *kernel = applications[i].kernel;
+    if (!is_chosen(kernel, argv + 1 + alone))
+      continue;
+    const char *path = capture(kernel, applications[i].command, &arena);
+    Peer peer = {"oclgrind", applications[i].checks, applications[i].command};
+    if (path)
+      compare(kernel, path, alone ? NULL : &peer, &arena);
+    else
+      printf("%-18s skipped: it needs Debian's %s, and PoCL\n", kernel, applications[i].package);
   }
   arena_free(&arena);
   return 0;
