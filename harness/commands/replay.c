@@ -14,7 +14,7 @@ typedef struct {
   SharedOptions shared;
   Strings paths;
   unsigned attempts;
-  bool bisect;
+  bool bisect, seeks_fix;
 
   Locator locator;
 
@@ -24,13 +24,15 @@ typedef struct {
   json_t *list;           // NULL without --json.
 } Replay;
 
-enum { KEY_ATTEMPTS = 256, KEY_BISECT };
+enum { KEY_ATTEMPTS = 256, KEY_BISECT, KEY_BISECT_FIX };
 
 static const struct argp_option options_table[] = {
     {"attempts", KEY_ATTEMPTS, "N", 0,
      "runs before a finding counts as passing (2, or 10 if it did not always fail)", 0},
     {"bisect", KEY_BISECT, NULL, 0,
      "for `git bisect run`: exit with 125 if the driver cannot run it or fails in another way", 0},
+    {"bisect-fix", KEY_BISECT_FIX, NULL, 0,
+     "the same, to find the commit that fixed it: exit with 0 if it fails, and 1 if it passes", 0},
     {0},
 };
 
@@ -43,6 +45,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     replay->attempts = (unsigned)cli_parse_number(state, "--attempts", value, 1, 1000000);
     break;
   case KEY_BISECT: replay->bisect = true; break;
+  case KEY_BISECT_FIX: replay->bisect = replay->seeks_fix = true; break;
   default: return ARGP_ERR_UNKNOWN;
   }
   return 0;
@@ -185,7 +188,10 @@ static int run(void *context) {
   int status = replay_all(replay);
   if (replay->bisect && status == EXIT_BAD_INPUT && !replay->exhibits.count)
     return EXIT_BISECT_ABORT;
-  return replay->bisect && status > EXIT_FINDINGS ? EXIT_BISECT_SKIP : status;
+  if (replay->bisect && status > EXIT_FINDINGS)
+    return EXIT_BISECT_SKIP;
+  // To git, 0 is always the older state, whatever its name.
+  return replay->seeks_fix ? !status : status;
 }
 
 int command_replay(int argc, char **argv) {

@@ -42,6 +42,9 @@ static void a_finding_replays_and_reproduces_from_a_copy(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--icd", RUSTICL_ICD), 0);
   assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--target", "none*", "--bisect"), 125);
   assert_exit(RUN(fixture, CLVERDICT, "replay", fixture_path(fixture, "typo"), "--bisect"), 128);
+  assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--target", "none*", "--bisect-fix"), 125);
+  assert_exit(RUN(fixture, CLVERDICT, "replay", folder, "--icd", RUSTICL_ICD, "--bisect-fix"), 1);
+  assert_exit(RUN(fixture, "env", PLANTED, CLVERDICT, "replay", folder, "--bisect-fix"), 0);
   CommandResult lost = RUN(fixture, CLVERDICT, "replay", folder, folder, "--icd", "typo.icd");
   assert_exit(lost, 2);
   assert_string_equal(lost.errors,
