@@ -13,6 +13,7 @@ typedef enum { PART_PROGRAM, PART_MEMORY, PART_LAUNCH, PART_COUNT } RoutePart;
   X(binary)                                                                                        \
   X(link)                                                                                          \
   X(library)                                                                                       \
+  X(rebuild)                                                                                       \
   X(spirv)                                                                                         \
   X(write_read)                                                                                    \
   X(sub_buffer)                                                                                    \
@@ -24,12 +25,15 @@ typedef enum { PART_PROGRAM, PART_MEMORY, PART_LAUNCH, PART_COUNT } RoutePart;
   X(rect)                                                                                          \
   X(image)                                                                                         \
   X(svm)                                                                                           \
+  X(native)                                                                                        \
   X(events)                                                                                        \
   X(out_of_order)                                                                                  \
   X(two_queues)                                                                                    \
   X(set_again)                                                                                     \
   X(clone)                                                                                         \
   X(command_buffer)                                                                                \
+  X(query)                                                                                         \
+  X(release)                                                                                       \
   /* One line for each route. */
 
 #define PLAIN_ROUTE "plain" // The name of taking none of them.
@@ -38,7 +42,7 @@ typedef enum { PART_PROGRAM, PART_MEMORY, PART_LAUNCH, PART_COUNT } RoutePart;
 typedef struct {
   unsigned version; // Of the API: the lesser of the platform's and the device's, as 120.
   size_t alignment; // Of a sub-buffer's origin, in bytes.
-  bool has_linker, has_out_of_order, has_svm, has_fine_svm;
+  bool has_linker, has_out_of_order, has_svm, has_fine_svm, has_native_kernels;
   // Of cl_khr_command_buffer, as CL_MAKE_VERSION; 0 unless it works on an ordinary queue.
   uint32_t command_buffer_version;
   bool records_printf;

@@ -3,7 +3,7 @@
 // With events, one command also waits for a user event, the gate, which stays shut for a while
 // after the host has begun to wait. Whatever depends on that command must not be complete until
 // the gate opens. So a wait that the driver ignores shows every time, and needs no lucky race.
-#include "harness/routes/plan.h"
+#include "harness/routes/questions.h"
 
 #include "oracles/support/base/text.h"
 
@@ -11,6 +11,7 @@ typedef struct {
   Term event;
   size_t queue;
   bool is_held, is_awaited;
+  ScriptCall call;
   const char *name;
 } Issued;
 
@@ -178,6 +179,7 @@ static void issue(Scheduler *scheduler, PlanStep *step) {
     return;
   }
   Issued *issued = ARENA_NEW(plan->arena, Issued);
+  issued->call = step->call;
   issued->name = script_call_name(step->call);
   issued->queue = scheduler->is_shuffled ? random_below(&scheduler->random, scheduler->queue_count)
                                          : (step->chain == WHOLE_LAUNCH) % scheduler->queue_count;
@@ -224,6 +226,9 @@ static void await_command(Scheduler *scheduler, Issued *command) {
   // After a clFinish that returns too early, the command would write to memory that is freed.
   if (finishes)
     CALL(plan, clWaitForEvents, NUMBER(1), term_address(command->event));
+  if (plan_detail(plan, "ask"))
+    ask_event(plan, command->event, command->call, scheduler->queues[command->queue],
+              plan_detail(plan, "profiling") && command->queue == scheduler->queue_count - 1);
   if (notice.index)
     LIST_PUSH(plan->arena, scheduler->notices, notice);
   command->is_awaited = true;

@@ -273,11 +273,130 @@ static void need_binary(size_t size) {
     fault(UNABLE, "the driver offers no binary of the program");
 }
 
+// `answer` is the `size` bytes that a query has given, and `name` is what was asked.
+static int has_size(size_t size, size_t expected, const char *name) {
+  if (size != expected)
+    fault(WRONG, "%s has %zu bytes where %zu are expected", name, size, expected);
+  return size == expected;
+}
+
+// A `most` of SIZE_MAX is no limit.
+static void expect_number(const char *answer, size_t size, size_t width, size_t least, size_t most,
+                          const char *name) {
+  cl_uint narrow = 0;
+  unsigned long long number = 0;
+  if (!has_size(size, width, name))
+    return;
+  memcpy(width == sizeof narrow ? (void *)&narrow : (void *)&number, answer, width);
+  number |= narrow;
+  if (least == most && number != least)
+    fault(WRONG, "%s is %llu where %zu is expected", name, number, least);
+  else if (number < least)
+    fault(WRONG, "%s is %llu where at least %zu is required", name, number, least);
+  else if (number > most && most != SIZE_MAX)
+    fault(WRONG, "%s is %llu where at most %zu is allowed", name, number, most);
+}
+
+static void expect_object(const char *answer, size_t size, const void *expected, const char *name) {
+  if (has_size(size, sizeof expected, name) && memcmp(answer, (const void *)&expected, size))
+    fault(WRONG, "%s is not %s", name, expected ? "what the object was made with" : "NULL");
+}
+
+static void expect_bytes(const char *answer, size_t size, const void *expected, size_t length,
+                         const char *name) {
+  if (has_size(size, length, name))
+    expect_same(answer, expected, size, name);
+}
+
+static void expect_sizes(const char *answer, size_t size, const size_t *three, const char *name) {
+  expect_bytes(answer, size, three, 3 * sizeof *three, name);
+}
+
+static void expect_listed(const char *answer, size_t size, const char *name) {
+  for (size_t start = 0, end = 0; end < size; end++)
+    if (answer[end] == ';' || !answer[end]) {
+      if (end - start == strlen(name) && !memcmp(answer + start, name, end - start))
+        return;
+      start = end + 1;
+    }
+  fault(WRONG, "CL_PROGRAM_KERNEL_NAMES lacks the name of a kernel");
+}
+
+// A command is queued, is submitted, starts and ends in that order.
+static cl_int expect_times(cl_event event) {
+  static const char *const names[] = {"QUEUED", "SUBMIT", "START", "END"};
+  cl_ulong times[4] = {0};
+  for (cl_uint i = 0; i < 4; i++) {
+    cl_int status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + i, sizeof *times,
+                                            &times[i], NULL);
+    if (status != CL_SUCCESS)
+      return status;
+    if (i && times[i] < times[i - 1])
+      fault(WRONG, "CL_PROFILING_COMMAND_%s is before CL_PROFILING_COMMAND_%s", names[i],
+            names[i - 1]);
+  }
+  return CL_SUCCESS;
+}
+
+// Creates all of a program's kernels at once, and keeps the one that has this name.
+static cl_kernel kernel_among_all(cl_program of, const char *name, cl_int *status) {
+  cl_uint count = 0;
+  cl_kernel kept = NULL;
+  *status = clCreateKernelsInProgram(of, 0, NULL, &count);
+  cl_kernel *all = calloc(count + 1, sizeof(cl_kernel));
+  char *own = calloc(1, strlen(name) + 1);
+  if (*status == CL_SUCCESS)
+    *status = all && own ? clCreateKernelsInProgram(of, count, all, NULL) : CL_OUT_OF_HOST_MEMORY;
+  for (cl_uint i = 0; *status == CL_SUCCESS && i < count; i++)
+    if (!kept && !clGetKernelInfo(all[i], CL_KERNEL_FUNCTION_NAME, strlen(name) + 1, own, NULL) &&
+        !strcmp(own, name))
+      kept = all[i];
+    else
+      clReleaseKernel(all[i]);
+  if (*status == CL_SUCCESS && !kept)
+    fault(WRONG, "no kernel that clCreateKernelsInProgram gave has the name of this one");
+  free((void *)all);
+  free(own);
+  return kept;
+}
+
+static cl_platform_id platform_of(cl_device_id of) {
+  cl_platform_id platform = NULL;
+  clGetDeviceInfo(of, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+  return platform;
+}
+
+static cl_int unload_compiler(cl_device_id of) {
+  return clUnloadPlatformCompiler(platform_of(of));
+}
+
+// The driver replaces the handle in `buffer` by a pointer to the buffer's bytes.
+typedef struct {
+  char *host;
+  size_t offset, size;
+  int writes;
+  void *buffer;
+} NativeCopy;
+
+static void CL_CALLBACK copy_in_kernel(void *arguments) {
+  const NativeCopy *copy = arguments;
+  char *bytes = (char *)copy->buffer + copy->offset;
+  memcpy(copy->writes ? bytes : copy->host, copy->writes ? copy->host : bytes, copy->size);
+}
+
+// Writes or reads a buffer by a native kernel, which is a function of the host.
+static cl_int copy_natively(cl_command_queue in, cl_mem buffer, size_t offset, size_t size,
+                            void *host, int writes, cl_uint count, const cl_event *waits,
+                            cl_event *event) {
+  NativeCopy copy = {host, offset, size, writes, buffer};
+  const void *place = (const void *)&copy.buffer;
+  return clEnqueueNativeKernel(in, copy_in_kernel, &copy, sizeof copy, 1, &buffer, &place, count,
+                               waits, event);
+}
+
 // Headers disagree on the functions of cl_khr_command_buffer, so their types are spelt out below.
 static void *extension_function(cl_device_id of, const char *name) {
-  cl_platform_id platform = NULL;
-  clGetDeviceInfo(of, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-  return clGetExtensionFunctionAddressForPlatform(platform, name);
+  return clGetExtensionFunctionAddressForPlatform(platform_of(of), name);
 }
 
 static void *create_commands(cl_device_id on, cl_command_queue in, cl_int *status) {

@@ -138,6 +138,7 @@ static const struct {
     {"alignment_bits", CL_DEVICE_MEM_BASE_ADDR_ALIGN, false},
     {"linker", CL_DEVICE_LINKER_AVAILABLE, false},
     {"queue_properties", CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, false},
+    {"execution", CL_DEVICE_EXECUTION_CAPABILITIES, false},
     {"svm", CL_DEVICE_SVM_CAPABILITIES, false},
     // Not every version of the headers has the names of cl_khr_command_buffer.
     {"command_buffer_capabilities", 0x12A9, false},

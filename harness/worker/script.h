@@ -105,7 +105,34 @@ typedef enum { GIVES_CODE, GIVES_BOTH, GIVES_OBJECT, GIVES_NOTHING } Giving;
   X(clSetProgramSpecializationConstant, CODE, "", "", P(0), U(1), Z(2), P(3))                      \
   X(expect_opened, NOTHING, "", "", P(0), P(1))                                                    \
   X(call_back, BOTH, "Notice *", "clSetEventCallback", P(0), P(1))                                 \
-  X(expect_called, NOTHING, "", "", P(0))
+  X(expect_called, NOTHING, "", "", P(0))                                                          \
+  X(clGetDeviceInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                   \
+  X(clGetContextInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                  \
+  X(clGetCommandQueueInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                             \
+  X(clGetMemObjectInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                \
+  X(clGetImageInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                    \
+  X(clGetSamplerInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                  \
+  X(clGetKernelInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                   \
+  X(clGetKernelWorkGroupInfo, CODE, "", "", P(0), P(1), U(2), Z(3), P(4), P(5))                    \
+  X(clGetKernelArgInfo, CODE, "", "", P(0), U(1), U(2), Z(3), P(4), P(5))                          \
+  X(clGetEventInfo, CODE, "", "", P(0), U(1), Z(2), P(3), P(4))                                    \
+  X(expect_number, NOTHING, "", "", P(0), Z(1), Z(2), Z(3), Z(4), P(5))                            \
+  X(expect_object, NOTHING, "", "", P(0), Z(1), P(2), P(3))                                        \
+  X(expect_bytes, NOTHING, "", "", P(0), Z(1), P(2), Z(3), P(4))                                   \
+  X(expect_sizes, NOTHING, "", "", P(0), Z(1), P(2), P(3))                                         \
+  X(expect_listed, NOTHING, "", "", P(0), Z(1), P(2))                                              \
+  X(expect_times, CODE, "", "clGetEventProfilingInfo", P(0))                                       \
+  X(kernel_among_all, BOTH, "cl_kernel", "clCreateKernelsInProgram", P(0), P(1))                   \
+  X(unload_compiler, CODE, "", "clUnloadPlatformCompiler", P(0))                                   \
+  X(clRetainContext, CODE, "", "", P(0))                                                           \
+  X(clReleaseContext, CODE, "", "", P(0))                                                          \
+  X(clRetainCommandQueue, CODE, "", "", P(0))                                                      \
+  X(clRetainProgram, CODE, "", "", P(0))                                                           \
+  X(clRetainKernel, CODE, "", "", P(0))                                                            \
+  X(clRetainMemObject, CODE, "", "", P(0))                                                         \
+  X(clRetainSampler, CODE, "", "", P(0))                                                           \
+  X(clEnqueueSVMMigrateMem, CODE, "", "", P(0), U(1), P(2), P(3), Z(4), WAITS(5))                  \
+  X(copy_natively, CODE, "", "clEnqueueNativeKernel", P(0), P(1), Z(2), Z(3), P(4), I(5), WAITS(6))
 
 typedef enum {
 #define X(function, ...) CALL_##function,

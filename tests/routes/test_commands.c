@@ -4,6 +4,7 @@
 #include "tests/routes/planted.h"
 #include "tests/support/summary.h"
 
+#include <CL/cl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,7 +133,11 @@ static void small_faults_show(void **state) {
   Fixture *fixture = *state;
   static const char *const rows[][3] = {
       {"image-row-ignored", "image,in,width=2,boxes=1,by-pitches", "wrong-result"},
-      {"binary-status-unset", "binary,status", "of binary_status is"}};
+      {"binary-status-unset", "binary,status", "of binary_status is"},
+      {"svm-migration-loses-bytes", "svm,migrate", "wrong-result"},
+      {"ends-before-start", "events,profiling,ask", "COMMAND_END is before"},
+      {"no-kernels", "query,all-kernels", "no kernel that clCreateKernelsInProgram gave"},
+      {"answer-too-wide", "query,device=1", "has 8 bytes where 4 are expected"}};
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     const char *test = write_test(fixture, "k", "");
     assert_exit(RUN(fixture, CLVERDICT, "run", "--icd", POCL_ICD, "--route", rows[i][1], test), 0);
@@ -140,6 +145,43 @@ static void small_faults_show(void **state) {
         WITH(fixture, rows[i][0], "run", "--icd", POCL_ICD, "--route", rows[i][1], test);
     assert_exit(result, 1);
     assert_contains(result.output, rows[i][2]);
+  }
+}
+
+static void a_wrong_answer_of_each_query_shows(void **state) {
+  Fixture *fixture = *state;
+#define ROW(name, route) {name, #name, route}
+  static const struct {
+    unsigned number;
+    const char *name, *route;
+  } rows[] = {ROW(CL_CONTEXT_DEVICES, "query,context"),
+              ROW(CL_QUEUE_DEVICE, "query,queue"),
+              ROW(CL_MEM_OFFSET, "sub-buffer,origin=2+query,buffers"),
+              ROW(CL_IMAGE_WIDTH, "query,images"),
+              ROW(CL_SAMPLER_FILTER_MODE, "query,samplers"),
+              ROW(CL_KERNEL_FUNCTION_NAME, "query,kernel"),
+              ROW(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, "query,groups"),
+              ROW(CL_EVENT_COMMAND_TYPE, "events,ask"),
+              ROW(CL_PROGRAM_KERNEL_NAMES, "rebuild,ask-program"),
+              ROW(CL_PROGRAM_BINARY_TYPE, "rebuild,ask-program"),
+              ROW(CL_KERNEL_ARG_ACCESS_QUALIFIER, "rebuild,parameters")};
+#undef ROW
+  const char *test = fixture_write(
+      fixture, "k.cl",
+      "/*!\n[config]\nname: t\n[test]\nkernel_name: k\nglobal_size: 1 0 0\n"
+      "arg_out: 0 buffer uint[1] 7\n"
+      "arg_in: 1 image uint4 7 0 0 0 image_type 2d image_width 1 image_height 1 "
+      "image_channel_order RGBA image_channel_data_type UNSIGNED_INT32\n"
+      "arg_in: 2 sampler normalized_coords 0 addressing_mode NONE filter_mode NEAREST\n!*/\n"
+      "kernel void k(global uint *p, read_only image2d_t image, sampler_t sampler) {\n"
+      "  *p = read_imageui(image, sampler, (int2)0).x;\n}\n");
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    CommandResult result =
+        RUN(fixture, "env", PLANTED_LAYER, planted(fixture, "wrong-answer"),
+            arena_printf(&fixture->arena, "WRONG_ANSWER=%u", rows[i].number), CLVERDICT, "run",
+            "--icd", RUSTICL_ICD, "--route", rows[i].route, test);
+    assert_exit(result, 1);
+    assert_contains(result.output, rows[i].name);
   }
 }
 
@@ -237,6 +279,7 @@ int main(void) {
       FIXTURE_TEST(a_missing_wait_is_put_down_to_no_route_of_memory),
       FIXTURE_TEST(an_early_finish_is_put_down_to_events_alone),
       FIXTURE_TEST(small_faults_show),
+      FIXTURE_TEST(a_wrong_answer_of_each_query_shows),
       FIXTURE_TEST(a_late_callback_and_a_large_alignment_are_no_faults),
       FIXTURE_TEST(a_call_that_must_not_block_is_named),
       FIXTURE_TEST(a_pointer_into_a_large_buffer_reaches_the_driver_and_repro_c),

@@ -41,6 +41,10 @@ static const Planting faults[] = {
     {"set-again", "launch-forgets-value", ON_POCL},
     {"clone", "clone-loses-value", ON_RUSTICL},
     {"command-buffer", "replayed-once", ON_POCL},
+    {"rebuild", "built-only-once", ON_POCL},
+    {"native", "native-kernel-skipped", ON_POCL},
+    {"query", "wrong-answer", ON_RUSTICL},
+    {"release", "retain-ignored", ON_POCL},
 };
 
 typedef struct {

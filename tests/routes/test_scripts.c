@@ -42,7 +42,7 @@ static void every_script_is_c_that_gives_no_warning(void **state) {
     profile.image_formats[kind][0].formats = &bytes;
     profile.image_formats[kind][0].count = 1;
   }
-  Runtime runtime = {300, 128, true, true, true, true, .command_buffer_version = 1U << 22};
+  Runtime runtime = {300, 128, true, true, true, true, true, .command_buffer_version = 1U << 22};
   Delivery delivery = {NULL,
                        &profile,
                        &runtime,

@@ -141,6 +141,7 @@ static Runtime read_runtime(const json_t *device, unsigned device_version) {
           number_of(device, "queue_properties") & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
       .has_svm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
       .has_fine_svm = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+      .has_native_kernels = number_of(device, "execution") & CL_EXEC_NATIVE_KERNEL,
       .command_buffer_version = number_of(device, "command_buffer_needs")
                                     ? 0
                                     : (uint32_t)number_of(device, "command_buffer_version"),

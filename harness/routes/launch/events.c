@@ -22,7 +22,7 @@ static const char *lacks_out_of_order(const Profile *profile, const Runtime *run
   return runtime->has_out_of_order ? NULL : "out-of-order queues";
 }
 
-#define DETAILS {EVENT_DETAILS, {"profiling", 1, 20}}
+#define DETAILS {EVENT_DETAILS, {"profiling", 1, 20}, {"ask", 1, 25}}
 
 const Route route_events = {"events", PART_LAUNCH, DETAILS, .plan = plan_events};
 const Route route_out_of_order = {"out-of-order",     PART_LAUNCH,   DETAILS,

@@ -31,14 +31,19 @@ static void choose_way_for_views(Plan *plan) {
   *leg = (Leg){.route = &route_svm};
 }
 
-static Term create_sampler(Plan *plan, uint32_t flags) {
+SamplerTerms launch_sampler_terms(uint32_t flags) {
   const Term modes[] = {NAMED(CL_ADDRESS_NONE), NAMED(CL_ADDRESS_CLAMP_TO_EDGE),
                         NAMED(CL_ADDRESS_CLAMP), NAMED(CL_ADDRESS_REPEAT),
                         NAMED(CL_ADDRESS_MIRRORED_REPEAT)};
-  return CALL(plan, clCreateSampler, CONTEXT,
-              flags & SAMPLER_NORMALISED ? NAMED(CL_TRUE) : NAMED(CL_FALSE),
-              modes[(flags & SAMPLER_ADDRESS_MASK) >> 1],
-              flags & SAMPLER_LINEAR ? NAMED(CL_FILTER_LINEAR) : NAMED(CL_FILTER_NEAREST));
+  return (SamplerTerms){flags & SAMPLER_NORMALISED ? NAMED(CL_TRUE) : NAMED(CL_FALSE),
+                        modes[(flags & SAMPLER_ADDRESS_MASK) >> 1],
+                        flags & SAMPLER_LINEAR ? NAMED(CL_FILTER_LINEAR)
+                                               : NAMED(CL_FILTER_NEAREST)};
+}
+
+static Term create_sampler(Plan *plan, uint32_t flags) {
+  SamplerTerms terms = launch_sampler_terms(flags);
+  return CALL(plan, clCreateSampler, CONTEXT, terms.is_normalised, terms.addressing, terms.filter);
 }
 
 static Term value_of(Plan *plan, ArgumentCopy copy, size_t index) {

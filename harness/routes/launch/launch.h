@@ -9,6 +9,12 @@ typedef struct {
   Term *values;         // For each: its memory object, SVM pointer or sampler; or NOTHING.
 } ArgumentCopy;
 
+typedef struct {
+  Term is_normalised, addressing, filter;
+} SamplerTerms;
+
+SamplerTerms launch_sampler_terms(uint32_t flags);
+
 // Each call makes and loads a new set, by the itinerary's route for memory.
 ArgumentCopy launch_load(Plan *plan);
 Term launch_create_kernel(Plan *plan);

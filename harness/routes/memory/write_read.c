@@ -3,8 +3,14 @@
 #include "harness/routes/memory/transfer.h"
 
 static void migrate(Plan *plan, const Transfer *transfer, Term flags) {
-  if (plan_detail(plan, "migrate"))
+  if (!plan_detail(plan, "migrate"))
+    return;
+  if (!transfer->is_svm)
     COMMAND(plan, clEnqueueMigrateMemObjects, NUMBER(1), term_address(transfer->whole), flags);
+  else if (plan->delivery.runtime->version >= 210)
+    COMMAND(plan, clEnqueueSVMMigrateMem, NUMBER(1),
+            term_handles(plan, "const void *", &transfer->whole, 1),
+            term_sizes(plan, &transfer->total, 1), flags);
 }
 
 static void load(Plan *plan, Transfer *transfer) {

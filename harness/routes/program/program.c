@@ -10,6 +10,18 @@ Term program_from_text(Plan *plan, const char *text) {
               NOTHING);
 }
 
+Term program_from_strings(Plan *plan, const char *const *texts, size_t count) {
+  Term *strings = ARENA_ARRAY(plan->arena, Term, count);
+  size_t *lengths = ARENA_ARRAY(plan->arena, size_t, count);
+  for (size_t i = 0; i < count; i++) {
+    lengths[i] = strlen(texts[i]);
+    strings[i] = CALL(plan, host_block, NUMBER(lengths[i]), NUMBER(0), NUMBER('@'));
+    CALL(plan, memcpy, strings[i], term_text(texts[i]), NUMBER(lengths[i]));
+  }
+  return CALL(plan, clCreateProgramWithSource, CONTEXT, NUMBER(count),
+              term_handles(plan, "const char *", strings, count), term_sizes(plan, lengths, count));
+}
+
 Term program_from_module(Plan *plan, const Source *source) {
   Module module = module_of_source(source, plan->arena);
   Term words = {TERM_DATA, .number = module.count * sizeof *module.words, .data = module.words};
@@ -28,7 +40,7 @@ static bool defines(const Plan *plan) {
 }
 
 // Few kernels depend on a build option. So with "define", the source gets a second string that
-// does. Neither string has a terminator.
+// does.
 Term program_from_source(Plan *plan) {
   if (source_is_module(plan->delivery.source))
     return program_from_module(plan, plan->delivery.source);
@@ -36,16 +48,7 @@ Term program_from_source(Plan *plan) {
     return program_from_text(plan, plan->delivery.source->text);
   const char *texts[] = {plan->delivery.source->text,
                          "\n\n#ifndef " OWN_MACRO "\n#error a build option is lost\n#endif\n"};
-  Term strings[COUNT_OF(texts)];
-  size_t lengths[COUNT_OF(texts)];
-  for (size_t i = 0; i < COUNT_OF(texts); i++) {
-    lengths[i] = strlen(texts[i]);
-    strings[i] = CALL(plan, host_block, NUMBER(lengths[i]), NUMBER(0), NUMBER('@'));
-    CALL(plan, memcpy, strings[i], term_text(texts[i]), NUMBER(lengths[i]));
-  }
-  return CALL(plan, clCreateProgramWithSource, CONTEXT, NUMBER(COUNT_OF(texts)),
-              term_handles(plan, "const char *", strings, COUNT_OF(texts)),
-              term_sizes(plan, lengths, COUNT_OF(texts)));
+  return program_from_strings(plan, texts, COUNT_OF(texts));
 }
 
 Term program_options(Plan *plan) {

@@ -6,6 +6,8 @@
 // These give a new program. The first is of the case's source or module, and not yet built.
 Term program_from_source(Plan *plan);
 Term program_from_text(Plan *plan, const char *text);
+// The driver gets them with lengths, and with no terminators.
+Term program_from_strings(Plan *plan, const char *const *texts, size_t count);
 Term program_from_module(Plan *plan, const Source *source);
 // Takes the binary out of `program`, releases that unless the detail "keep" is set, and loads it.
 Term program_reload(Plan *plan, Term program);

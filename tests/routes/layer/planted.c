@@ -25,6 +25,7 @@ static struct {
   CreateCommands create_commands;
   EnqueueCommands enqueue_commands;
   bool has_replayed;
+  cl_kernel retained;
 } state; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 static bool is_planted(const char *name) {
@@ -325,6 +326,93 @@ static cl_int set_status_again(cl_event event, cl_int status) {
   return CL_SUCCESS;
 }
 
+static cl_int build_once(cl_program program, cl_uint count, const cl_device_id *devices,
+                         const char *options, Notify notify, void *data) {
+  cl_build_status status = CL_BUILD_NONE;
+  if (count)
+    next.clGetProgramBuildInfo(program, *devices, CL_PROGRAM_BUILD_STATUS, sizeof status, &status,
+                               NULL);
+  return status == CL_BUILD_SUCCESS
+             ? CL_SUCCESS
+             : next.clBuildProgram(program, count, devices, options, notify, data);
+}
+
+static cl_int skip_native_kernel(cl_command_queue queue, void (*call)(void *), void *arguments,
+                                 size_t size, cl_uint buffer_count, const cl_mem *buffers,
+                                 const void **places, WAITS) {
+  (void)call, (void)arguments, (void)size, (void)buffer_count, (void)buffers, (void)places;
+  return next.clEnqueueMarkerWithWaitList(queue, count, waits, event);
+}
+
+static cl_int migrate_nothing(cl_command_queue queue, cl_uint pointer_count, const void **pointers,
+                              const size_t *sizes, cl_mem_migration_flags flags, WAITS) {
+  (void)pointer_count, (void)flags;
+  return next.clEnqueueSVMMemFill(queue, (void *)*pointers, "", 1, *sizes, count, waits, event);
+}
+
+static cl_int note_retained(cl_kernel kernel) {
+  return next.clRetainKernel(state.retained = kernel);
+}
+
+// As if the kernel had been freed, but with no crash that needs luck.
+static cl_int release_as_last(cl_kernel kernel) {
+  if (kernel == state.retained)
+    forget_value(kernel);
+  state.retained = NULL;
+  return next.clReleaseKernel(kernel);
+}
+
+static cl_int create_no_kernels(cl_program program, cl_uint room, cl_kernel *kernels,
+                                cl_uint *count) {
+  (void)program, (void)room, (void)kernels;
+  if (count)
+    *count = 0;
+  return CL_SUCCESS;
+}
+
+// The first byte is wrong for one name: the number in WRONG_ANSWER, or else CL_MEM_SIZE.
+static cl_int spoil_answer(cl_uint name, void *value, cl_int code) {
+  const char *wrong = getenv("WRONG_ANSWER");
+  if (value && name == (wrong ? strtoul(wrong, NULL, 0) : CL_MEM_SIZE))
+    *(unsigned char *)value ^= 0x40;
+  return code;
+}
+
+#define ANSWER cl_uint name, size_t size, void *value, size_t *needed
+#define WRONG_QUERY(Kind, Type)                                                                    \
+  static cl_int wrong_##Kind(Type object, ANSWER) {                                                \
+    return spoil_answer(name, value, next.clGet##Kind##Info(object, name, size, value, needed));   \
+  }
+#define WRONG_QUERY_OF_TWO(Kind, Type, Second)                                                     \
+  static cl_int wrong_##Kind(Type object, Second second, ANSWER) {                                 \
+    return spoil_answer(name, value,                                                               \
+                        next.clGet##Kind##Info(object, second, name, size, value, needed));        \
+  }
+#define QUERIES(ONE, TWO)                                                                          \
+  ONE(Context, cl_context)                                                                         \
+  ONE(CommandQueue, cl_command_queue)                                                              \
+  ONE(MemObject, cl_mem)                                                                           \
+  ONE(Image, cl_mem) ONE(Sampler, cl_sampler) ONE(Program, cl_program) ONE(Kernel, cl_kernel)      \
+      ONE(Event, cl_event) TWO(ProgramBuild, cl_program, cl_device_id)                             \
+          TWO(KernelWorkGroup, cl_kernel, cl_device_id) TWO(KernelArg, cl_kernel, cl_uint)
+
+QUERIES(WRONG_QUERY, WRONG_QUERY_OF_TWO)
+
+static cl_int widen_widths(cl_device_id device, ANSWER) {
+  cl_int code = next.clGetDeviceInfo(device, name, size, value, needed);
+  if (needed && name >= CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR &&
+      name <= CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE)
+    *needed = 2 * sizeof(cl_uint);
+  return code;
+}
+
+static cl_int end_before_start(cl_event event, ANSWER) {
+  cl_int code = next.clGetEventProfilingInfo(event, name, size, value, needed);
+  if (name == CL_PROFILING_COMMAND_END)
+    memset(value, 0, size);
+  return code;
+}
+
 #define PLANT(name, function, replacement)                                                         \
   own->function = is_planted(name) ? replacement : own->function
 
@@ -359,4 +447,14 @@ void layer_install(cl_icd_dispatch *own) {
   PLANT("image-row-ignored", clEnqueueCopyImageToBuffer, image_from_first_row);
   PLANT("binary-status-unset", clCreateProgramWithBinary, load_without_status);
   PLANT("finish-only-flushes", clFinish, finish_nothing);
+  PLANT("built-only-once", clBuildProgram, build_once);
+  PLANT("native-kernel-skipped", clEnqueueNativeKernel, skip_native_kernel);
+  PLANT("svm-migration-loses-bytes", clEnqueueSVMMigrateMem, migrate_nothing);
+  PLANT("retain-ignored", clRetainKernel, note_retained);
+  PLANT("retain-ignored", clReleaseKernel, release_as_last);
+  PLANT("no-kernels", clCreateKernelsInProgram, create_no_kernels);
+  PLANT("answer-too-wide", clGetDeviceInfo, widen_widths);
+  PLANT("ends-before-start", clGetEventProfilingInfo, end_before_start);
+#define PLANT_ANSWER(Kind, ...) PLANT("wrong-answer", clGet##Kind##Info, wrong_##Kind);
+  QUERIES(PLANT_ANSWER, PLANT_ANSWER)
 }
