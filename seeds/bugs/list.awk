@@ -27,14 +27,17 @@ function refuse(message) {
     note[drivers] = value
   else if (name == "bug")
     owner[++bugs] = drivers
-  else if (name !~ /^(kind|versions|cases|evidence|upstream)$/ || !bugs || (bugs, name) in field)
+  else if (name !~ /^(kind|versions|main|cases|evidence|upstream)$/ || !bugs || (bugs, name) in field)
     refuse("line " NR " is no field, or repeats one")
   if (name !~ /^(driver|newest|note)$/)
     field[bugs, name] = value
+  if (name == "main")
+    has_main[drivers] = 1
 }
 
 function is_current(b) {
-  return index(", " field[b, "versions"] ",", ", " newest[owner[b]] ",") > 0
+  return field[b, "main"] == "fails" ||
+    index(", " field[b, "versions"] ",", ", " newest[owner[b]] ",") > 0
 }
 
 function case_links(b,    names, count, i, links) {
@@ -57,6 +60,8 @@ function check(    b, names, i, is_listed, name) {
   for (b = 1; b <= bugs; b++) {
     if (!(field[b, "kind"] in rank) || field[b, "versions"] == "" || field[b, "cases"] == "")
       refuse("'" field[b, "bug"] "' needs a known kind, versions and cases")
+    if (has_main[owner[b]] && is_current(b) && field[b, "main"] !~ /^(fails|passes)$/)
+      refuse("'" field[b, "bug"] "' needs to say whether main fails or passes")
     for (i = split(field[b, "cases"], names, " "); i; i--) {
       is_listed[names[i]] = 1
       if (!(names[i] in exists))
@@ -93,12 +98,14 @@ function print_current(d,    k, b) {
   print "\n## " driver[d] " " newest[d] "\n"
   if (d in note)
     print note[d] "\n"
-  print "| Kind | Bug | Versions | Evidence | Cases | Upstream |\n|---|---|---|---|---|---|"
+  print "| Kind | Bug | Versions | " (has_main[d] ? "Main | " : "") "Evidence | Cases | Upstream |"
+  print "|---|---|---|---|---|---|" (has_main[d] ? "---|" : "")
   for (k = 1; k <= kinds; k++)
     for (b = 1; b <= bugs; b++)
       if (owner[b] == d && field[b, "kind"] == kind[k] && is_current(b))
         print "| " kind[k] " | " field[b, "bug"] " | " field[b, "versions"] " | " \
-          field[b, "evidence"] " | " case_links(b) " | " upstream_link(b) " |"
+          (has_main[d] ? field[b, "main"] " | " : "") field[b, "evidence"] " | " \
+          case_links(b) " | " upstream_link(b) " |"
 }
 
 function print_old(    d, k, b) {

@@ -36,7 +36,8 @@ static void a_stale_page_and_a_case_without_a_bug_are_noticed(void **state) {
       {"sed -i '$d' docs/bugs.md", "> | "},
       {"touch seeds/bugs/stray.cl", "no bug has the case stray"},
       {"rm seeds/bugs/step_at_nan.cl", "there is no case step_at_nan"},
-      {"sed -i 's/^kind: crash/kind: odd/' seeds/bugs/list.txt", "needs a known kind"}};
+      {"sed -i 's/^kind: crash/kind: odd/' seeds/bugs/list.txt", "needs a known kind"},
+      {"sed -i '/^main: passes/d' seeds/bugs/list.txt", "whether main fails or passes"}};
   static const char script[] =
       "mkdir \"$2\" && cd \"$1\" && cp -r --parents seeds/bugs docs/bugs.md "
       "\"$2\" && cd \"$2\" && eval \"$3\" && seeds/bugs/make-list --check 2>&1";
