@@ -121,6 +121,19 @@ static void no_status_can_be_taken_for_a_process_id(void **state) {
   close(ends[1]);
 }
 
+static void an_edge_anywhere_in_the_map_shows_an_instrumented_driver(void **state) {
+  (void)state;
+  uint8_t map[64] = {0};
+  for (size_t edge = 0; edge < sizeof map; map[edge++] = 0) {
+    AflServer server = {map, .map_size = sizeof map};
+    afl_server_look_for_driver(&server);
+    assert_false(server.is_shared);
+    map[edge] = 1;
+    afl_server_look_for_driver(&server);
+    assert_true(server.is_shared);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_fault_is_a_crash_to_afl_and_a_finding_to_the_user),
@@ -128,6 +141,7 @@ int main(void) {
       FIXTURE_TEST(a_stop_while_afl_starts_is_no_failure),
       FIXTURE_TEST(a_map_size_that_is_no_plain_number_is_refused),
       FIXTURE_TEST(prepared_inputs_run_by_hand_and_others_are_refused),
+      cmocka_unit_test(an_edge_anywhere_in_the_map_shows_an_instrumented_driver),
       cmocka_unit_test(no_status_can_be_taken_for_a_process_id),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -73,9 +73,8 @@ static bool start(Launcher *launcher, unsigned index, Instance *instance, Error 
       "AFL_DISABLE_TRIM=1",
       "AFL_KILL_SIGNAL=15", // The target saves its campaign first.
       "AFL_FORK_SERVER_KILL_SIGNAL=15",
-      "AFL_NO_FASTRESUME=1",       // It would keep the coverage of a job that has since changed.
-      "AFL_FRAMESHIFT_DISABLE=1",  // It looks for length fields, and ours are under a checksum.
-      "AFL_IGNORE_UNKNOWN_ENVS=1", // Older versions lack the last three.
+      "AFL_NO_FASTRESUME=1",      // It would keep the coverage of a job that has since changed.
+      "AFL_FRAMESHIFT_DISABLE=1", // It looks for length fields, and ours are under a checksum.
       "AFL_FORKSRV_INIT_TMOUT=600000",
       NULL};
   int output = STDERR_FILENO;

@@ -24,7 +24,9 @@ typedef struct {
   FuzzedKernel *current;
   TimeSlice *slice;
   AflServer server; // It has no map without afl-fuzz.
-  // afl-fuzz runs each new input several times over. The latest that passed, and its features.
+  bool is_marked;   // Whether we have written to the map in this run.
+  // afl-fuzz runs each new input several times over. The latest that passed, and its features,
+  // which are all of its coverage unless a driver is instrumented.
   uint64_t passed_hash;
   Coverage passed;
   Arena arena, scratch;
@@ -54,6 +56,7 @@ static TimeSlice *turn_to(Service *service, FuzzedKernel *fuzzed) {
 }
 
 static void mark(Service *service, AflKey key, Coverage coverage) {
+  service->is_marked = true;
   for (size_t i = 0; service->server.map && i < coverage.count; i++)
     afl_server_mark(&service->server, key, coverage.features[i]);
 }
@@ -82,8 +85,10 @@ static bool run_on(Service *service, size_t kernel, FuzzedKernel *fuzzed, const 
   if (!slice || !search_adopt(time_slice_search(slice), bytes + sizeof key, size - sizeof key,
                               &service->scratch, &found, &service->passed))
     return false;
-  mark(service, key, service->passed);
   bool has_hit = time_slice_run_case(slice, &found);
+  if (!service->is_marked)
+    afl_server_look_for_driver(&service->server);
+  mark(service, key, service->passed);
   service->passed_hash = has_hit ? 0 : hash;
   return has_hit;
 }
@@ -111,8 +116,10 @@ static bool serve_afl(Service *service, Error *error) {
   if (!afl_server_open(server, &service->arena, error))
     return false;
   for (size_t size = 0; afl_server_next(server, &job_campaign(service->job)->stop, &size);) {
+    service->is_marked = false;
+    bool has_hit = run_input(service, server->input, size);
     afl_server_mark(server, 0, 0); // To afl-fuzz an empty map means a broken target.
-    afl_server_answer(run_input(service, server->input, size));
+    afl_server_answer(has_hit);
   }
   afl_server_close(server);
   return true;

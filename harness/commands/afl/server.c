@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
@@ -60,7 +61,6 @@ bool afl_server_open(AflServer *server, Arena *arena, Error *error) {
   size_t size = afl_server_map_size(error);
   if (!size)
     return false;
-  server->is_shared = getenv(MAP_SIZE_VARIABLE);
   server->map_size = size_min(size, segment.shm_segsz);
   signal(SIGPIPE, SIG_IGN);
   // It ends at once and is reaped last, so its id is never another process's.
@@ -92,6 +92,12 @@ bool afl_server_next(AflServer *server, const atomic_bool *stop, size_t *size) {
   ssize_t length = pread(STDIN_FILENO, server->input, LARGEST_INPUT, 0);
   *size = length > 0 ? (size_t)length : 0;
   return true;
+}
+
+// afl-fuzz clears the map before each run.
+void afl_server_look_for_driver(AflServer *server) {
+  if (server->map && !server->is_shared)
+    server->is_shared = *server->map || memcmp(server->map, server->map + 1, server->map_size - 1);
 }
 
 // AFL++ reads the map's first four bytes as a message when they have a certain value.

@@ -35,5 +35,7 @@ void afl_server_close(AflServer *server);
 // Waits for the next input, and reads it from standard input. False once afl-fuzz has ended or
 // `stop` is set.
 bool afl_server_next(AflServer *server, const atomic_bool *stop, size_t *size);
+// Sets `is_shared` if the map has an entry. So it must come before this run's first mark.
+void afl_server_look_for_driver(AflServer *server);
 void afl_server_mark(AflServer *server, uint32_t salt, Feature feature);
 void afl_server_answer(bool crashed);

@@ -392,16 +392,16 @@ static cl_int spoil_answer(cl_uint name, void *value, cl_int code) {
   ONE(Context, cl_context)                                                                         \
   ONE(CommandQueue, cl_command_queue)                                                              \
   ONE(MemObject, cl_mem)                                                                           \
-  ONE(Image, cl_mem) ONE(Sampler, cl_sampler) ONE(Program, cl_program) ONE(Kernel, cl_kernel)      \
-      ONE(Event, cl_event) TWO(ProgramBuild, cl_program, cl_device_id)                             \
-          TWO(KernelWorkGroup, cl_kernel, cl_device_id) TWO(KernelArg, cl_kernel, cl_uint)
+  ONE(Image, cl_mem)                                                                               \
+  ONE(Sampler, cl_sampler) ONE(Program, cl_program) ONE(Kernel, cl_kernel) ONE(Event, cl_event)    \
+      TWO(ProgramBuild, cl_program, cl_device_id) TWO(KernelWorkGroup, cl_kernel, cl_device_id)    \
+          TWO(KernelArg, cl_kernel, cl_uint)
 
 QUERIES(WRONG_QUERY, WRONG_QUERY_OF_TWO)
 
-static cl_int widen_widths(cl_device_id device, ANSWER) {
+static cl_int widen_answer(cl_device_id device, ANSWER) {
   cl_int code = next.clGetDeviceInfo(device, name, size, value, needed);
-  if (needed && name >= CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR &&
-      name <= CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE)
+  if (!value && needed && *needed == sizeof(cl_uint))
     *needed = 2 * sizeof(cl_uint);
   return code;
 }
@@ -453,7 +453,7 @@ void layer_install(cl_icd_dispatch *own) {
   PLANT("retain-ignored", clRetainKernel, note_retained);
   PLANT("retain-ignored", clReleaseKernel, release_as_last);
   PLANT("no-kernels", clCreateKernelsInProgram, create_no_kernels);
-  PLANT("answer-too-wide", clGetDeviceInfo, widen_widths);
+  PLANT("answer-too-wide", clGetDeviceInfo, widen_answer);
   PLANT("ends-before-start", clGetEventProfilingInfo, end_before_start);
 #define PLANT_ANSWER(Kind, ...) PLANT("wrong-answer", clGet##Kind##Info, wrong_##Kind);
   QUERIES(PLANT_ANSWER, PLANT_ANSWER)
