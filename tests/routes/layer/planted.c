@@ -393,7 +393,8 @@ static cl_int spoil_answer(cl_uint name, void *value, cl_int code) {
   ONE(CommandQueue, cl_command_queue)                                                              \
   ONE(MemObject, cl_mem)                                                                           \
   ONE(Image, cl_mem)                                                                               \
-  ONE(Sampler, cl_sampler) ONE(Program, cl_program) ONE(Kernel, cl_kernel) ONE(Event, cl_event)    \
+  ONE(Sampler, cl_sampler)                                                                         \
+  ONE(Program, cl_program) ONE(Kernel, cl_kernel) ONE(Event, cl_event)                             \
       TWO(ProgramBuild, cl_program, cl_device_id) TWO(KernelWorkGroup, cl_kernel, cl_device_id)    \
           TWO(KernelArg, cl_kernel, cl_uint)
 
