@@ -264,11 +264,11 @@ static const char *kernel_attribute(Generator *generator) {
               size[2]);
 }
 
-void function_kernel(Generator *generator) {
+void function_kernel(Generator *generator, unsigned least_statements, unsigned most_statements) {
   Function function = {.is_kernel = true,
                        .is_converged = true,
                        .trips = 1,
-                       .budget = (int)between(generator, 6, 18)};
+                       .budget = (int)between(generator, least_statements, most_statements)};
   const char *attribute = kernel_attribute(generator);
   begin(generator, &function);
   LIST_PUSH(generator->arena, function.parameters, "global uint *result");

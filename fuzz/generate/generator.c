@@ -8,6 +8,44 @@
 
 #include <inttypes.h>
 
+static const struct {
+  char letter;
+  unsigned kernels, least_statements, most_statements;
+} sizes[] = {
+#define X(constant, ...) {__VA_ARGS__},
+    KERNEL_SIZES(X)
+#undef X
+};
+static const char mix_digits[] = "0123456789abcdef";
+
+unsigned mix_kernel_count(KernelSize size) {
+  return sizes[size].kernels;
+}
+
+bool mix_parse(const char *text, Mix *mix, Error *error) {
+  for (KernelSize size = 0; size < SIZE_COUNT; size++) {
+    unsigned count = sizes[size].kernels;
+    if (*text != sizes[size].letter)
+      continue;
+    if (strspn(text + 1, mix_digits) != count || text[count + 1])
+      return error_set(error, "a mix that begins with '%c' has %u hexadecimal digits after that",
+                       *text, count);
+    *mix = (Mix){.size = size};
+    for (unsigned i = 0; i < count; i++)
+      mix->choices[i] = (uint8_t)(strchr(mix_digits, text[i + 1]) - mix_digits);
+    return true;
+  }
+  return error_set(error, "a mix begins with the size of its kernels: t, s, m or l");
+}
+
+static const char *mix_text(const Mix *mix, Arena *arena) {
+  char *text = arena_alloc(arena, MOST_GENERATED_KERNELS + 2);
+  *text = sizes[mix->size].letter;
+  for (unsigned i = 0; i < sizes[mix->size].kernels; i++)
+    text[i + 1] = mix_digits[mix->choices[i]];
+  return text;
+}
+
 static void choose_style(Generator *generator) {
   generator->weight_bias = random_bits(&generator->random);
   // Where the control flow is under attack, arithmetic would only add to the time of a build.
@@ -19,12 +57,25 @@ static void choose_style(Generator *generator) {
   palette_choose(generator);
 }
 
-static void print_kernel(Generator *generator, FILE *out) {
-  choose_style(generator);
-  records_define(generator);
-  memory_declare_tables(generator);
-  function_kernel(generator);
+static Traits write_kernel(Generator *generator) {
+  if (generator->has_extension) {
+    generator->extension = below(generator, extension_count());
+    generator->constructs.has[CONSTRUCT_FIRST_EXTENSION + generator->extension] = true;
+  }
+  if (generator->size == SIZE_TINY) {
+    tiny_kernel(generator, generator->number);
+  } else {
+    choose_style(generator);
+    records_define(generator);
+    memory_declare_tables(generator);
+    function_kernel(generator, sizes[generator->size].least_statements,
+                    sizes[generator->size].most_statements);
+  }
+  return (Traits){generator->features, generator->constructs, generator->builtin,
+                  generator->scalar};
+}
 
+static void print_kernel(Generator *generator, FILE *out) {
   fputs("\n// Features:", out);
   const char *guard = NULL, *pragmas = "";
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
@@ -37,11 +88,9 @@ static void print_kernel(Generator *generator, FILE *out) {
     if (macro && !strncmp(macro, "cl_", 3))
       pragmas = TEXT(generator, "%s#pragma OPENCL EXTENSION %s : enable\n", pragmas, macro);
   }
-  if (generator->has_extension) { // Its other features need no macro.
-    const char *macro = extension_macro(generator->extension);
-    guard = TEXT(generator, "#if __OPENCL_C_VERSION__ >= 300 && defined(%s)", macro);
-    generator->constructs.has[CONSTRUCT_FIRST_EXTENSION + generator->extension] = true;
-  }
+  if (generator->has_extension) // Its other features need no macro.
+    guard = TEXT(generator, "#if __OPENCL_C_VERSION__ >= 300 && defined(%s)",
+                 extension_macro(generator->extension));
   fputc('\n', out);
   if (guard)
     fprintf(out, "%s\n%s", guard, pragmas);
@@ -51,33 +100,72 @@ static void print_kernel(Generator *generator, FILE *out) {
     fputs("#endif\n", out);
 }
 
-Generated generator_program(uint64_t seed, Arena *arena) {
-  const char *options = swarm_wants_c3(seed) ? "-cl-std=CL3.0" : "";
-  FeatureSet features[GENERATED_KERNELS];
-  swarm_choose(seed, SWARM_CANDIDATES, features);
+// `mix` is the text of one, or NULL.
+static Generated write_program(uint64_t seed, const char *mix, Generator *kernels, unsigned count,
+                               Arena *arena) {
+  Generated program = {.options = swarm_wants_c3(seed) ? "-cl-std=CL3.0" : "",
+                       .size = kernels->size};
   Text text;
   FILE *out = text_begin(&text);
-  fprintf(out, "// clverdict gen --seed %" PRIu64 "\n", seed);
-  if (*options)
-    fprintf(out, "// Build it with %s, where the device has that.\n", options);
-  Random random = {seed};
+  fprintf(out, "// clverdict gen --seed %" PRIu64 "%s%s\n", seed, mix ? " --mix " : "",
+          mix ? mix : "");
+  if (*program.options)
+    fprintf(out, "// Build it with %s, where the device has that.\n", program.options);
   Arena scratch = {0};
-  Generated program = {.options = options};
-  for (unsigned i = 0; i < GENERATED_KERNELS + (unsigned)swarm_wants_c3(seed); i++) {
-    Generator generator = {
-        {random_bits(&random)}, &scratch, features[i % GENERATED_KERNELS], .number = i};
-    if (i == GENERATED_KERNELS) {
-      generator.has_extension = true;
-      generator.extension = below(&generator, extension_count());
-    }
-    print_kernel(&generator, out);
-    program.constructs[i] = generator.constructs;
-    arena_reset(&scratch);
+  for (unsigned i = 0; i < count; i++, arena_reset(&scratch)) {
+    kernels[i].arena = &scratch;
+    program.traits[i] = write_kernel(&kernels[i]);
+    print_kernel(&kernels[i], out);
   }
   arena_free(&scratch);
   const char *all = text_end(&text, arena);
-  program.source = source_of(arena_printf(arena, "gen-%" PRIu64 ".cl", seed), all);
+  program.source = source_of(
+      arena_printf(arena, "gen-%" PRIu64 "%s%s.cl", seed, mix ? "-" : "", mix ? mix : ""), all);
   return program;
+}
+
+Generated generator_program(uint64_t seed, Arena *arena) {
+  FeatureSet features[GENERATED_KERNELS];
+  swarm_choose(seed, SWARM_CANDIDATES, features);
+  Random random = {seed};
+  Generator kernels[GENERATED_KERNELS + 1];
+  for (unsigned i = 0; i < COUNT_OF(kernels); i++)
+    kernels[i] = (Generator){{random_bits(&random)},
+                             .features = features[i % GENERATED_KERNELS],
+                             .number = i,
+                             .size = SIZE_MEDIUM,
+                             .has_extension = i == GENERATED_KERNELS};
+  return write_program(seed, NULL, kernels, GENERATED_KERNELS + (unsigned)swarm_wants_c3(seed),
+                       arena);
+}
+
+// In a program for OpenCL C 3.0, the kernels of odd number call an extension.
+static Generator candidate(uint64_t seed, KernelSize size, unsigned kernel, unsigned choice) {
+  Random random = {seed};
+  random.state = random_bits(&random) +
+                 ((uint64_t)size * MOST_GENERATED_KERNELS + kernel) * MIX_CHOICES + choice;
+  Generator generator = {{random_bits(&random)}, .number = kernel, .size = size};
+  if (size != SIZE_TINY) {
+    generator.has_extension = swarm_wants_c3(seed) && kernel % 2;
+    generator.features = swarm_draw(seed, generator.has_extension ? 0 : kernel, &generator.random);
+  }
+  return generator;
+}
+
+Generated generator_mixed_program(uint64_t seed, const Mix *mix, Arena *arena) {
+  Generator kernels[MOST_GENERATED_KERNELS];
+  for (unsigned i = 0; i < COUNT_OF(kernels); i++)
+    kernels[i] = candidate(seed, mix->size, i, mix->choices[i]);
+  return write_program(seed, mix_text(mix, arena), kernels, sizes[mix->size].kernels, arena);
+}
+
+Traits generator_traits(uint64_t seed, KernelSize size, unsigned kernel, unsigned choice) {
+  Arena scratch = {0};
+  Generator generator = candidate(seed, size, kernel, choice);
+  generator.arena = &scratch;
+  Traits traits = write_kernel(&generator);
+  arena_free(&scratch);
+  return traits;
 }
 
 const char *generator_fragment(uint64_t seed, const char *buffer, Arena *arena) {

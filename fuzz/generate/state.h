@@ -92,6 +92,7 @@ typedef struct {
   FeatureSet features;
   uint64_t weight_bias; // Skews the weights of all productions.
   unsigned number, names;
+  KernelSize size;
   bool has_extension;
   unsigned extension;  // A row of the table in extensions.c.
   unsigned depth;      // Of expressions.
@@ -106,6 +107,8 @@ typedef struct {
   LIST(Helper *) helpers;
   unsigned call_depth;
   Constructs constructs;
+  unsigned builtin; // These two are as in Traits.
+  Scalar scalar;
   Strings file;
   Function *function;
 } Generator;
@@ -195,6 +198,11 @@ const char *condition(Generator *generator, bool is_uniform, unsigned depth);
 const char *builtin_expression(Generator *generator, Promise wanted, unsigned depth);
 bool builtin_with_pointer(Generator *generator);
 
+// tiny.c
+
+// Sets the features too. Only with `may_be_optional` has it halves or doubles.
+void tiny_kernel(Generator *generator, bool may_be_optional);
+
 // statements.c
 
 typedef struct {
@@ -246,5 +254,5 @@ const char *object_address(Generator *generator, const Object *object);
 
 // functions.c
 Production function_call;
-void function_kernel(Generator *generator);
+void function_kernel(Generator *generator, unsigned least_statements, unsigned most_statements);
 void function_fragment(Generator *generator, const char *buffer);

@@ -25,6 +25,10 @@ void suspicion_note(Suspicion *suspicion, const Constructs *used, bool has_faile
   }
 }
 
+void suspicion_convict(Suspicion *suspicion, size_t construct) {
+  suspicion->blamed.has[construct] = true;
+}
+
 bool suspicion_blames(const Suspicion *suspicion, const Constructs *used) {
   for (size_t row = 0; row < CONSTRUCT_COUNT; row++)
     if (used->has[row] && suspicion->blamed.has[row])

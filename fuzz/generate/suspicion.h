@@ -13,5 +13,7 @@ typedef struct {
 } Suspicion;
 
 void suspicion_note(Suspicion *suspicion, const Constructs *used, bool has_failed);
+// For a construct that has failed with nothing else beside it.
+void suspicion_convict(Suspicion *suspicion, size_t construct);
 // Whether one of them has failed so much more often than kernels do in general that it is to blame.
 bool suspicion_blames(const Suspicion *suspicion, const Constructs *used);

@@ -6,7 +6,6 @@
 #include "fuzz/generate/swarm.h"
 
 #include "fuzz/generate/generator.h"
-#include "oracles/support/base/random.h"
 
 enum { RUN_LENGTH = 250, BARRIER_PERCENT = 55, C3_PERIOD = 5 };
 
@@ -88,4 +87,9 @@ void swarm_choose(uint64_t seed, unsigned candidates, FeatureSet *kernels) {
       }
       novelty(kernels[kernel], tried, true);
     }
+}
+
+FeatureSet swarm_draw(uint64_t seed, unsigned kernel, Random *random) {
+  bool has_barriers = random_chance(random, BARRIER_PERCENT);
+  return draw(random, has_barriers, allowed_features(seed, kernel));
 }

@@ -2,6 +2,7 @@
 // others cannot hide or crowd out what they would show.
 #pragma once
 
+#include "oracles/support/base/random.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -71,3 +72,5 @@ bool swarm_wants_c3(uint64_t seed);
 // seeds steer away from the mixes before them; `candidates` is how hard, and 1 is not at all.
 enum { SWARM_CANDIDATES = 8 };
 void swarm_choose(uint64_t seed, unsigned candidates, FeatureSet *kernels);
+// A random mix for one kernel of that seed's program, with no regard to the other seeds.
+FeatureSet swarm_draw(uint64_t seed, unsigned kernel, Random *random);

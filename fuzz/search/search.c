@@ -209,7 +209,8 @@ static void keep(Search *search, Attempt *attempt, Merit merit, Arena *arena, Se
   *result = (SearchCase){.number = progress->defined++,
                          .undefined = (unsigned)progress->new_undefined,
                          .undecided = (unsigned)progress->new_undecided,
-                         .is_novel = merit.worth};
+                         .is_novel = merit.worth,
+                         .reaches_new_code = merit.worth >= WAY_WORTH};
   probe_export(&search->probe, candidate, arena, result);
   if (merit.worth)
     progress->last_novel = result->number;
@@ -378,8 +379,13 @@ static bool round_is_over(const Search *search) {
   size_t pass = size_min(progress->round / SHAPE_PLAN_LENGTH, COUNT_OF(passes) - 1);
   size_t usual_groups = shape_group_size(&search->base.candidate.input.range) / USUAL_WORK_ITEMS;
   size_t cases = size_max(passes[pass].cases / size_max(2 * usual_groups, 1), 2);
-  return progress->round_cases >= cases || progress->failures >= STALLED ||
-         progress->round_work >= passes[pass].million_steps * 1000000ULL;
+  bool is_spent = progress->round_cases >= cases ||
+                  progress->round_work >= passes[pass].million_steps * 1000000ULL;
+  return (is_spent && !search->lingers) || progress->failures >= STALLED;
+}
+
+void search_linger(Search *search, bool lingers) {
+  search->lingers = lingers;
 }
 
 static void next_round(Search *search) {

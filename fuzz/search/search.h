@@ -1,7 +1,8 @@
 // Invents defined cases for one kernel, steered by the oracle.
 //
-// A search is a stream of cases that follows from its options alone: not from the clock, nor from
-// how the stream is cut into batches, nor from whether it was stopped, saved and restored.
+// But for search_linger(), a search is a stream of cases that follows from its options alone: not
+// from the clock, nor from how the stream is cut into batches, nor from whether it was stopped,
+// saved and restored.
 #pragma once
 
 #include "fuzz/search/pin.h"
@@ -42,6 +43,7 @@ typedef struct {
   uint64_t number;                // Its place in the stream, from 0.
   unsigned undefined, undecided;  // Tries that came to nothing since the case before it.
   bool is_novel;                  // It did something that no earlier case did.
+  bool reaches_new_code;          // That includes a way of a branch, or it is a seed.
 } SearchCase;
 
 typedef enum {
@@ -75,6 +77,8 @@ void search_free(Search *search);
 // Finds up to `limit` cases, which live in `arena`. A batch ends early where the local size changes
 // (every few cases at first, later every few hundred), or after about a second's work or 4 MB.
 SearchStatus search_next(Search *search, size_t limit, Arena *arena, SearchBatch *batch);
+// While this is set, the search keeps its local size, for as long as that gives cases.
+void search_linger(Search *search, bool lingers);
 
 // Valid until the next search_next.
 SearchStatistics search_statistics(const Search *search);

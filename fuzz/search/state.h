@@ -48,5 +48,6 @@ struct Search {
   uint8_t *branches;
   bool *lines;
   size_t branches_covered;
+  bool lingers;
   Arena arena, scratch;
 };

@@ -47,6 +47,25 @@ static void add_words(json_t *words, const char *text) {
 
 // C declares a name before its uses, so one pass from the end finds all that is needed. A macro may
 // use a name that comes after it.
+static bool is_directive(const Token *token, const char *start) {
+  return token->kind == TOKEN_DIRECTIVE && !strncmp(token->text, start, strlen(start));
+}
+
+// Drops each #if whose declarations are all dropped, with the pragmas that were there for them.
+static void drop_emptied_guards(const Syntax *syntax, const char **changes) {
+  const Token *tokens = syntax->tokens;
+  for (size_t first = 0; first < syntax->token_count; first++) {
+    size_t end = first + 1;
+    bool has_dropped = false;
+    for (; is_directive(&tokens[first], "#if") &&
+           (changes[end] || is_directive(&tokens[end], "#pragma"));
+         end++)
+      has_dropped |= changes[end] != NULL;
+    if (has_dropped && is_directive(&tokens[end], "#endif"))
+      syntax_replace(changes, (Stretch){first, end + 1}, "");
+  }
+}
+
 char *declaration_keep_needed(const Syntax *syntax, const char *kernel, Arena *arena) {
   const Statement *file = syntax->statements.items[0];
   const char **changes = syntax_changes(syntax, arena);
@@ -66,6 +85,7 @@ char *declaration_keep_needed(const Syntax *syntax, const char *kernel, Arena *a
       for (size_t j = statement->tokens.first; j < statement->tokens.end; j++)
         add_words(needed, syntax->tokens[j].text);
   }
+  drop_emptied_guards(syntax, changes);
   json_decref(needed);
   return syntax_print(syntax, has_kernel ? changes : NULL, arena);
 }

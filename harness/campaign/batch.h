@@ -4,6 +4,7 @@
 #pragma once
 
 #include "harness/campaign/kernel.h"
+#include "harness/judge/attempt.h"
 
 typedef struct Batch Batch;
 
@@ -13,6 +14,13 @@ typedef struct {
   uint64_t hash;
 } TaskResult;
 
+// A failure that has yet to be confirmed.
+typedef struct {
+  PreparedTest test;
+  const Observation *observation;
+  double seconds; // That it took, if it is a detour's.
+} TaskFailure;
+
 // What one executor has to do, and what came of it. With no launches it only builds.
 typedef struct Task {
   Batch *batch; // NULL if there is nothing to do.
@@ -20,17 +28,20 @@ typedef struct Task {
   Launch *launches;
   TaskResult *results; // For each launch.
   size_t count;
-  bool goes_first;     // As in Quota.
-  bool is_sent_ahead;  // Or that was tried.
-  uint64_t ticket;     // As in RunMode, for
-  unsigned loss_limit; // this limit.
+  bool goes_first;       // As in Quota.
+  double search_seconds; // That went into its cases, if it got the whole batch.
+  bool is_sent_ahead;    // Or that was tried.
+  uint64_t ticket;       // As in RunMode, for
+  unsigned loss_limit;   // this limit.
 
   Arena arena;
   Tally tally; // What to add to the record.
   bool is_cut_short;
   bool is_cut_off; // Its machine went out of reach before a failure could be confirmed.
   double seconds;
-  Strings hits; // A finding's id for each failure.
+  LIST(TaskFailure) failures;
+  LIST(Arena) failed_detours; // What those point to.
+  Strings hits;               // A finding's id for each failure.
 } Task;
 
 // Where a search stood after a batch's cases.
@@ -58,3 +69,9 @@ struct Batch {
 Batch *batch_create(FuzzedProgram *program, FuzzedKernel *kernel);
 // With the lock held: counts off one of `pending`, and after the last settles and frees the batch.
 void batch_release(Batch *batch);
+
+// Whether the machine, and not the driver, kept `seen` from a result. If so, it leaves the work for
+// the next run, or ends the campaign.
+bool task_is_abandoned(Task *task, const Observation *seen);
+// With the lock held: adds its results to the campaign's, and releases its batch.
+void task_finish(Task *task);

@@ -21,8 +21,7 @@ static bool may_post(const Backlog *backlogs, size_t count) {
 
 // A slow target needs long for what the search finds in a moment, and work since the last snapshot
 // is lost in a kill.
-static Quota quota(Backlog backlog, size_t case_count) {
-  (void)case_count;
+static Quota quota(Backlog backlog) {
   return (Quota){GETS_ALL, INFINITY, .wants_snapshot = !backlog_is_below(backlog, READY_TASKS)};
 }
 

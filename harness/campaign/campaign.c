@@ -101,8 +101,11 @@ bool campaign_run(const CampaignOptions *options, Error *error) {
                  PTHREAD_COND_INITIALIZER,
                  .last_note = process_clock()};
   Campaign *campaign = &watch.campaign;
-  campaign->intake = (Intake){options->store, options->targets, &campaign->cancel_intake,
-                              .hurry = &campaign->stop};
+  campaign->intake =
+      (Intake){options->store, options->targets, &campaign->cancel_intake, .hurry = &campaign->stop,
+               .opinions = ARENA_ARRAY(&campaign->arena, SecondOpinion, campaign->target_count)};
+  for (size_t t = 0; t < campaign->target_count; t++)
+    campaign->intake.opinions[t].pool.cancel = &campaign->cancel_intake;
   campaign_begin(campaign);
   store_note_shard(options->store, options->shard, options->shard_count);
   bool is_endless = options->provider.count == SIZE_MAX;
@@ -117,6 +120,8 @@ bool campaign_run(const CampaignOptions *options, Error *error) {
   keep_watch(&watch);
   while (started)
     pthread_join(threads[--started], NULL);
+  for (size_t t = 0; t < campaign->target_count; t++)
+    runner_pool_free(&campaign->intake.opinions[t].pool);
 
   // Loading a program is what lists it, as not reached.
   for (size_t index; !is_endless && campaign_take_program(campaign, &index);)

@@ -24,7 +24,7 @@ typedef struct {
 } Progress;
 
 // Where a target's time went in one run: seconds on the wall, as a mean over the jobs. Running
-// includes what a driver compiles for each local size.
+// includes what a driver compiles for each local size. Confirming goes on beside the other three.
 typedef struct {
   double building, running, confirming, waiting;
 } TargetTimes;

@@ -61,7 +61,9 @@ bool campaign_take_program(Campaign *campaign, size_t *index) {
   bool has_one = false;
   pthread_mutex_lock(&campaign->lock);
   while (!has_one && *next < options->provider.count) {
-    if (*next == LISTED_PROGRAMS && campaign->sums.generated)
+    // A listed program says itself whether it is finished, but one that was steered never comes
+    // again.
+    if (*next < campaign->sums.generated && (*next >= LISTED_PROGRAMS || options->provider.steer))
       *next = campaign->sums.generated;
     *index = (*next)++;
     has_one =

@@ -16,8 +16,9 @@ typedef struct {
   uint64_t goal; // Cases a kernel; 0 for no end.
   double start;
   Intake intake;
-  KernelRecord sums; // Of the unlisted programs. `generated` is the index after the last of them.
-                     // Set in this order: no new work; no more runs; no more confirming.
+  KernelRecord
+      sums; // Of the unlisted programs. `generated` is the index after the last that was steered or
+            // unlisted. Set in this order: no new work; no more runs; no more confirming.
   atomic_bool stop, cancel_runs, cancel_intake;
   atomic_uint copies;   // How many jobs work on copies of the programs.
   pthread_mutex_t lock; // Guards the queues, the records and the counts.

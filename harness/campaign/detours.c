@@ -27,6 +27,7 @@ struct Detours {
   Leg failed[ROUTE_COUNT]; // For a route that has failed, all the details that were needed.
   Itinerary latest;
   size_t payer; // The route whose turn that was.
+  atomic_bool awaits_verdict;
 
   const PreparedTest *test;
   const Observation *seen;
@@ -65,10 +66,13 @@ bool detours_are_required(const Detours *detours) {
   return detours->are_required;
 }
 
-void detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen) {
+bool detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen) {
+  if (detours->awaits_verdict)
+    return false;
   detours->test = test;
   detours->seen = seen;
   detours->taken = detours->more_cases = 0;
+  return true;
 }
 
 static const RouteRequest *draw_request(const Detours *detours, Random *random) {
@@ -168,6 +172,8 @@ static void add_companion(Detours *detours, RoutePart part, unsigned percent,
 bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary) {
   if (detours->options->routes.count)
     return next_requested(detours, index, itinerary);
+  if (detours->awaits_verdict)
+    return false;
   *itinerary = (Itinerary){0};
   if (detours->more_cases) {
     detours->more_cases--;
@@ -202,6 +208,10 @@ void detours_charge(Detours *detours, double seconds) {
   detours->spent[detours->payer] += seconds;
 }
 
+void detours_await_verdict(Detours *detours) {
+  detours->awaits_verdict = true;
+}
+
 // The route that was taken pays, though its kin may have got the blame: it would fail again.
 void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds) {
   Itinerary needed = *guilty;
@@ -219,4 +229,5 @@ void detours_charge_failure(Detours *detours, const Itinerary *guilty, double se
   }
   detours->spent[payer] += FAILURE_PART * seconds;
   detours->more_cases = 0;
+  detours->awaits_verdict = false;
 }

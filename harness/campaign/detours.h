@@ -15,11 +15,14 @@ const char *detours_obstacle(const Detours *detours);
 bool detours_are_required(const Detours *detours);
 
 // `test` has a task's launches, and `seen` what became of each. Both must outlive the task's
-// detours.
-void detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen);
+// detours. False if none may be taken for now.
+bool detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen);
 // The next detour, of launch `*index`. False if there is none for now.
 bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary);
 // What the latest has cost.
 void detours_charge(Detours *detours, double seconds);
-// The same for one that failed, and needed `guilty` for that.
+// The latest has failed, and might well fail again. So unless --route asks for them, there are no
+// more detours until detours_charge_failure().
+void detours_await_verdict(Detours *detours);
+// What that one has cost, and the routes that it needed to fail. May be called on another thread.
 void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds);

@@ -5,11 +5,12 @@
 
 typedef struct Executor Executor;
 
-// It signals `has_room` after each task. It lives in `arena`, and takes over `runner`.
-Executor *executor_create(Campaign *campaign, size_t target, Runner *runner,
-                          pthread_cond_t *has_room, Arena *arena);
-// The thread's function, for an Executor. Returns once it is closed and its queue is empty.
-void *executor_work(void *context);
+// It signals `has_room` after each task. It lives in `arena`, and takes over `runner`. NULL if the
+// campaign has failed, for want of a thread.
+Executor *executor_start(Campaign *campaign, size_t target, Runner *runner,
+                         pthread_cond_t *has_room, Arena *arena);
+// Once it is closed: waits until it has finished all its tasks.
+void executor_join(Executor *executor);
 
 // These need the campaign's lock held.
 void executor_push(Executor *executor, Task *task);

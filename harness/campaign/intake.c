@@ -70,6 +70,20 @@ static void add_workarounds_to_cause(Examination *examination) {
                                               examination->trials, examination->arena);
 }
 
+// Whether it is worth asking first if a switch pinpoints the failure, which costs one build. Most
+// failures of an endless run are of a few such bugs.
+static bool may_be_pinpointed(const Examination *examination) {
+  const Suspect *suspect = &examination->suspect;
+  return suspect->is_of_endless_run && !suspect->is_surplus &&
+         !prepared_itinerary(&suspect->test) &&
+         cause_is_only_the_kernel(suspect, examination->cause);
+}
+
+static void add_pinpointing_to_cause(Examination *examination) {
+  examination->cause = cause_if_pinpointed(&examination->suspect, examination->cause,
+                                           examination->trials, examination->arena);
+}
+
 static const char *id_of(const Examination *examination) {
   return cause_id(examination->target, examination->suspect.observation->kind, examination->cause,
                   examination->arena);
@@ -77,6 +91,16 @@ static const char *id_of(const Examination *examination) {
 
 static bool is_known(const Examination *examination) {
   return store_has_finding(examination->intake->store, examination->target, id_of(examination));
+}
+
+static uint64_t signature_of(const Examination *examination) {
+  const char *text = cause_is_only_the_kernel(&examination->suspect, examination->cause)
+                         ? failure_kind_name(examination->suspect.observation->kind)
+                         : examination->cause;
+  for (size_t i = 0; i < examination->trials.count; i++)
+    if (examination->trials.items[i].result == TRIAL_PASSES)
+      text = arena_printf(examination->arena, "%s %s", text, examination->trials.items[i].change);
+  return XXH3_64bits(text, strlen(text)) | 1;
 }
 
 static bool write_up(const Examination *examination, const Confirmation *confirmation,
@@ -100,8 +124,11 @@ static bool write_up(const Examination *examination, const Confirmation *confirm
                           &finding, prepared_signature(test), prepared_expectation(test), error)))
     store_add_finding(store, examination->target, &finding, examination->blame.picture);
   store_unlock(store);
-  if (examination->intake->route_blame)
-    examination->intake->route_blame->is_new = true;
+  IntakeNotes *notes = examination->intake->notes;
+  if (notes) {
+    notes->is_new = true;
+    notes->signature = signature_of(examination);
+  }
   return ok;
 }
 
@@ -136,12 +163,15 @@ static bool confirm(Examination *examination, Error *error) {
   // What does not always fail may pass with a switch by chance.
   if (needs_switches && confirmation->reproductions == confirmation->attempts)
     add_workarounds_to_cause(examination);
+  if (may_be_pinpointed(examination) && confirmation->reproductions == confirmation->attempts)
+    add_pinpointing_to_cause(examination);
   if (is_known(examination))
     return true;
   // Bugs are told apart by these, so there is time for them even in a hurry.
   try_switches(examination, &confirmation->test, SWITCHES_ALL);
-  confirm_elsewhere(intake->targets, &confirmation->test, suspect->observation->kind,
-                    intake->cancel, intake->hurry, &examination->trials, examination->arena);
+  confirm_elsewhere(intake->targets, intake->opinions, &confirmation->test,
+                    suspect->observation->kind, intake->cancel, intake->hurry, &examination->trials,
+                    examination->arena);
   if (!is_set(intake->cancel))
     return write_up(examination, confirmation, error);
   examination->cause = NULL;
@@ -188,8 +218,11 @@ static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
     return true;
 
   look_for_division(&examination);
-  if (cause_depends_on_workarounds(&examination.suspect)) {
-    PreparedTest alone = confirm_with_history(&suspect.test, 0);
+  PreparedTest alone = confirm_with_history(&suspect.test, 0);
+  if (may_be_pinpointed(&examination)) {
+    try_switches(&examination, &alone, SWITCHES_THAT_PINPOINT);
+    add_pinpointing_to_cause(&examination);
+  } else if (cause_depends_on_workarounds(&examination.suspect)) {
     try_switches(&examination, &alone, SWITCHES_THAT_SPLIT_FINDINGS);
     add_workarounds_to_cause(&examination);
   }
@@ -231,8 +264,8 @@ bool intake_failure(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
   *id = key ? store_find_symptom(intake->store, target, key, arena) : NULL;
   suspect.test = confirm_with_history(&suspect.test, 0);
   bool is_due = !*id && isolate_route(runner_pool_get(pool, target, NULL), &suspect, arena);
-  if (is_due && intake->route_blame && prepared_itinerary(&suspect.test))
-    intake->route_blame->needed = *prepared_itinerary(&suspect.test);
+  if (is_due && intake->notes && prepared_itinerary(&suspect.test))
+    intake->notes->needed = *prepared_itinerary(&suspect.test);
   if (is_due && !take_in(intake, pool, suspect, arena, id, error))
     return false;
   if (is_due && key && *id)

@@ -34,7 +34,6 @@ void job_run(Campaign *campaign) {
   size_t count = campaign->target_count, started = 0;
   Job job = {campaign, ARENA_ARRAY(&arena, Runner *, count), ARENA_ARRAY(&arena, Executor *, count),
              ARENA_ARRAY(&arena, Backlog, count), .has_room = PTHREAD_COND_INITIALIZER};
-  pthread_t *threads = ARENA_ARRAY(&arena, pthread_t, count);
   for (; started < count; started++) {
     job.runners[started] =
         runner_create(&campaign->targets[started],
@@ -42,22 +41,20 @@ void job_run(Campaign *campaign) {
                                        .cancel = &campaign->cancel_runs,
                                        .waits_briefly = !campaign->scheduler->is_repeatable});
     job.executors[started] =
-        executor_create(campaign, started, job.runners[started], &job.has_room, &arena);
-    if (!job_start_thread(campaign, &threads[started], executor_work, job.executors[started]))
+        executor_start(campaign, started, job.runners[started], &job.has_room, &arena);
+    if (!job.executors[started])
       break;
   }
-  if (started < count)
-    runner_free(job.runners[started]);
-  else if (campaign->options->work)
+  if (started == count && campaign->options->work)
     campaign->options->work(&job, campaign->options->work_context);
-  else
+  else if (started == count)
     job_rotate(&job);
   pthread_mutex_lock(&campaign->lock);
   for (size_t t = 0; t < started; t++)
     executor_close(job.executors[t]);
   pthread_mutex_unlock(&campaign->lock);
   while (started)
-    pthread_join(threads[--started], NULL);
+    executor_join(job.executors[--started]);
   arena_free(&arena);
 }
 
@@ -77,25 +74,65 @@ double *job_corpus_seconds(Job *job) {
   return &job->corpus_seconds;
 }
 
-// Leaves `job->backlogs` up to date. `kernel` is NULL for a build, which concerns every target.
-static void await_room(Job *job, const FuzzedKernel *kernel) {
+// A steered program was made for targets that had room, and they get all of it without waiting.
+static bool is_steered(const Job *job) {
+  return job->campaign->options->provider.steer;
+}
+
+static Quota quota_of(const Job *job, size_t target) {
+  Backlog backlog = job->backlogs[target];
+  if (is_steered(job))
+    backlog.tasks = 0;
+  return job->campaign->scheduler->quota(backlog);
+}
+
+// Leaves `job->backlogs` up to date. `kernel` and its `latest` quotas are NULL for a build, which
+// concerns every target.
+static void await_room(Job *job, const FuzzedKernel *kernel, const Quota *latest) {
   Campaign *campaign = job->campaign;
   for (;; campaign_wait(campaign, &job->has_room, 0.1)) {
     for (size_t t = 0; t < campaign->target_count; t++) {
       job->backlogs[t] = executor_backlog(job->executors[t]);
       job->backlogs[t].is_concerned = !kernel || fuzzed_kernel_runs_on(kernel, t);
+      job->backlogs[t].is_lingered_for = latest && latest[t].lingers;
+      job->backlogs[t].owed = kernel && kernel->may_linger ? job->backlogs[t].owed : 0;
+      job->backlogs[t].has_failed = kernel && kernel->instances[t].has_failed;
     }
-    if (campaign->stop || campaign->scheduler->may_post(job->backlogs, campaign->target_count))
+    if (campaign->stop || is_steered(job) ||
+        campaign->scheduler->may_post(job->backlogs, campaign->target_count))
       return;
   }
 }
 
-void job_await_quotas(Job *job, const FuzzedKernel *kernel, size_t case_count, Quota *quotas) {
+void job_await_quotas(Job *job, const FuzzedKernel *kernel, Quota *quotas) {
   pthread_mutex_lock(&job->campaign->lock);
-  await_room(job, kernel);
+  await_room(job, kernel, quotas);
   pthread_mutex_unlock(&job->campaign->lock);
   for (size_t t = 0; t < job->campaign->target_count; t++)
-    quotas[t] = job->campaign->scheduler->quota(job->backlogs[t], case_count);
+    quotas[t] = quota_of(job, t);
+}
+
+// A mere compiler sets the pace only if there is no other kind of target.
+bool job_await_takers(Job *job, bool *get_it) {
+  enum { PROGRAM_TASKS = 16 }; // About.
+  Campaign *campaign = job->campaign;
+  bool any_runs = false, is_needed = false;
+  for (size_t t = 0; t < campaign->target_count; t++)
+    any_runs |= campaign->targets[t].runs_kernels;
+  pthread_mutex_lock(&campaign->lock);
+  while (!campaign->stop && !is_needed) {
+    for (size_t t = 0; t < campaign->target_count; t++) {
+      Backlog backlog = executor_backlog(job->executors[t]);
+      bool runs = campaign->targets[t].runs_kernels;
+      size_t enough = runs ? PROGRAM_TASKS : READY_TASKS;
+      get_it[t] = !backlog.is_resting && backlog_is_below(backlog, 2 * enough);
+      is_needed |= get_it[t] && runs == any_runs && backlog_is_below(backlog, enough);
+    }
+    if (!is_needed)
+      campaign_wait(campaign, &job->has_room, 0.1);
+  }
+  pthread_mutex_unlock(&campaign->lock);
+  return !campaign->stop;
 }
 
 static void queue(Job *job, Batch *batch) {
@@ -129,9 +166,9 @@ void job_post_builds(Job *job, FuzzedProgram *program) {
     if (build->is_posted || build->is_tried)
       continue;
     if (!has_waited)
-      await_room(job, NULL);
+      await_room(job, NULL, NULL);
     has_waited = true;
-    build->is_posted = campaign->scheduler->quota(job->backlogs[t], 0).portion != GETS_NOTHING;
+    build->is_posted = quota_of(job, t).portion != GETS_NOTHING;
     batch->tasks[t].batch = build->is_posted ? batch : NULL;
   }
   queue(job, batch);

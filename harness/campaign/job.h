@@ -18,8 +18,12 @@ double *job_corpus_seconds(Job *job);       // What it has spent on saving corpo
 
 // All of these take the lock.
 
-// Waits until the scheduler lets it post a batch of `kernel`, and fills each target's quota.
-void job_await_quotas(Job *job, const FuzzedKernel *kernel, size_t case_count, Quota *quotas);
+// Waits until the scheduler lets it post a batch of `kernel`. `quotas` has each target's of the
+// batch before, and gets those of this one.
+void job_await_quotas(Job *job, const FuzzedKernel *kernel, Quota *quotas);
+// For a provider that steers: waits until a target needs another program, and marks those that have
+// room for one. False if the campaign has stopped.
+bool job_await_takers(Job *job, bool *get_it);
 // Queues each task whose `batch` is set.
 void job_post(Job *job, Batch *batch);
 // Posts the program's builds that are not posted yet.

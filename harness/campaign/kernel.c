@@ -59,7 +59,7 @@ static void add_kernel(FuzzedProgram *program, const Kernel *model, bool is_firs
   for (size_t t = 0; t < campaign->target_count; t++) {
     const Kernel *kernel = kernel_on(program, t, fuzzed->name);
     const char *obstacle = program->builds[t].obstacle;
-    if (!campaign->targets[t].runs_kernels ||
+    if (!campaign->targets[t].runs_kernels || program->builds[t].sits_out ||
         (kernel ? !is_same_signature(&kernel->signature, &model->signature) : !is_first))
       continue;
     const char *why_not = kernel     ? kernel->unsupported

@@ -10,8 +10,9 @@ typedef struct {
   bool takes_part;            // The target counts this kernel's cases, run or skipped.
   const Kernel *kernel;       // NULL if it can run none of them,
   const char *why_not;        // for this reason.
-  uint64_t loss, unconfirmed; // The executor's own counts, which run ahead of the record.
-  double seconds;             // That the executor has spent on it.
+  uint64_t loss, unconfirmed; // The executor's and the confirmer's counts, ahead of the record.
+  atomic_bool has_failed;     // On the plain route, whether or not that is confirmed.
+  Spending spending;
 } KernelInstance;
 
 typedef struct FuzzedKernel {
@@ -22,6 +23,7 @@ typedef struct FuzzedKernel {
   uint64_t produced;         // Cases that the search has given.
   bool is_exhausted;         // It will give no more.
   atomic_bool is_in_time_slice;
+  bool may_linger;    // As in Quota. Few cases are better spent on several local sizes.
   unsigned in_flight; // Batches.
   double wasted;      // Seconds spent on its failures, for which it has yet to skip turns.
   struct Ledger *ledger;

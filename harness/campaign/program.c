@@ -82,7 +82,7 @@ void fuzzed_programs_load_sums(Campaign *campaign) {
   store_load(options->store, &campaign->sums, arena);
 }
 
-FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned copy) {
+static FuzzedProgram *load(Campaign *campaign, size_t index, unsigned copy, const bool *get_it) {
   Arena own = {0};
   FuzzedProgram *program = ARENA_NEW(&own, FuzzedProgram);
   *program = (FuzzedProgram){campaign, own, .index = index};
@@ -90,12 +90,18 @@ FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned co
   choose_stream(program, copy);
   const Provider *provider = &campaign->options->provider;
   Error error;
-  bool is_read = provider->load(provider->context, index, arena, &program->provided, &error);
+  if (get_it)
+    provider->steer(provider->context, index, get_it, arena, &program->provided);
+  bool is_read =
+      get_it || provider->load(provider->context, index, arena, &program->provided, &error);
   if (!is_read)
     program->provided.source = (Source){0};
   program->provided.source.limits = campaign->options->limits;
 
   program->builds = ARENA_ARRAY(arena, TargetBuild, campaign->target_count);
+  for (size_t t = 0; get_it && t < campaign->target_count; t++)
+    if (!get_it[t])
+      program->builds[t] = (TargetBuild){.is_posted = true, .is_tried = true, .sits_out = true};
   KernelRecord *record = &program->record;
   *record = file_record(campaign, program->provided.file, &program->provided.source, arena);
   if (campaign->scheduler->is_repeatable)
@@ -108,6 +114,14 @@ FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned co
   if (!is_read || record->status == KERNEL_NOT_REACHED)
     save(program);
   return program;
+}
+
+FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned copy) {
+  return load(campaign, index, copy, NULL);
+}
+
+FuzzedProgram *fuzzed_program_steer(Campaign *campaign, size_t index, const bool *get_it) {
+  return load(campaign, index, 0, get_it);
 }
 
 // What the program was finished for. It is kept in `generated`, where a merge prefers it to 0.
@@ -161,16 +175,19 @@ static void note_vendor_builtin(FuzzedProgram *program, size_t target, bool has_
 static void explain_rejection(FuzzedProgram *program) {
   const Campaign *campaign = program->campaign;
   KernelRecord *record = &program->record;
-  const TargetBuild *first = &program->builds[0];
+  size_t target = 0;
+  while (program->builds[target].sits_out)
+    target++;
+  const TargetBuild *first = &program->builds[target];
   record->reason = advice_add(&program->provided.source, first->obstacle, &program->arena);
   record->status = first->compilation.program ? KERNEL_INVALID_SOURCE : KERNEL_UNSUPPORTED;
   if (first->compilation.program && compilation_suits_some_device(&first->compilation)) {
     record->status = KERNEL_NO_TARGET;
     record->reason =
         arena_printf(&program->arena, "it needs a feature that no target has; for %s, %s",
-                     campaign->targets[0].about.id, first->obstacle);
+                     campaign->targets[target].about.id, first->obstacle);
   }
-  note_vendor_builtin(program, 0, false);
+  note_vendor_builtin(program, target, false);
 }
 
 static bool postpone(FuzzedProgram *program, const char *why) {
@@ -217,8 +234,11 @@ bool fuzzed_program_compile(FuzzedProgram *program, Runner *const *runners) {
   for (size_t t = 0; t < campaign->target_count && !campaign->stop; t++) {
     TargetBuild *build = &program->builds[t];
     Error error;
+    if (build->sits_out)
+      continue;
     // What passed a limit for one device does not get the same time again for the next.
-    if (t && !build[-1].compilation.program && build[-1].obstacle != cut_off &&
+    if (t && !build[-1].sits_out && !build[-1].compilation.program &&
+        build[-1].obstacle != cut_off &&
         !strcmp(campaign->targets[t].options, campaign->targets[t - 1].options)) {
       *build = build[-1];
     } else if (!compile_for(program, t, runners[t], &error)) {
@@ -300,17 +320,30 @@ static void fold(const FuzzedProgram *program) {
   store_unlock(store);
 }
 
+static void teach(const FuzzedProgram *program, const Provider *provider) {
+  for (size_t t = 0; t < program->campaign->target_count; t++) {
+    if (program->builds[t].spending.running > 0)
+      provider->learn(provider->context, &program->provided, NULL, t, &program->builds[t].spending);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+      const FuzzedKernel *kernel = program->kernels.items[i];
+      if (kernel->instances[t].spending.running > 0)
+        provider->learn(provider->context, &program->provided, kernel->name, t,
+                        &kernel->instances[t].spending);
+    }
+  }
+}
+
 void fuzzed_program_free(FuzzedProgram *program) {
   const Campaign *campaign = program->campaign;
   const Provider *provider = &campaign->options->provider;
   if (provider->count == SIZE_MAX && program->index >= LISTED_PROGRAMS)
     fold(program);
-  for (size_t i = 0; i < program->kernels.count; i++) {
-    const KernelRecord *record = ledger_record(program->kernels.items[i]->ledger);
-    if (provider->learn && record->compared)
-      provider->learn(provider->context, &program->provided, record->name, record->hits.count);
+  else if (provider->steer)
+    store_note_place(campaign->options->store, &campaign->sums, program->index + 1);
+  if (provider->learn)
+    teach(program, provider);
+  for (size_t i = 0; i < program->kernels.count; i++)
     time_slice_forget(program->kernels.items[i]);
-  }
   for (size_t t = 0; t < campaign->target_count; t++)
     program_free(program->builds[t].compilation.program);
   Arena arena = program->arena;

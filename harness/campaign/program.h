@@ -7,7 +7,9 @@
 typedef struct {
   Compilation compilation; // Its program is NULL if clang failed.
   bool is_posted, is_tried;
+  bool sits_out;        // It was busy when the program was made, and does not get it.
   const char *obstacle; // Why the target cannot run its kernels, once tried; or NULL.
+  Spending spending;
 } TargetBuild;
 
 typedef struct {
@@ -30,6 +32,8 @@ typedef struct {
 void fuzzed_programs_load_sums(Campaign *campaign);
 // Reads the program and its record. `copy` is 0, or the number of a job's own copy.
 FuzzedProgram *fuzzed_program_load(Campaign *campaign, size_t index, unsigned copy);
+// The same for a provider that steers. Only the targets that `get_it` take part.
+FuzzedProgram *fuzzed_program_steer(Campaign *campaign, size_t index, const bool *get_it);
 // Whether there is nothing more to do for it: it was finished, or could not be read.
 bool fuzzed_program_is_finished(const FuzzedProgram *program);
 // Compiles it for each target's runner, and lists its kernels. False if it is of no interest.

@@ -15,6 +15,13 @@ typedef struct {
   const void *details; // The provider's own.
 } Provided;
 
+// What a kernel, or a program's build, has cost one target and brought.
+typedef struct {
+  double running, confirming; // Seconds.
+  bool has_finding;
+  uint64_t signature; // As in IntakeNotes, if that finding is new; or else 0.
+} Spending;
+
 typedef struct {
   void *context;
   size_t count; // SIZE_MAX for no end.
@@ -25,7 +32,13 @@ typedef struct {
   // The same index always gives the same program. Called on several threads. On failure it still
   // sets `file`, which is then listed as invalid.
   bool (*load)(void *context, size_t index, Arena *arena, Provided *provided, Error *error);
-  // For a provider that steers by results; or NULL. Called on several threads.
+  // Whether to fuzz this kernel; or NULL, for all. Called on several threads.
   bool (*wants)(void *context, const Provided *provided, const char *kernel);
-  void (*learn)(void *context, const Provided *provided, const char *kernel, bool has_failed);
+
+  // For an endless provider that steers by results; or NULL. Both are called on several threads.
+  // `steer` stands in for `load`, and makes a program for the targets that `get_it`.
+  void (*steer)(void *context, size_t index, const bool *get_it, Arena *arena, Provided *provided);
+  // `kernel` is NULL for the build.
+  void (*learn)(void *context, const Provided *provided, const char *kernel, size_t target,
+                const Spending *spending);
 } Provider;

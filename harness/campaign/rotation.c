@@ -133,6 +133,17 @@ static void meet_programs(Rotation *rotation) {
   }
 }
 
+// Each target gets whole programs, as many as it has time for.
+static void steer_programs(Rotation *rotation) {
+  Campaign *campaign = rotation->campaign;
+  bool *get_it = ARENA_ARRAY(&rotation->arena, bool, campaign->target_count);
+  for (size_t index;
+       job_await_takers(rotation->job, get_it) && campaign_take_program(campaign, &index);) {
+    tidy(rotation); // The provider learns from a program as that is unloaded.
+    begin(rotation, fuzzed_program_steer(campaign, index, get_it), 0);
+  }
+}
+
 // With fewer programs than jobs, a job searches the same programs along a stream of its own.
 static void copy_programs(Rotation *rotation) {
   Campaign *campaign = rotation->campaign;
@@ -168,7 +179,10 @@ static void take_next_turn(Rotation *rotation) {
 void job_rotate(Job *job) {
   Campaign *campaign = job_campaign(job);
   Rotation rotation = {job, campaign, .resident = 0};
-  meet_programs(&rotation);
+  if (campaign->options->provider.steer)
+    steer_programs(&rotation);
+  else
+    meet_programs(&rotation);
   if (!campaign->goal && !rotation.entries.count &&
       campaign->options->provider.count <
           (size_t)campaign->options->jobs * campaign->options->shard_count)

@@ -10,8 +10,14 @@ typedef struct {
   bool is_full;        // They hold as much memory as they may.
   bool is_resting;     // Its driver is set aside for a while.
   bool is_concerned;   // It can run the kernel in question.
-  bool may_be_passed;  // A task may go to the head of its queue: see Quota.goes_first.
+  bool has_failed;     // That kernel has failed on it.
+  size_t tasks_ahead;  // That have gone first, and are not done.
+  bool may_be_passed;  // There are none, and such tasks have not had their share of the time.
   double step_seconds; // What it takes for one of executor_steps().
+  // For a driver that compiles each local size: the seconds that it has worked beyond those in
+  // which the search has worked for it.
+  double owed;
+  bool is_lingered_for; // The batch before this one had Quota.lingers.
 } Backlog;
 
 enum { READY_TASKS = 2 };  // An executor with fewer is about to be idle.
@@ -23,10 +29,11 @@ static inline bool backlog_is_below(Backlog backlog, size_t tasks) {
 
 // What an executor gets of the next batch.
 typedef struct {
-  enum { GETS_NOTHING, GETS_NOVEL, GETS_ALL } portion;
+  enum { GETS_NOTHING, GETS_NEW_CODE, GETS_NOVEL, GETS_ALL } portion;
   double steps;        // No more cases once they add up to this.
   bool wants_snapshot; // The batch should carry the state of the search.
   bool goes_first;     // Ahead of the queue. Such tasks get at most half of a busy executor's time.
+  bool lingers;        // The search should keep this batch's local size for the next one.
 } Quota;
 
 typedef struct Scheduler {
@@ -35,7 +42,7 @@ typedef struct Scheduler {
   bool is_repeatable;
   // Whether the search may go on, given each target's backlog.
   bool (*may_post)(const Backlog *backlogs, size_t count);
-  Quota (*quota)(Backlog backlog, size_t case_count);
+  Quota (*quota)(Backlog backlog);
   // How many more cases a kernel gets, where its goal calls for `missing`.
   uint64_t (*cases_wanted)(const FuzzedKernel *kernel, uint64_t missing);
   // Why an executor should skip a task, or else NULL and RunMode.loss_limit for it.

@@ -162,11 +162,13 @@ Search *time_slice_search(const TimeSlice *slice) {
 static void choose_cases(const TimeSlice *slice, const SearchBatch *found, Quota quota,
                          bool *chosen) {
   const CampaignOptions *options = slice->campaign->options;
-  for (int wants_novel = 1; wants_novel >= (quota.portion == GETS_NOVEL); wants_novel--)
+  for (int wants_novel = 1; wants_novel >= (quota.portion != GETS_ALL); wants_novel--)
     for (size_t i = 0; i < found->count && quota.steps > 0; i++) {
       const SearchCase *one = &found->cases[i];
-      if (one->is_novel == wants_novel && (!slice->kernel->program->is_split ||
-                                           one->number % options->shard_count == options->shard)) {
+      if (one->is_novel == wants_novel &&
+          (one->reaches_new_code || quota.portion != GETS_NEW_CODE) &&
+          (!slice->kernel->program->is_split ||
+           one->number % options->shard_count == options->shard)) {
         chosen[i] = true;
         quota.steps -= executor_steps(one->expectation);
       }
@@ -192,16 +194,18 @@ static const char *add_case(TargetOracle *own, KnownExpectations *known, const C
 }
 
 // Waits for room, and gives each target its quota of the cases.
-static void fill_batch(TimeSlice *slice, Batch *batch, const SearchBatch *found) {
+static void fill_batch(TimeSlice *slice, Batch *batch, const SearchBatch *found,
+                       double search_seconds) {
   const KernelInstance *instances = slice->kernel->instances;
   size_t targets = slice->campaign->target_count, count = batch->case_count = found->count;
   slice->kernel->produced += count;
-  job_await_quotas(slice->job, slice->kernel, count, slice->quotas);
+  job_await_quotas(slice->job, slice->kernel, slice->quotas);
   bool *chosen = arena_alloc(&batch->arena, targets * count);
   for (size_t t = 0; t < targets; t++)
     if (instances[t].takes_part && slice->quotas[t].portion != GETS_NOTHING) {
       choose_cases(slice, found, slice->quotas[t], &chosen[t * count]);
       batch->tasks[t].goes_first = slice->quotas[t].goes_first;
+      batch->tasks[t].search_seconds = slice->quotas[t].portion == GETS_ALL ? search_seconds : 0;
       batch->tasks[t].launches = arena_reserve(&batch->arena, count * sizeof(Launch));
       batch->tasks[t].results = arena_reserve(&batch->arena, count * sizeof(TaskResult));
     }
@@ -309,6 +313,13 @@ static bool catch_up(TimeSlice *slice) {
   return status != SEARCH_STOPPED;
 }
 
+static bool is_lingering_wanted(const TimeSlice *slice) {
+  for (size_t t = 0; t < slice->campaign->target_count; t++)
+    if (slice->quotas[t].lingers)
+      return true;
+  return false;
+}
+
 bool time_slice_run(Job *job, FuzzedKernel *kernel, uint64_t cases, double seconds) {
   double end = process_clock() + seconds;
   TimeSlice *slice = time_slice_begin(job, kernel);
@@ -316,16 +327,19 @@ bool time_slice_run(Job *job, FuzzedKernel *kernel, uint64_t cases, double secon
     return false;
   slice->end = end;
   slice->last_snapshot = process_clock();
+  kernel->may_linger = cases == UINT64_MAX;
   bool was_novel = false;
   for (bool is_last = !catch_up(slice); !is_last;) {
     Batch *batch = batch_create(kernel->program, kernel);
     SearchBatch found;
+    double before = process_clock();
     SearchStatus status =
         search_next(slice->search, size_min(cases, LARGEST_BATCH), &batch->arena, &found);
     cases -= found.count;
     for (size_t i = 0; i < found.count; i++)
       was_novel |= found.cases[i].is_novel;
-    fill_batch(slice, batch, &found);
+    fill_batch(slice, batch, &found, process_clock() - before);
+    search_linger(slice->search, is_lingering_wanted(slice));
     kernel->is_exhausted = status == SEARCH_EXHAUSTED;
     is_last = status != SEARCH_MORE || !cases || is_over(slice);
     post(slice, batch, is_last);
@@ -347,7 +361,7 @@ static uint64_t count_hits(TimeSlice *slice) {
 bool time_slice_run_case(TimeSlice *slice, SearchCase *found) {
   uint64_t hits = count_hits(slice);
   Batch *batch = batch_create(slice->kernel->program, slice->kernel);
-  fill_batch(slice, batch, &(SearchBatch){found, 1});
+  fill_batch(slice, batch, &(SearchBatch){found, 1}, 0);
   post(slice, batch, false);
   return count_hits(slice) > hits;
 }

@@ -30,8 +30,7 @@ enum { MOST_JOBS = 1024, MOST_DEFAULT_JOBS = 4, MOST_SHARDS = 100000, USUAL_PROG
 
 static const struct argp_option options_table[] = {
     {"out", 'o', "OUT", 0, "the campaign's folder; the same OUT again resumes", 0},
-    {"time", KEY_TIME, "SECONDS", 0,
-     "stop after this long; a slow target gets the most novel cases", 0},
+    {"time", KEY_TIME, "SECONDS", 0, "stop after this long; each target goes at its own pace", 0},
     {"cases", KEY_CASES, "N", 0, "compare N cases of each kernel, on every target", 0},
     {"seed", KEY_SEED, "N", 0, "the same seed gives the same cases (default 1)", 0},
     {"kernel", KEY_KERNEL, "NAME", 0, "fuzz only the kernels of this name or pattern; repeatable",
@@ -156,6 +155,27 @@ static void choose_programs(FuzzOptions *options) {
     options->campaign.provider = program_stream_provider(stream);
 }
 
+// Has an endless stream choose its programs, away from the known bugs and OUT's own. The programs
+// of a finite one must not depend on timing, nor those that get variants or must suit pins.
+static void steer_programs(FuzzOptions *options, const Baseline *known) {
+  ProgramStream *stream = &options->stream;
+  const Targets *targets = options->campaign.targets;
+  if (!options->generates || stream->count != SIZE_MAX || options->varies ||
+      options->campaign.pins.count)
+    return;
+  options->campaign.provider = program_stream_steer(stream, targets, &options->shared.arena);
+  for (size_t i = 0; i < known->bugs.count; i++)
+    for (size_t e = 0; e < known->bugs.items[i].evidence.count && !known->bugs.items[i].is_fixed;
+         e++)
+      program_stream_avoid(stream, targets, &known->bugs.items[i].evidence.items[e]);
+  Arena arena = {0};
+  Docket docket = {0};
+  docket_read(options->out, NULL, &arena, &docket, &(Error){0});
+  for (size_t i = 0; i < docket.exhibits.count; i++)
+    program_stream_avoid(stream, targets, &docket.exhibits.items[i].evidence);
+  arena_free(&arena);
+}
+
 static bool read_seeds(FuzzOptions *options, Error *error) {
   Arena *arena = &options->shared.arena;
   SourceFiles *files = &options->files;
@@ -252,6 +272,7 @@ int fuzz_run(void *context) {
   campaign->jobs = options->jobs ? options->jobs : default_jobs(&targets);
   if (!request_makes_sense(campaign, &error))
     return cli_refuse(&error);
+  steer_programs(options, &summary.baseline);
   VariantProvider variants = {campaign->provider, .campaign = campaign};
   if (options->varies)
     campaign->provider = variants_provider(&variants);

@@ -42,10 +42,11 @@ static bool check_driver(json_t *row, Error *error) {
   json_error_t why;
   if (json_unpack_ex(
           row, &why, JSON_VALIDATE_ONLY,
-          "{ss s?s s?s s?[] s?[] s?[] s?[] s?[] s?s s?s s?s s?s s?s s?s s?F s?b s?b s?b !}", "name",
-          "library", "platform", "defaults", "variables", "caches", "dump_files", "switches",
-          "bisect", "dump", "no_device", "fatal_message", "tracker", "runtime_tracker", "slowness",
-          "compiles_before_running", "caches_at_startup", "allows_any_group"))
+          "{ss s?s s?s s?[] s?[] s?[] s?[] s?[] s?s s?s s?s s?s s?s s?s s?F s?b s?b s?b s?b !}",
+          "name", "library", "platform", "defaults", "variables", "caches", "dump_files",
+          "switches", "bisect", "dump", "no_device", "fatal_message", "tracker", "runtime_tracker",
+          "slowness", "compiles_before_running", "compiles_each_local_size", "caches_at_startup",
+          "allows_any_group"))
     return error_set(error, "%s", why.text);
   if (!*json_text(row, "name") || !is_name(json_text(row, "name"), "-"))
     return error_set(error, "a name has only letters, digits and -");
@@ -154,6 +155,7 @@ static Driver *read_driver(const json_t *row, Arena *arena) {
                      .runtime_tracker = json_copy_text(row, "runtime_tracker", arena),
                      .slowness = slowness ? json_number_value(slowness) : USUAL_SLOWNESS,
                      .compiles_before_running = json_flag(row, "compiles_before_running"),
+                     .compiles_each_local_size = json_flag(row, "compiles_each_local_size"),
                      .caches_at_startup = json_flag(row, "caches_at_startup"),
                      .allows_any_group = json_flag(row, "allows_any_group")};
   add_switches(driver, row, arena);

@@ -33,10 +33,11 @@ typedef struct {
   const char *no_device; // Why it may have no device.
   const char *fatal_message; // What it prints when it gives up but does not exit.
   const char *tracker, *runtime_tracker;
-  double slowness;              // How much slower than native code it runs kernels.
-  bool compiles_before_running; // It compiles nothing more once a launch is CL_RUNNING.
-  bool caches_at_startup;       // With an empty cache it first spends seconds on its own library.
-  bool allows_any_group;        // Every kernel may have the device's largest group.
+  double slowness;               // How much slower than native code it runs kernels.
+  bool compiles_before_running;  // It compiles nothing more once a launch is CL_RUNNING.
+  bool compiles_each_local_size; // That costs it as much as hundreds of cases.
+  bool caches_at_startup;        // With an empty cache it first spends seconds on its own library.
+  bool allows_any_group;         // Every kernel may have the device's largest group.
 } Driver;
 
 // The first family whose "library" is part of this file's name, or whose "platform" is part of this

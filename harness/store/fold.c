@@ -96,3 +96,11 @@ void store_fold(Store *store, const KernelRecord *record, const KernelRecord *su
   }
   store_unlock(store);
 }
+
+void store_note_place(Store *store, const KernelRecord *sums, uint64_t generated) {
+  KernelRecord raised = *sums;
+  raised.generated = generated;
+  store_lock(store);
+  add_counts(store, &(KernelRecord){.status = KERNEL_VACUOUS}, &raised, "");
+  store_unlock(store);
+}

@@ -116,6 +116,8 @@ const void *store_load_search(Store *store, const KernelRecord *record, Arena *a
 // takes the files' own records; its `generated` is kept if that has risen. With `is_listed`, the
 // record counts as one kernel of its status.
 void store_fold(Store *store, const KernelRecord *record, const KernelRecord *sums, bool is_listed);
+// Raises only the `generated` of `sums`.
+void store_note_place(Store *store, const KernelRecord *sums, uint64_t generated);
 void store_save_source(Store *store, uint64_t source_hash, const char *text);
 void store_note_shard(Store *store, unsigned shard, unsigned count);
 // Such as "1/4, 3/4": those that belong with the shards that are here, but are not. Or NULL.

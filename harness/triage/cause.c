@@ -141,6 +141,27 @@ const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, 
   return cause;
 }
 
+bool cause_is_only_the_kernel(const Suspect *suspect, const char *cause) {
+  Arena arena = {0};
+  bool is_so = suspect->test.kernel && strstr(cause, kernel_name(suspect, &arena));
+  arena_free(&arena);
+  return is_so;
+}
+
+// Two bugs can sit behind one switch, so triage gets a few kernels to compare.
+const char *cause_if_pinpointed(const Suspect *suspect, const char *cause, Trials trials,
+                                Arena *arena) {
+  enum { SAMPLES = 6 };
+  const char *kernel = kernel_name(suspect, arena);
+  for (size_t i = 0; i < trials.count; i++) {
+    const Switch *one = trial_switch(suspect->test.compilation.target, trials.items[i].change);
+    if (one && one->pinpoints && trials.items[i].result == TRIAL_PASSES)
+      return arena_printf(arena, "generated kernels that pass with %s, group %d", one->change,
+                          (int)(XXH3_64bits(kernel, strlen(kernel)) % SAMPLES) + 1);
+  }
+  return cause;
+}
+
 const char *cause_of_division(const Suspect *suspect) {
   return suspect->needs_division
              ? "an integer division by zero, or one that overflows, affects more than its result"

@@ -16,3 +16,9 @@ const char *cause_with_workarounds(const Suspect *suspect, const char *symptom, 
 const char *cause_of_division(const Suspect *suspect);
 
 const char *cause_id(const Target *target, FailureKind kind, const char *cause, Arena *arena);
+
+// Whether `cause` says no more than which kernel failed, and how.
+bool cause_is_only_the_kernel(const Suspect *suspect, const char *cause);
+// A cause that holds across kernels, if `trials` show that a switch pinpoints it; or else `cause`.
+const char *cause_if_pinpointed(const Suspect *suspect, const char *cause, Trials trials,
+                                Arena *arena);

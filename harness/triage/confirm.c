@@ -91,25 +91,38 @@ void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind ki
     return;
   for (size_t i = target->driver->switches.count; i--;) {
     const Switch *one = &target->driver->switches.items[i];
-    if ((choice == SWITCHES_ALL || one->splits_findings) &&
+    if ((choice == SWITCHES_ALL ||
+         (choice == SWITCHES_THAT_PINPOINT ? one->pinpoints : one->splits_findings)) &&
         confirm_wants_switch(target, test->compilation.options, *trials, one))
       LIST_PUSH(arena, *trials,
                 trial_with_change(pool, test, one->change, kind, reruns_of(test), arena));
   }
 }
 
-void confirm_elsewhere(const Targets *targets, const PreparedTest *test, FailureKind kind,
-                       const atomic_bool *cancel, const atomic_bool *hurry, Trials *trials,
-                       Arena *arena) {
+// A worker in which something has failed may be damaged, and is not kept.
+static Trial ask(const Target *other, SecondOpinion *kept, const PreparedTest *test,
+                 FailureKind kind, const atomic_bool *cancel, Arena *arena) {
+  bool is_free = kept && !pthread_mutex_trylock(&kept->turn);
+  RunnerPool fresh = {.cancel = cancel}, *pool = is_free ? &kept->pool : &fresh;
+  Trial trial = trial_on_target(pool, other, test, kind, (Reruns){.runs = 1}, arena);
+  if (trial.result == TRIAL_FAILS)
+    runner_restart(runner_pool_get(pool, other, NULL));
+  if (is_free)
+    pthread_mutex_unlock(&kept->turn);
+  runner_pool_free(&fresh);
+  return trial;
+}
+
+void confirm_elsewhere(const Targets *targets, SecondOpinion *opinions, const PreparedTest *test,
+                       FailureKind kind, const atomic_bool *cancel, const atomic_bool *hurry,
+                       Trials *trials, Arena *arena) {
   for (size_t i = 0, asked = 0; i < targets->count && asked < MOST_OTHER_TARGETS; i++) {
     const Target *other = &targets->items[i];
     if (other == test->compilation.target || is_set(hurry) || target_is_cut_off(other) ||
         (test->kernel && !other->runs_kernels))
       continue;
-    RunnerPool pool = {.cancel = cancel};
     LIST_PUSH(arena, *trials,
-              trial_on_target(&pool, other, test, kind, (Reruns){.runs = 1}, arena));
-    runner_pool_free(&pool);
+              ask(other, opinions ? &opinions[i] : NULL, test, kind, cancel, arena));
     asked++;
   }
 }

@@ -18,7 +18,14 @@ Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
 // `test` with the last `history` of its earlier launches.
 PreparedTest confirm_with_history(const PreparedTest *test, size_t history);
 
-typedef enum { SWITCHES_THAT_SPLIT_FINDINGS, SWITCHES_ALL } SwitchChoice;
+typedef enum { SWITCHES_THAT_PINPOINT, SWITCHES_THAT_SPLIT_FINDINGS, SWITCHES_ALL } SwitchChoice;
+
+// A worker that is kept for trying other targets' failures, since a fresh one can take a second.
+// Zeroed, with the pool's `cancel` set, it is ready. The owner frees the pool.
+typedef struct {
+  pthread_mutex_t turn;
+  RunnerPool pool;
+} SecondOpinion;
 
 // Whether the target has the switch, it is not on already, and `trials` has not tried it.
 bool confirm_wants_switch(const Target *target, const char *options, Trials trials,
@@ -26,6 +33,7 @@ bool confirm_wants_switch(const Target *target, const char *options, Trials tria
 // Both add to `trials`. The plain route counts as a switch.
 void confirm_switches(RunnerPool *pool, const PreparedTest *test, FailureKind kind,
                       SwitchChoice choice, Trials *trials, Arena *arena);
-void confirm_elsewhere(const Targets *targets, const PreparedTest *test, FailureKind kind,
-                       const atomic_bool *cancel, const atomic_bool *hurry, Trials *trials,
-                       Arena *arena);
+// `opinions` has one for each target, or is NULL.
+void confirm_elsewhere(const Targets *targets, SecondOpinion *opinions, const PreparedTest *test,
+                       FailureKind kind, const atomic_bool *cancel, const atomic_bool *hurry,
+                       Trials *trials, Arena *arena);

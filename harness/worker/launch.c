@@ -245,7 +245,7 @@ void launch_batch(const Device *device, Pool *pool, cl_kernel kernel, Mailbox *m
   bool uses_pool = request->guard && request->pool_size;
 
   mailbox->phase = request->new_shape ? PHASE_FIRST_LAUNCH : PHASE_LAUNCH;
-  batch.largest_group = device_largest_group(device, kernel);
+  mailbox->largest_group = batch.largest_group = device_largest_group(device, kernel);
   if (uses_pool && !write_pool(&batch, pool))
     return;
   Arena arena = {0};

@@ -4,9 +4,9 @@
 //
 // The parts are `cases` (a small kernel), `programs` (generated ones), `targets` (three at once),
 // `drivers` (beside rusticl), `jobs` (-j), `workers` (--worker, with latency) and `growth`; the
-// first two by default. The driver is PoCL unless --icd names another. A bare loop gets the
-// campaign's own cases, which the search gives again from the same seed. It loads the driver beside
-// our LLVM, which Intel's CPU runtime does not survive.
+// first two and `drivers` by default. The driver is PoCL unless --icd names another. A bare loop
+// gets the campaign's own cases, which the search gives again from the same seed. It loads the
+// driver beside our LLVM, which Intel's CPU runtime does not survive.
 #include "fuzz/generate/generator.h"
 #include "fuzz/search/search.h"
 #include "harness/campaign/providers/stream.h"
@@ -322,7 +322,7 @@ int main(int argc, char **argv) {
   bench.runner = runner_create(bench.target, NULL);
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
-    bool is_chosen = first == argc && i < 2;
+    bool is_chosen = first == argc && (i < 2 || parts[i].run == compare_drivers);
     for (int j = first; j < argc; j++)
       is_chosen |= !strcmp(argv[j], parts[i].name);
     if (is_chosen)

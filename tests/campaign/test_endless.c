@@ -2,6 +2,7 @@
 #include "harness/campaign/campaign.h"
 #include "tests/support/summary.h"
 
+#include "oracles/support/base/json.h"
 #include <stdlib.h>
 
 enum { CASES = 4, PROGRAMS_A_RUN = 3, SHARDS = 1000 };
@@ -24,9 +25,12 @@ static bool load(void *context, size_t index, Arena *arena, Provided *provided, 
                           NULL, arena, &provided->source, error);
 }
 
-static void learn(void *context, const Provided *provided, const char *kernel, bool has_failed) {
-  (void)kernel;
-  (void)has_failed;
+static void learn(void *context, const Provided *provided, const char *kernel, size_t target,
+                  const Spending *spending) {
+  (void)target;
+  if (!kernel)
+    return;
+  assert_true(spending->has_finding);
   Stream *stream = context;
   size_t index = *(const size_t *)provided->details;
   stream->latest_index = index > stream->latest_index ? index : stream->latest_index;
@@ -70,7 +74,7 @@ static void adds_up_late_programs_and_resumes_after_them(void **state) {
   assert_int_equal(summary_number(summary, "kernels.0.count"), stream.checked);
   assert_int_equal(summary_number(summary, "kernels.0.branches.total"), 2 * stream.checked);
   long long compared = summary_number(summary, "cases.compared");
-  assert_in_range(compared, 2 * PROGRAMS_A_RUN * CASES, stream.checked * CASES);
+  assert_in_range(compared, stream.checked, stream.checked * CASES);
   assert_int_equal(summary_number(summary, "targets.0.compared"), compared);
   assert_int_equal(summary_number(summary, "findings.0.hits"), compared);
 
@@ -92,10 +96,48 @@ static void generated_programs_go_on_with_new_cases(void **state) {
                       summary_totals(fixture, GENERATE("whole", "40")));
 }
 
+static size_t count_kernels(const json_t *summary, const char *file) {
+  size_t count = 0;
+  JSON_EACH(kernel, summary, "kernels") {
+    count += !strncmp(json_text(kernel, "file"), file, strlen(file));
+  }
+  return count;
+}
+
+// Its first program is of a campaign that was not steered, as those of the first release were not.
+static void a_steered_campaign_keeps_what_it_had_and_takes_no_seed_twice(void **state) {
+  Fixture *fixture = *state;
+#define STEERED(...)                                                                               \
+  command_json(RUN(fixture, CLVERDICT, "fuzz", "--generate", "--kernel", "k0", "--route", "plain", \
+                   "--icd", RUSTICL_ICD, "--json", "-o", fixture_path(fixture, "out"),             \
+                   __VA_ARGS__))
+  json_t *summary = STEERED("--programs", "1");
+  long long compared = summary_number(summary, "kernels.0.compared"), checked = 0;
+  for (unsigned runs = 0, tries = 0; runs < 2 && tries < 20; tries++) {
+    json_decref(summary);
+    summary = STEERED("--time", "2");
+    long long now = (long long)count_kernels(summary, "gen-") - 1;
+    runs += now > checked;
+    checked = now;
+  }
+  assert_in_range(checked, 2, 249);
+  assert_int_equal(
+      json_count(summary_find(summary, "kernels", "file", "gen-1000000000.cl"), "compared"),
+      compared);
+  JSON_EACH(kernel, summary, "kernels") {
+    const char *file = json_text(kernel, "file");
+    assert_null(strstr(file, "and later"));
+    assert_int_equal(
+        count_kernels(summary, arena_string(&fixture->arena, file, strlen("gen-1000000000-"))), 1);
+  }
+  json_decref(summary);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(adds_up_late_programs_and_resumes_after_them),
       FIXTURE_TEST(generated_programs_go_on_with_new_cases),
+      FIXTURE_TEST(a_steered_campaign_keeps_what_it_had_and_takes_no_seed_twice),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,8 @@
 #include "harness/triage/cause.h"
 #include "tests/support/command.h"
 
+#include "fuzz/syntax/declaration.h"
+#include "oracles/support/base/text.h"
 #include <glob.h>
 
 static void each_kept_bug_is_defined_and_expects_what_the_oracle_does(void **state) {
@@ -100,6 +102,43 @@ static void surplus_kernels_share_a_cause(void **state) {
   assert_string_equal(causes[1][0], causes[1][1]);
 }
 
+static void kernels_that_one_switch_pinpoints_share_a_few_causes(void **state) {
+  Fixture *fixture = *state;
+  Arena *arena = &fixture->arena;
+  Target pocl = {.about.driver = "7.1", .driver = driver_for_library("libpocl.so", arena)};
+  Trial trial = {"", "POCL_PREGION_VALUE_REMAT=0", .result = TRIAL_PASSES};
+  Trials trials = {&trial, 1, 1};
+  Strings causes = {0};
+  for (uint64_t seed = 0; seed < 40; seed++) {
+    Source source = generator_program(seed, arena).source;
+    Suspect suspect = {{.compilation = {&pocl, .source = &source},
+                        .kernel = &(Kernel){0},
+                        .launches = &(Launch){.input = &(Case){.kernel = "k0"}},
+                        .launch_count = 1},
+                       &(Observation){.kind = FAILURE_WRONG_RESULT, .summary = ""},
+                       .is_throwaway = true};
+    const char *own = cause_of_symptom(&suspect, (Position){0}, arena);
+    assert_true(cause_is_only_the_kernel(&suspect, own));
+    trial.result = TRIAL_FAILS;
+    assert_string_equal(cause_if_pinpointed(&suspect, own, trials, arena), own);
+    trial.result = TRIAL_PASSES;
+    const char *shared = cause_if_pinpointed(&suspect, own, trials, arena);
+    if (!text_is_among(shared, causes))
+      LIST_PUSH(arena, causes, shared);
+  }
+  assert_int_equal(causes.count, 6);
+}
+
+static void an_if_goes_with_the_kernel_that_it_guarded(void **state) {
+  Fixture *fixture = *state;
+  Syntax syntax = syntax_parse("#if A\n#pragma for all\n#endif\n"
+                               "#if B\n#pragma for it\nkernel void one() {}\n#endif\n"
+                               "#if C\nkernel void k() {}\n#endif\n",
+                               &fixture->arena);
+  const char *kept = declaration_keep_needed(&syntax, "k", &fixture->arena);
+  assert_contains(kept, "#if A\n#pragma for all\n#endif\n#if C\n");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(each_kept_bug_is_defined_and_expects_what_the_oracle_does),
@@ -107,6 +146,8 @@ int main(void) {
       FIXTURE_TEST(a_stale_page_and_a_case_without_a_bug_are_noticed),
       FIXTURE_TEST(all_wrong_stores_of_a_generated_kernel_have_one_cause),
       FIXTURE_TEST(surplus_kernels_share_a_cause),
+      FIXTURE_TEST(kernels_that_one_switch_pinpoints_share_a_few_causes),
+      FIXTURE_TEST(an_if_goes_with_the_kernel_that_it_guarded),
       FIXTURE_TEST(one_cut_leaves_a_kernel_with_just_what_it_needs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

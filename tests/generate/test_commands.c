@@ -19,6 +19,21 @@ static void gen_prints_the_same_program_as_text_and_as_json(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "gen", "--seed", "four"), 2);
 }
 
+static void gen_prints_the_program_of_a_mix_and_refuses_what_is_none(void **state) {
+  Fixture *fixture = *state;
+  json_t *object =
+      command_json(RUN(fixture, CLVERDICT, "gen", "--seed", "4", "--mix", "l0f", "--json"));
+  assert_string_equal(field(object, "file"), "gen-4-l0f.cl");
+  assert_contains(field(object, "source"), "// clverdict gen --seed 4 --mix l0f\n");
+  json_decref(object);
+  static const char *const bad[] = {"", "x00", "l0", "l0f1", "l0g", "l0f.cl"};
+  for (size_t i = 0; i < COUNT_OF(bad); i++) {
+    CommandResult result = RUN(fixture, CLVERDICT, "gen", "--mix", bad[i]);
+    assert_exit(result, 2);
+    assert_contains(result.errors, "begins with");
+  }
+}
+
 static void generated_kernels_are_checked_under_their_seeds_name(void **state) {
   Fixture *fixture = *state;
   CommandResult result =
@@ -68,6 +83,7 @@ static void a_fault_in_code_that_never_runs_shows_in_a_variant_alone(void **stat
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(gen_prints_the_same_program_as_text_and_as_json),
+      FIXTURE_TEST(gen_prints_the_program_of_a_mix_and_refuses_what_is_none),
       FIXTURE_TEST(generated_kernels_are_checked_under_their_seeds_name),
       FIXTURE_TEST(options_that_conflict_are_refused),
       FIXTURE_TEST(a_fault_in_code_that_never_runs_shows_in_a_variant_alone),

@@ -106,6 +106,35 @@ static void kernels_are_valid_and_defined_whatever_their_input(void **state) {
   assert_in_range(checked, SEEDS * GENERATED_KERNELS * 3 / 4, SEEDS * (GENERATED_KERNELS + 1));
 }
 
+static Generated mixed_program(uint64_t seed, Arena *arena) {
+  Mix mix = {.size = (KernelSize)(seed % SIZE_COUNT)};
+  for (size_t i = 0; i < COUNT_OF(mix.choices); i++)
+    mix.choices[i] = (uint8_t)((seed + i) % MIX_CHOICES);
+  return generator_mixed_program(seed, &mix, arena);
+}
+
+static void so_are_those_of_a_mix_of_any_size(void **state) {
+  Fixture *fixture = *state;
+  uint64_t hash = 0;
+  size_t checked = 0, all = 0;
+  for (uint64_t seed = 0; seed < 20; seed++) {
+    Generated generated = mixed_program(seed, &fixture->arena);
+    hash = XXH3_64bits_withSeed(generated.source.text, generated.source.size, hash);
+    Program *program =
+        program_compile(&generated.source, profile_reference(), generated.options, &fixture->error);
+    assert_ok(fixture, program);
+    if (program->rejection)
+      fail_with("%s", program->rejection);
+    assert_int_equal(program->kernel_count, mix_kernel_count(generated.size));
+    for (size_t i = 0; i < program->kernel_count; i++, all++)
+      checked += is_checked_on_wild_input(&program->kernels[i], generated.traits[i].features,
+                                          &fixture->arena);
+    program_free(program);
+  }
+  assert_in_range(checked, all * 3 / 4, all);
+  assert_int_equal(hash, 0x2db78babf558b158);
+}
+
 static void a_device_with_nothing_optional_gets_a_kernel(void **state) {
   Fixture *fixture = *state;
   Profile plain = *profile_reference();
@@ -151,6 +180,7 @@ int main(void) {
       FIXTURE_TEST(a_seed_gives_the_same_program_everywhere),
       FIXTURE_TEST(the_largest_seed_works),
       FIXTURE_TEST(kernels_are_valid_and_defined_whatever_their_input),
+      FIXTURE_TEST(so_are_those_of_a_mix_of_any_size),
       FIXTURE_TEST(a_device_with_nothing_optional_gets_a_kernel),
       cmocka_unit_test(steering_tries_more_mixes_than_chance),
   };

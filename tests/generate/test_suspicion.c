@@ -18,8 +18,8 @@ static Tally simulate(Construct faulty) {
   for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
     Arena arena = {0};
     Generated program = generator_program(seed, &arena);
-    for (const Constructs *called = program.constructs;
-         called < program.constructs + GENERATED_KERNELS; called++) {
+    for (size_t i = 0; i < GENERATED_KERNELS; i++) {
+      const Constructs *called = &program.traits[i].constructs;
       bool is_hit = faulty < CONSTRUCT_COUNT && called->has[faulty] && random_chance(&random, 50);
       tally.exposed += is_hit;
       bool is_spared = suspicion_blames(&suspicion, called);

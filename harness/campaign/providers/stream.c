@@ -2,48 +2,89 @@
 // only enough cases to meet a few local sizes.
 #include "harness/campaign/providers/stream.h"
 
+#include "fuzz/generate/steering.h"
+#include "harness/finding/features.h"
+
+#include <stdlib.h>
+
 enum { CASES_A_KERNEL = 56 };
+
+static Provided provide(const ProgramStream *stream, Generated program, Arena *arena) {
+  return (Provided){.file = program.source.path,
+                    .source = program.source,
+                    .options = stream->has_standard ? NULL : program.options,
+                    .options_for_310 =
+                        !stream->has_standard && *program.options ? "-cl-std=CL3.1" : NULL,
+                    .is_derived = true,
+                    .details = arena_copy(arena, &program, sizeof program)};
+}
 
 static bool load(void *context, size_t index, Arena *arena, Provided *provided, Error *error) {
   (void)error;
   const ProgramStream *stream = context;
-  Generated *program = ARENA_NEW(arena, Generated);
-  *program = generator_program(stream->seed * STREAM_STRIDE + index, arena);
-  *provided = (Provided){.file = program->source.path,
-                         .source = program->source,
-                         .options = stream->has_standard ? NULL : program->options,
-                         .options_for_310 =
-                             !stream->has_standard && *program->options ? "-cl-std=CL3.1" : NULL,
-                         .is_derived = true,
-                         .details = program};
+  *provided =
+      provide(stream, generator_program(stream->seed * STREAM_STRIDE + index, arena), arena);
   return true;
 }
 
-// Kernels are named k0, k1, ...
-static const Constructs *used_by(const Provided *provided, const char *kernel) {
+static void steer(void *context, size_t index, const bool *get_it, Arena *arena,
+                  Provided *provided) {
+  ProgramStream *stream = context;
+  LIST(Experience *) drivers = {0};
+  for (size_t t = 0; t < stream->experiences.count; t++)
+    if (get_it[t])
+      LIST_PUSH(arena, drivers, stream->experiences.items[t]);
+  uint64_t seed = stream->seed * STREAM_STRIDE + index;
+  pthread_mutex_lock(&stream->mutex);
+  Mix mix = steering_choose(drivers.items, drivers.count, seed);
+  pthread_mutex_unlock(&stream->mutex);
+  *provided = provide(stream, generator_mixed_program(seed, &mix, arena), arena);
+}
+
+static void learn(void *context, const Provided *provided, const char *kernel, size_t target,
+                  const Spending *spending) {
+  ProgramStream *stream = context;
   const Generated *program = provided->details;
-  return &program->constructs[kernel[1] - '0'];
-}
-
-static bool wants(void *context, const Provided *provided, const char *kernel) {
-  ProgramStream *stream = context;
+  // Kernels are named k0, k1, ...
+  const Traits *traits = kernel ? &program->traits[strtoul(kernel + 1, NULL, 10)] : NULL;
   pthread_mutex_lock(&stream->mutex);
-  bool is_blamed = suspicion_blames(&stream->suspicion, used_by(provided, kernel));
-  pthread_mutex_unlock(&stream->mutex);
-  return !is_blamed;
-}
-
-static void learn(void *context, const Provided *provided, const char *kernel, bool has_failed) {
-  ProgramStream *stream = context;
-  pthread_mutex_lock(&stream->mutex);
-  suspicion_note(&stream->suspicion, used_by(provided, kernel), has_failed);
+  experience_add(stream->experiences.items[target], program->size, traits,
+                 (Lesson){spending->running + spending->confirming, spending->has_finding,
+                          spending->signature});
   pthread_mutex_unlock(&stream->mutex);
 }
 
-// What a stream of a given length finds must not depend on the order in which programs end.
 Provider program_stream_provider(ProgramStream *stream) {
-  bool adapts = stream->count == SIZE_MAX;
+  return (Provider){stream, stream->count, CASES_A_KERNEL, .load = load};
+}
+
+static FeatureSet lacking_features(const Profile *profile) {
+  FeatureSet lacking = profile->images ? 0 : feature_bit(FEATURE_IMAGES);
+  for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+    if (feature != FEATURE_IMAGES && feature_macro(feature) &&
+        !profile_has(profile, feature_macro(feature)))
+      lacking |= feature_bit(feature);
+  return lacking;
+}
+
+Provider program_stream_steer(ProgramStream *stream, const Targets *targets, Arena *arena) {
   stream->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  return (Provider){stream, stream->count,         CASES_A_KERNEL,
-                    load,   adapts ? wants : NULL, adapts ? learn : NULL};
+  for (size_t t = 0; t < targets->count; t++)
+    LIST_PUSH(arena, stream->experiences,
+              experience_create(lacking_features(&targets->items[t].profile), arena));
+  Provider provider = program_stream_provider(stream);
+  provider.steer = steer;
+  provider.learn = learn;
+  return provider;
+}
+
+void program_stream_avoid(ProgramStream *stream, const Targets *targets, const Evidence *known) {
+  Arena arena = {0};
+  for (size_t t = 0; t < targets->count && known->is_minimal && !known->message.is_telling; t++) {
+    bool is_own = !strcmp(evidence_family(&targets->items[t].about, &arena), known->family);
+    for (size_t i = 0; is_own && i < known->features.count; i++)
+      if (feature_weight(known->features.items[i]) == FEATURE_SPECIFIC)
+        experience_note_known(stream->experiences.items[t], known->features.items[i]);
+  }
+  arena_free(&arena);
 }

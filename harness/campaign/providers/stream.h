@@ -1,8 +1,8 @@
 // The programs of `fuzz --generate`.
 #pragma once
 
-#include "fuzz/generate/suspicion.h"
 #include "harness/campaign/provider.h"
+#include "harness/triage/bugs.h"
 
 #include <pthread.h>
 
@@ -14,7 +14,11 @@ typedef struct {
   size_t count;      // SIZE_MAX for no end.
   bool has_standard; // The user has chosen a -cl-std, so no program may.
   pthread_mutex_t mutex;
-  Suspicion suspicion;
+  LIST(struct Experience *) experiences; // For each target, once it steers.
 } ProgramStream;
 
 Provider program_stream_provider(ProgramStream *stream);
+// The same for an endless stream, which chooses its programs by what these targets make of them.
+Provider program_stream_steer(ProgramStream *stream, const Targets *targets, Arena *arena);
+// Turns such a stream away from the built-in function that a known bug needs, if there is one.
+void program_stream_avoid(ProgramStream *stream, const Targets *targets, const Evidence *known);

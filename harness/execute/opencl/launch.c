@@ -219,6 +219,16 @@ static size_t batch_length(Call *call, const Launch *launches, size_t count) {
   return length ? length : 1;
 }
 
+// Whether the worker has just refused the case before `launch` for a local size that both have.
+static bool is_refused_too(const Call *call, const Launch *launch, const Observation *before) {
+  const Worker *worker = &call->session->worker;
+  const size_t *local = launch->input->range.local;
+  return before->result == OBSERVED_SKIP && !before->is_transient && !launch[-1].scripts &&
+         worker_is_running(worker) &&
+         local[0] * local[1] * local[2] > worker->mailbox->largest_group &&
+         !memcmp(local, launch[-1].input->range.local, sizeof launch->input->range.local);
+}
+
 void session_launch(Runner *runner, const Workload *workload, const Launch *launches, size_t count,
                     RunMode mode, Arena *arena, Observation *observations) {
   Call call = call_begin(runner, workload, arena);
@@ -229,6 +239,8 @@ void session_launch(Runner *runner, const Workload *workload, const Launch *laun
       observations[i] = call.obstacle;
     else if (launches[i].scripts)
       observations[i] = run_script(&call, &launches[i]);
+    else if (length == 1 && i && is_refused_too(&call, &launches[i], &observations[i - 1]))
+      observations[i] = observations[i - 1];
     else if (length == 1)
       observations[i] = run_alone(&call, &launches[i]);
     else
