@@ -66,18 +66,24 @@ void memory_declare_inputs(Generator *generator) {
     add_output(generator, (ValueType){palette_type(generator).scalar, 1}, 32);
 }
 
-void memory_declare_tables(Generator *generator) {
-  for (unsigned i = has(generator, FEATURE_TABLES) ? between(generator, 1, 2) : 0; i; i--) {
+static void declare_tables(Generator *generator, Feature feature, const char *space) {
+  for (unsigned i = has(generator, feature) ? between(generator, 1, 2) : 0; i; i--) {
     unsigned bits = chance(generator, 50) ? 6 : 64;
     Promise holds = promise_small(palette_type(generator), bits, true);
     unsigned length = between(generator, 2, holds.type.width > 1 ? 4 : 9);
     const char *name = fresh_name(generator, TEXT(generator, "k%u_table", generator->number));
     LIST_PUSH(generator->arena, generator->file,
-              TEXT(generator, "constant %s %s[%u] = {%s};", type_name(generator, holds.type), name,
+              TEXT(generator, "%s%s %s[%u] = {%s};", space, type_name(generator, holds.type), name,
                    length, literals(generator, holds, length)));
     LIST_PUSH(generator->arena, generator->tables,
-              (Place){TEXT(generator, "%s[", name), "]", length, holds, .space = "constant "});
+              (Place){TEXT(generator, "%s[", name), "]", length, holds, .space = space});
   }
+}
+
+// Those in global memory are const too, as a program that can change needs a build for each launch.
+void memory_declare_tables(Generator *generator) {
+  declare_tables(generator, FEATURE_TABLES, "constant ");
+  declare_tables(generator, FEATURE_GLOBAL_TABLES, "global const ");
 }
 
 bool memory_array(Generator *generator) {
@@ -208,6 +214,18 @@ bool memory_half(Generator *generator) {
   return true;
 }
 
+static const char *declare_sampler(Generator *generator) {
+  if (has(generator, FEATURE_SAMPLERS) && parameters_have_room(generator))
+    return parameter_add(generator, "sampler_t", "sampler");
+  const char *sampler = fresh_name(generator, "sampler");
+  LIST_PUSH(generator->arena, generator->function->head,
+            TEXT(generator,
+                 "  const sampler_t %s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_%s | "
+                 "CLK_FILTER_NEAREST;",
+                 sampler, PICK(generator, "CLAMP", "CLAMP_TO_EDGE")));
+  return sampler;
+}
+
 bool memory_image(Generator *generator) {
   static const struct {
     const char *suffix;
@@ -230,12 +248,7 @@ bool memory_image(Generator *generator) {
   bool is_3d = chance(generator, 25);
   const char *image =
       parameter_add(generator, is_3d ? "read_only image3d_t" : "read_only image2d_t", "image");
-  const char *sampler = fresh_name(generator, "sampler");
-  LIST_PUSH(generator->arena, generator->function->head,
-            TEXT(generator,
-                 "  const sampler_t %s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_%s | "
-                 "CLK_FILTER_NEAREST;",
-                 sampler, PICK(generator, "CLAMP", "CLAMP_TO_EDGE")));
+  const char *sampler = declare_sampler(generator);
   const char *position =
       full_expression(generator, promise_small((ValueType){SCALAR_INT, is_3d ? 4 : 2}, 4, false));
   holds.is_exact = !type_is_float(holds.type);

@@ -243,6 +243,9 @@ const char *memory_vector_load(Generator *generator, Promise wanted, unsigned de
 void memory_declare_inputs(Generator *generator);
 void memory_declare_tables(Generator *generator);
 
+// print.c
+Production print_values;
+
 // records.c
 Production record_declare, record_copy;
 void records_define(Generator *generator);

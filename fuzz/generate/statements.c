@@ -128,6 +128,7 @@ static const struct {
     {memory_image, FEATURE_IMAGES, 8, false},
     {record_declare, FEATURE_ALWAYS, 3, false},
     {record_copy, FEATURE_ALWAYS, 5, false},
+    {print_values, FEATURE_PRINTF, 5, false},
 };
 
 static void statement(Generator *generator) {

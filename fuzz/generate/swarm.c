@@ -34,9 +34,9 @@ bool swarm_wants_c3(uint64_t seed) {
   return seed % C3_PERIOD == C3_PERIOD - 1;
 }
 
-static FeatureSet draw(Random *random, bool has_barriers, FeatureSet allowed) {
+static FeatureSet draw(Random *random, bool has_barriers, FeatureSet allowed, Feature end) {
   FeatureSet set = 0;
-  for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+  for (Feature feature = 0; feature < end; feature++)
     if (random_chance(random, has_barriers ? features[feature].with_barriers
                                            : features[feature].without_barriers))
       set |= feature_bit(feature);
@@ -60,7 +60,8 @@ static unsigned novelty(FeatureSet set, Tried tried, bool marks) {
 static FeatureSet allowed_features(uint64_t seed, unsigned kernel) {
   FeatureSet allowed = 0;
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
-    bool needs_c3 = feature == FEATURE_SUB_GROUPS || feature == FEATURE_COLLECTIVES;
+    bool needs_c3 = feature == FEATURE_SUB_GROUPS || feature == FEATURE_COLLECTIVES ||
+                    feature == FEATURE_GLOBAL_TABLES;
     if ((kernel || !features[feature].macro) && (!needs_c3 || swarm_wants_c3(seed)))
       allowed |= feature_bit(feature);
   }
@@ -78,7 +79,7 @@ void swarm_choose(uint64_t seed, unsigned candidates, FeatureSet *kernels) {
       FeatureSet allowed = allowed_features(first + step, kernel);
       unsigned best = 0;
       for (unsigned i = 0; i < candidates; i++) {
-        FeatureSet set = draw(&random, has_barriers, allowed);
+        FeatureSet set = draw(&random, has_barriers, allowed, FIRST_FEATURE_OF_MIXES);
         unsigned score = 1 + novelty(set, tried, false);
         if (score > best) {
           best = score;
@@ -91,5 +92,6 @@ void swarm_choose(uint64_t seed, unsigned candidates, FeatureSet *kernels) {
 
 FeatureSet swarm_draw(uint64_t seed, unsigned kernel, Random *random) {
   bool has_barriers = random_chance(random, BARRIER_PERCENT);
-  return draw(random, has_barriers, allowed_features(seed, kernel));
+  FeatureSet set = draw(random, has_barriers, allowed_features(seed, kernel), FEATURE_COUNT);
+  return features_have(set, FEATURE_IMAGES) ? set : set & ~feature_bit(FEATURE_SAMPLERS);
 }

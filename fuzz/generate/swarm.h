@@ -45,7 +45,10 @@
   X(HALVES, "halves", 1, 3, "cl_khr_fp16")                                                         \
   X(IMAGES, "images", 3, 8, "__IMAGE_SUPPORT__")                                                   \
   X(SUB_GROUPS, "sub-groups", 35, 25, "__opencl_c_subgroups")                                      \
-  X(COLLECTIVES, "work-group-functions", 35, 25, "__opencl_c_work_group_collective_functions")
+  X(COLLECTIVES, "work-group-functions", 35, 25, "__opencl_c_work_group_collective_functions")     \
+  X(PRINTF, "printf", 6, 6, NULL)                                                                  \
+  X(SAMPLERS, "sampler-arguments", 50, 50, NULL)                                                   \
+  X(GLOBAL_TABLES, "global-tables", 15, 25, "__opencl_c_program_scope_global_variables")
 
 typedef enum {
 #define X(constant, ...) FEATURE_##constant,
@@ -53,6 +56,9 @@ typedef enum {
 #undef X
       FEATURE_COUNT,
   FEATURE_ALWAYS = FEATURE_COUNT,
+  // From here on they come only in a mix, so that a seed alone gives the program that it always
+  // has.
+  FIRST_FEATURE_OF_MIXES = FEATURE_PRINTF,
 } Feature;
 
 typedef uint64_t FeatureSet;

@@ -132,7 +132,32 @@ static void so_are_those_of_a_mix_of_any_size(void **state) {
     program_free(program);
   }
   assert_in_range(checked, all * 3 / 4, all);
-  assert_int_equal(hash, 0x2db78babf558b158);
+  assert_int_equal(hash, 0x3f22cb49a09a3b9b);
+}
+
+static void the_features_of_mixes_give_valid_kernels(void **state) {
+  Fixture *fixture = *state;
+  static const char *const signs[] = {"]\\n\", ", ", sampler_t sampler", "\nglobal const "};
+  for (size_t sign = 0; sign < COUNT_OF(signs); sign++) {
+    unsigned found = 0;
+    for (uint64_t seed = 0; seed < 1000 && found < 3; seed++) {
+      Generated generated = mixed_program(seed, &fixture->arena);
+      if (!strstr(generated.source.text, signs[sign]))
+        continue;
+      found++;
+      Program *program = program_compile(&generated.source, profile_reference(), generated.options,
+                                         &fixture->error);
+      assert_ok(fixture, program);
+      if (program->rejection)
+        fail_with("%s", program->rejection);
+      assert_int_equal(program->kernel_count, mix_kernel_count(generated.size));
+      for (size_t i = 0; i < program->kernel_count; i++)
+        is_checked_on_wild_input(&program->kernels[i], generated.traits[i].features,
+                                 &fixture->arena);
+      program_free(program);
+    }
+    assert_int_equal(found, 3);
+  }
 }
 
 static void a_device_with_nothing_optional_gets_a_kernel(void **state) {
@@ -181,6 +206,7 @@ int main(void) {
       FIXTURE_TEST(the_largest_seed_works),
       FIXTURE_TEST(kernels_are_valid_and_defined_whatever_their_input),
       FIXTURE_TEST(so_are_those_of_a_mix_of_any_size),
+      FIXTURE_TEST(the_features_of_mixes_give_valid_kernels),
       FIXTURE_TEST(a_device_with_nothing_optional_gets_a_kernel),
       cmocka_unit_test(steering_tries_more_mixes_than_chance),
   };
