@@ -16,6 +16,14 @@ bool token_is_among(const Token *token, const char *choices) {
   return false;
 }
 
+bool syntax_has_word(const char *text, const char *word) {
+  for (const char *at = text; (at = strstr(at, word)); at++)
+    if ((at == text || !pp_is_identifier_character(at[-1])) &&
+        !pp_is_identifier_character(at[strlen(word)]))
+      return true;
+  return false;
+}
+
 static TokenKind kind_of(PpToken token) {
   return token.directive               ? TOKEN_DIRECTIVE
          : token.kind == PP_IDENTIFIER ? TOKEN_WORD

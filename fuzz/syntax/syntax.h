@@ -65,3 +65,10 @@ static inline bool token_is(const Token *token, const char *text) {
 }
 // The first token of the stretch, outside brackets, that is among `choices`; or its end.
 size_t syntax_find(const Syntax *syntax, Stretch stretch, const char *choices);
+// What is between the bracket at `open` and its partner; empty if no bracket opens there.
+static inline Stretch syntax_inside(const Syntax *syntax, size_t open) {
+  size_t next = syntax->tokens[open].next;
+  return (Stretch){open + 1, next > open + 1 ? next - 1 : next};
+}
+// Whether `text` holds `word`, and not just as a part of a longer one.
+bool syntax_has_word(const char *text, const char *word);

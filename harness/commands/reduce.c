@@ -27,7 +27,7 @@ enum { KEY_TIME = 256, KEY_NO_CVISE };
 
 static const struct argp_option options_table[] = {
     {"time", KEY_TIME, "SECONDS", 0,
-     "give a finding this long; C-Vise gets what the built-in pass leaves", 0},
+     "give a finding this long; C-Vise gets what the built-in pass leaves, for all its passes", 0},
     {"no-cvise", KEY_NO_CVISE, NULL, 0, "use only the built-in pass", 0},
     {"jobs", 'j', "N", 0, "check this many proposals at once (the processors, up to 8)", 0},
     {0},

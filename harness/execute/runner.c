@@ -141,7 +141,8 @@ Runner *runner_pool_get(RunnerPool *pool, const Target *target, const char *vari
   }
   if (!runner)
     LIST_PUSH(&pool->arena, pool->runners,
-              runner = runner_create(target, &(RunnerOptions){variable, .cancel = pool->cancel}));
+              runner = runner_create(
+                  target, &(RunnerOptions){variable, pool->patience, .cancel = pool->cancel}));
   pthread_mutex_unlock(&pool->mutex);
   return runner;
 }
@@ -150,5 +151,5 @@ void runner_pool_free(RunnerPool *pool) {
   for (size_t i = 0; i < pool->runners.count; i++)
     runner_free(pool->runners.items[i]);
   arena_free(&pool->arena);
-  *pool = (RunnerPool){.cancel = pool->cancel};
+  *pool = (RunnerPool){pool->cancel, .patience = pool->patience};
 }

@@ -134,6 +134,7 @@ const Translated *runner_translate(Runner *runner, const Workload *workload, boo
 // or NULL, it is ready.
 typedef struct {
   const atomic_bool *cancel;
+  double patience; // As in RunnerOptions.
   pthread_mutex_t mutex;
   Arena arena;
   LIST(Runner *) runners;

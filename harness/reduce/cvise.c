@@ -75,7 +75,7 @@ static bool run_in(const char *folder, const Source *source, const CviseClient *
                                   "--shaddap",
                                   "--skip-key-off",
                                   "--pass-group-file",
-                                  "passes.json",
+                                  client->is_thorough ? "thorough.json" : "quick.json",
                                   "ask.sh",
                                   SAVED_SOURCE,
                                   NULL};

@@ -9,6 +9,9 @@ typedef struct {
   void *context;
   bool (*is_interesting)(void *context, const char *bytes, size_t size);
   bool (*should_stop)(void *context);
+  // C-Vise tries every token too, and not only the macros, types and functions that edits.h cannot
+  // simplify. That takes many times as long, and seldom gains.
+  bool is_thorough;
 } CviseClient;
 
 // Runs until the tool ends or the client stops it. False if it is not installed, or fails.

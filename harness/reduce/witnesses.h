@@ -5,33 +5,31 @@
 
 #include "harness/finding/finding.h"
 #include "harness/finding/locate.h"
+#include "harness/reduce/checks.h"
 
 typedef struct {
-  Trial trial;            // As it came out for the original.
-  const Target *other;    // Its target, if it has one.
-  atomic_bool is_watched; // It has changed its mind before, so it is asked about every step.
+  Trial trial;         // As it came out for the original.
+  const Target *other; // Its target, if it has one.
+  bool is_watched;     // It has changed its mind before, so it is asked about every step.
 } Witness;
 
-// Set the first three fields and `pool.cancel`, and zero the rest.
+// Set the first two fields, and zero the rest.
 typedef struct {
-  FailureKind kind;
+  Checks *checks; // Its runners and jobs are used.
   Locator *locator;
-  Reruns reruns;
 
-  RunnerPool pool;
   Witness *items;
   size_t count;
 } Witnesses;
 
-// Makes those of `trials` again that can be witnesses, here and now. If the failure is `flaky`, a
+// Makes those of `trials` again that can be witnesses, here and now. If the failure is flaky, a
 // switch that passes says little and one that fails may not do so next time, so only another driver
 // is one.
-void witnesses_choose(Witnesses *witnesses, Trials trials, bool is_flaky, const PreparedTest *test,
-                      Arena *arena);
-// Whether all keep their verdicts, which are added to `trials`. One that does not is watched.
+void witnesses_choose(Witnesses *witnesses, Trials trials, const PreparedTest *test, Arena *arena);
+// Whether all keep their verdicts. One that does not is watched. If `trials` is not NULL, it gets
+// the verdicts, and a hang has had the full timeout.
 bool witnesses_all_agree(Witnesses *witnesses, const PreparedTest *test, Trials *trials,
                          Arena *arena);
-// Safe on several threads.
 bool witnesses_watched_agree(Witnesses *witnesses, const PreparedTest *test);
 // Adds to `trials` each of `earlier` that it lacks, made again for `test` if that can be done here.
 void witnesses_complete(Witnesses *witnesses, Trials earlier, const PreparedTest *test,

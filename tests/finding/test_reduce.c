@@ -5,18 +5,18 @@
 #include "harness/judge/judge.h"
 #include "harness/reduce/cuts.h"
 #include "harness/reduce/cvise.h"
+#include "harness/reduce/edits.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/random.h"
 #include "oracles/support/base/text.h"
 #include "tests/finding/case.h"
 
 // NULL past the cut's last proposal.
-static const char *propose(Arena *arena, const char *text, Cut *cut, size_t run, size_t number) {
+static const char *propose(Arena *arena, const char *text, Cut *cut, size_t number) {
   Syntax syntax = syntax_parse(text, arena);
   TestCase proposal = {.source.text = text};
-  return cut(&(CutInput){.syntax = &syntax, .depth = 1, .run = run}, number, arena, &proposal)
-             ? proposal.source.text
-             : NULL;
+  return cut(&(CutInput){.syntax = &syntax}, number, arena, &proposal) ? proposal.source.text
+                                                                       : NULL;
 }
 
 static void the_layout_is_a_statement_a_line(void **state) {
@@ -25,17 +25,9 @@ static void the_layout_is_a_statement_a_line(void **state) {
       propose(&fixture->arena,
               "#line 3 \"x\"\n#define A(x) \\\n x /* y */\nint f( int a ) { // b\n"
               "if (a) { a = - -1; } else return '}'; for (;;) {} }",
-              cut_layout, 0, 0),
+              cut_layout, 0),
       "#define A(x) x\nint f(int a) {\n  if (a) {\n    a = - -1;\n  } else return '}';\n"
       "  for (;;) {}\n}\n");
-}
-
-static void a_deleted_chain_passes_its_input_on(void **state) {
-  Fixture *fixture = *state;
-  static const char text[] =
-      "void f() { int a = g(); int b = a + 1; int c = b * 2; int d = c ^ b; h(d); h(0); h(1); }";
-  assert_string_equal(propose(&fixture->arena, text, cut_statements, 3, 2),
-                      "void f() {\n  int a = g();\n  int d = a;\n  h(d);\n  h(0);\n  h(1);\n}\n");
 }
 
 static void guards_go_and_a_pragma_stays_with_its_type(void **state) {
@@ -45,7 +37,7 @@ static void guards_go_and_a_pragma_stays_with_its_type(void **state) {
               "#if A\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL EXTENSION "
               "cl_khr_fp16 : enable\n#endif\n"
               "#if B\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n#endif\ndouble2 x;",
-              cut_directives, 0, 0),
+              cut_directives, 0),
       "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#if B\n#else\n#endif\ndouble2 x;\n");
 }
 
@@ -61,26 +53,16 @@ static void a_table_loses_whole_parts(void **state) {
   Arena *arena = &((Fixture *)*state)->arena;
   static const char text[] =
       "int t[16] = {0, f(1, 1), 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};";
-  assert_contains(propose(arena, text, cut_tables, 0, 0), "= {0,");
-  assert_null(strstr(propose(arena, text, cut_tables, 0, 0), "f("));
-  assert_contains(propose(arena, text, cut_tables, 0, 2), "8, 9, 10, 11, 12, 13, 14, 15}");
-  assert_null(strstr(propose(arena, text, cut_tables, 0, 2), "7,"));
-  assert_contains(propose(arena, text, cut_tables, 0, 13), "f(1, 1), 4, 5");
-  assert_null(propose(arena, text, cut_tables, 0, 15));
-  assert_null(propose(arena, text, cut_expressions, 0, 2));
-}
-
-static void a_struct_keeps_a_member(void **state) {
-  Fixture *fixture = *state;
-  assert_contains(propose(&fixture->arena, "struct s { int a; int b; };", cut_statements, 2, 0),
-                  "int a;");
-  assert_null(propose(&fixture->arena, "struct s { int a; };", cut_statements, 1, 0));
-}
-
-static void a_label_keeps_a_statement(void **state) {
-  Fixture *fixture = *state;
-  assert_contains(
-      propose(&fixture->arena, "void f() { goto end; end: g(); }", cut_statements, 1, 0), ";\n}");
+  assert_contains(propose(arena, text, cut_tables, 0), "= {0,");
+  assert_null(strstr(propose(arena, text, cut_tables, 0), "f("));
+  assert_contains(propose(arena, text, cut_tables, 2), "8, 9, 10, 11, 12, 13, 14, 15}");
+  assert_null(strstr(propose(arena, text, cut_tables, 2), "7,"));
+  assert_contains(propose(arena, text, cut_tables, 13), "f(1, 1), 4, 5");
+  assert_null(propose(arena, text, cut_tables, 15));
+  Syntax syntax = syntax_parse(text, arena);
+  Edits edits = edits_list(&syntax, "", EDITS_ALL, arena);
+  for (size_t i = 0; i < edits.all.count; i++) // No item has an edit of its own.
+    assert_in_range(edits.all.items[i]->site.whole.first, 0, 6);
 }
 
 static void a_kernel_keeps_what_its_macros_name(void **state) {
@@ -130,8 +112,9 @@ static void a_campaign_is_reduced_and_its_findings_grouped(void **state) {
   json_decref(again);
 }
 
-// rusticl's fault needs the first member alone, and clang would only warn if the others went.
-static void a_struct_keeps_the_members_that_are_initialised(void **state) {
+// rusticl's fault needs the first member alone, and clang would only warn if the others went before
+// their values.
+static void a_struct_loses_members_only_with_their_values(void **state) {
   Fixture *fixture = *state;
   skip_without_driver(fixture, RUSTICL_ICD, "rusticl-22.3");
   const char *path =
@@ -142,7 +125,13 @@ static void a_struct_keeps_the_members_that_are_initialised(void **state) {
                     "kernel void k(global float *p) { S s = {*p, 2, 3}; *p = sign(s.a); }\n");
   const char *folder = make_finding(fixture, path, RUSTICL_ICD, UNPLANTED, "wrong-result");
   assert_exit(RUN(fixture, CLVERDICT, "reduce", folder, "--no-cvise", "-j2"), 0);
-  assert_contains(fixture_read(fixture, "a finding/kernel.cl"), "int c;");
+  Source reduced = source_of("k.cl", fixture_read(fixture, "a finding/kernel.cl"));
+  assert_null(strstr(reduced.text, "int c;"));
+  Compilation compilation = {
+      .program = program_compile(&reduced, profile_reference(), "", &fixture->error)};
+  assert_ok(fixture, compilation.program);
+  assert_int_equal(compilation_extensions(&compilation), 0);
+  program_free(compilation.program);
 }
 
 static void each_liberty_that_clang_takes_has_its_own_bit(void **state) {
@@ -174,14 +163,13 @@ static void each_liberty_that_clang_takes_has_its_own_bit(void **state) {
 }
 
 // The sanitizers are this test's other half.
-static void cuts_end_on_any_text(void **state) {
+static void cuts_and_edits_end_on_any_text(void **state) {
   (void)state;
   static const char *const pieces[] = {"{",   "}",    "(",     ")",    "[",  "]",      ";",
                                        ",",   "=",    "?",     ":",    "*",  "if ",    "else ",
                                        "do ", "for ", "case ", "int ", "x ", "f(",     "1",
                                        "\"",  "\n#",  "\n",    "/*",   "\\", "return "};
-  static Cut *const cuts[] = {cut_layout,      cut_statements, cut_control,    cut_variables,
-                              cut_expressions, cut_parameters, cut_directives, cut_tables};
+  static Cut *const cuts[] = {cut_layout, cut_directives, cut_tables};
   Random random = {3};
   for (int round = 0; round < 3000; round++) {
     Arena arena = {0};
@@ -189,8 +177,13 @@ static void cuts_end_on_any_text(void **state) {
     for (uint64_t n = random_below(&random, 30); n--;)
       text = arena_printf(&arena, "%s%s", text, pieces[random_below(&random, COUNT_OF(pieces))]);
     for (size_t i = 0; i < COUNT_OF(cuts); i++)
-      for (size_t number = 0; propose(&arena, text, cuts[i], 2, number); number++)
+      for (size_t number = 0; propose(&arena, text, cuts[i], number); number++)
         assert_in_range(number, 0, 1000);
+    Syntax syntax = syntax_parse(text, &arena);
+    Edits edits = edits_list(&syntax, "f", EDITS_ALL, &arena);
+    assert_in_range(edits.all.count, 0, 1000);
+    for (size_t i = 0; i < edits.all.count; i++)
+      edits_apply(&edits, &edits.all.items[i], 1, &arena, &(TestCase){0});
     arena_free(&arena);
   }
 }
@@ -202,7 +195,7 @@ typedef struct {
 static bool keeps_the_store(void *context, const char *text, size_t size) {
   (void)size;
   bool is_interesting = strstr(text, "out[0] =") && strstr(text, "77");
-  ((Watcher *)context)->has_inlined |= is_interesting && !strstr(text, "VALUE");
+  ((Watcher *)context)->has_inlined |= is_interesting && !strstr(text, "= VALUE");
   return is_interesting;
 }
 
@@ -216,8 +209,9 @@ static void cvise_asks_us_about_its_proposals(void **state) {
   Watcher watcher = {0};
   const char *text = "#define VALUE 77\nkernel void k(global int *out) { out[0] = VALUE; }\n";
   Source source = {.text = text, .size = strlen(text)};
-  assert_ok(fixture, cvise_run(&source, &(CviseClient){&watcher, keeps_the_store, has_inlined},
-                               &fixture->error));
+  assert_ok(fixture,
+            cvise_run(&source, &(CviseClient){&watcher, keeps_the_store, has_inlined, false},
+                      &fixture->error));
   assert_true(watcher.has_inlined);
 }
 
@@ -278,18 +272,15 @@ static void a_switch_that_the_driver_lacks_is_not_tried(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(the_layout_is_a_statement_a_line),
-      FIXTURE_TEST(a_deleted_chain_passes_its_input_on),
       FIXTURE_TEST(guards_go_and_a_pragma_stays_with_its_type),
       FIXTURE_TEST(a_drivers_constant_never_becomes_a_value),
       FIXTURE_TEST(a_table_loses_whole_parts),
-      FIXTURE_TEST(a_struct_keeps_a_member),
-      FIXTURE_TEST(a_label_keeps_a_statement),
       FIXTURE_TEST(a_kernel_keeps_what_its_macros_name),
       FIXTURE_TEST(ingredients_leave_out_names_widths_and_ids),
       FIXTURE_TEST(a_campaign_is_reduced_and_its_findings_grouped),
-      FIXTURE_TEST(a_struct_keeps_the_members_that_are_initialised),
+      FIXTURE_TEST(a_struct_loses_members_only_with_their_values),
       FIXTURE_TEST(each_liberty_that_clang_takes_has_its_own_bit),
-      FIXTURE_TEST(cuts_end_on_any_text),
+      FIXTURE_TEST(cuts_and_edits_end_on_any_text),
       FIXTURE_TEST(cvise_asks_us_about_its_proposals),
       FIXTURE_TEST(a_switch_that_the_driver_lacks_is_not_tried),
       FIXTURE_TEST(a_buried_bug_is_dug_out),

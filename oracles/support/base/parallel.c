@@ -2,6 +2,7 @@
 #include "oracles/support/base/parallel.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 void parallel_for_each(void *items, size_t count, size_t item_size, void *(*work)(void *item)) {
   pthread_t threads[count + 1];
@@ -14,4 +15,26 @@ void parallel_for_each(void *items, size_t count, size_t item_size, void *(*work
       pthread_join(threads[i], NULL);
     else
       work((char *)items + i * item_size);
+}
+
+typedef struct {
+  size_t count;
+  void (*work)(void *context, size_t index, unsigned job);
+  void *context;
+  atomic_size_t next_index;
+  atomic_uint next_job;
+} Range;
+
+static void *take_from_range(void *context) {
+  Range *range = context;
+  unsigned job = range->next_job++;
+  for (size_t index; (index = range->next_index++) < range->count;)
+    range->work(range->context, index, job);
+  return NULL;
+}
+
+void parallel_for_range(size_t count, unsigned jobs,
+                        void (*work)(void *context, size_t index, unsigned job), void *context) {
+  parallel_for_each(&(Range){count, work, .context = context}, count < jobs ? count : jobs, 0,
+                    take_from_range);
 }
