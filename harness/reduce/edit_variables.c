@@ -5,14 +5,15 @@
 
 #include <stdlib.h>
 
-// Of the variables that an expression uses, the one that was declared last; or NULL.
-static const Binding *inflow(const Edits *edits, Stretch value) {
-  const Binding *latest = NULL;
+// The use, in an expression, of the variable that was declared last; empty if there is none.
+static Stretch inflow(const Edits *edits, Stretch value) {
+  Binding *const *used_at = edits->names.used_at;
+  Stretch latest = {0};
   for (size_t i = value.first; i < value.end; i++) {
-    const Binding *used = edits->names.used_at[i];
+    const Binding *used = used_at[i];
     if (used && used->kind != BINDING_FUNCTION && used->declarator.is_plain &&
-        used->statement->depth > 1 && (!latest || used->name > latest->name))
-      latest = used;
+        used->statement->depth > 1 && (!latest.end || used->name > used_at[latest.first]->name))
+      latest = (Stretch){i, i + 1};
   }
   return latest;
 }
@@ -20,14 +21,12 @@ static const Binding *inflow(const Edits *edits, Stretch value) {
 static void add_values(Edits *edits, const Binding *variable) {
   Stretch value = variable->declarator.value;
   const Token *first = &edits->syntax->tokens[value.first];
-  const Binding *source = inflow(edits, value);
   if (token_is(first, "{")) {
     edits_add_text(edits, EDIT_VALUE, 0, value, "{0}");
   } else if (variable->declarator.is_plain && strncmp(first->text, "CLK_", 4)) {
     edits_add_text(edits, EDIT_VALUE, 0, value, "0");
     edits_add_text(edits, EDIT_VALUE, 1, value, "1");
-    if (source)
-      edits_add_text(edits, EDIT_VALUE, 2, value, source->declarator.name->text);
+    edits_add_part(edits, EDIT_INFLOW, value, inflow(edits, value));
   }
 }
 

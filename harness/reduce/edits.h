@@ -12,7 +12,8 @@
 #define EDIT_KINDS(X)                                                                              \
   X(UNUSED, 0.95, 0.95)   /* A declaration or a directive that nothing uses goes. */               \
   X(STATEMENT, 0.9, 0.85) /* Any other statement goes. */                                          \
-  X(VALUE, 0.85, 0.6)     /* A variable gets a trivial first value. */                             \
+  X(VALUE, 0.85, 0.6)     /* A variable gets a constant as its first value, */                     \
+  X(INFLOW, 0.9, 0.8)     /* or a variable that flowed into that. */                               \
   X(CONTROL, 0.8, 0.6)    /* A branch or a loop becomes its body, or loses a part. */              \
   X(VARIABLE, 0.85, 0.8)  /* A variable is replaced by its value. */                               \
   X(PARAMETER, 0.98, 0.9) /* A parameter that is not used goes. */                                 \
@@ -30,7 +31,7 @@ typedef enum {
 
 // Sets of kinds.
 enum {
-  EDITS_OF_STATEMENTS = 1 << EDIT_UNUSED | 1 << EDIT_STATEMENT | 1 << EDIT_VALUE,
+  EDITS_OF_STATEMENTS = 1 << EDIT_UNUSED | 1 << EDIT_STATEMENT | 1 << EDIT_VALUE | 1 << EDIT_INFLOW,
   EDITS_ALL = (1 << EDIT_KIND_COUNT) - 1,
 };
 

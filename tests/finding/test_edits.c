@@ -59,8 +59,9 @@ static void a_call_stays_when_its_result_loses_its_use(void **state) {
 }
 
 static void a_link_of_a_chain_passes_its_input_on(void **state) {
-  assert_contains(versions(state, "void k() { int a = g(); int b = a * 2 + 1; h(b); }", EDIT_VALUE),
-                  "int b = a;");
+  assert_contains(
+      versions(state, "void k() { int a = g(); int b = a * 2 + 1; h(b); }", EDIT_INFLOW),
+      "int b = a;");
 }
 
 static void a_struct_keeps_a_member_and_those_in_use(void **state) {
