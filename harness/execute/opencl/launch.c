@@ -10,7 +10,6 @@
 enum {
   BATCH_GUARD = 256, // Bytes on each side of a buffer,
   LONE_GUARD = 8192, // and when its case travels alone.
-  BATCH_CASES = 256,
   BATCH_BYTES = 4 << 20,
 };
 // The microseconds for which a route holds commands back: in a campaign; when it matters; and when

@@ -4,6 +4,10 @@
 #include "harness/execute/runner.h"
 #include "harness/worker/protocol.h"
 
+// The most in one request. Each has sub-buffers of one pool, and NVIDIA's driver takes longer over
+// a launch the more of those there are.
+enum { BATCH_CASES = 64 };
+
 // The main program's own copy of the layout: a driver can write anywhere in the shared one.
 typedef struct {
   Request request;

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include "harness/execute/opencl/layout.h"
 
 enum { ALIGNMENT = 512, POOL_BYTES = 128 << 20, HANG_SECONDS = 120 };
 
@@ -118,7 +119,9 @@ static _Noreturn void serve(const BareProgram *programs, size_t count, volatile 
     clBuildProgram(program, 0, NULL, given->options, NULL, NULL);
     for (size_t i = 0; i < given->batches.count; i++) {
       alarm(HANG_SECONDS);
-      run_batch(&host, program, given->batches.items[i]);
+      BareBatch whole = given->batches.items[i];
+      for (size_t first = 0; first < whole.count; first += BATCH_CASES)
+        run_batch(&host, program, (BareBatch){whole.items + first, .count = size_min(BATCH_CASES, whole.count - first)});
     }
     clReleaseProgram(program);
   }
