@@ -87,7 +87,8 @@ bool attempt_prepare(Attempt *attempt, Runner *runner, const TestCase *test) {
     ok = expect(attempt, &own, &launches[i]);
   }
   if (!itinerary_is_plain(&test->itinerary))
-    launches[test->history_count].itinerary = &test->itinerary;
+    launches[test->history_count].itinerary =
+        arena_copy(&attempt->arena, &test->itinerary, sizeof test->itinerary);
   oracle_free(own.machine);
   return ok;
 }

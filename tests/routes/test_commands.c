@@ -89,6 +89,18 @@ static void one_bug_through_two_kernels_is_one_and_is_reduced(void **state) {
   assert_exit(RUN(fixture, CLVERDICT, "export", "--piglit", finding), 2);
 }
 
+static void triage_keeps_the_route_of_a_finding(void **state) {
+  Fixture *fixture = *state;
+  const char *out = fixture_path(fixture, "out");
+  const char *finding = first_finding(
+      fixture, WITH(fixture, "pattern-cut-short", "run", "--icd", RUSTICL_ICD, "--json", "-o", out,
+                    write_test(fixture, "k", "# route: fill,pattern=32,extra=64")));
+  CommandResult result = WITH(fixture, "pattern-cut-short", "triage", "--icd", RUSTICL_ICD, out);
+  assert_contains(result.errors, "examined");
+  assert_contains(result.output, "key: rusticl:runtime:route=fill");
+  assert_exit(WITH(fixture, "pattern-cut-short", "replay", "--icd", RUSTICL_ICD, finding), 1);
+}
+
 static void a_call_that_does_not_wait_shows_every_time(void **state) {
   Fixture *fixture = *state;
   static const char *const rows[][3] = {
@@ -274,6 +286,7 @@ int main(void) {
       FIXTURE_TEST(cases_take_a_route_only_if_it_is_named),
       FIXTURE_TEST(a_wrong_route_is_refused_with_the_choices),
       FIXTURE_TEST(one_bug_through_two_kernels_is_one_and_is_reduced),
+      FIXTURE_TEST(triage_keeps_the_route_of_a_finding),
 
       FIXTURE_TEST(a_call_that_does_not_wait_shows_every_time),
       FIXTURE_TEST(a_missing_wait_is_put_down_to_no_route_of_memory),

@@ -5,11 +5,11 @@
 #include "oracles/support/base/process.h"
 #include "oracles/support/base/size.h"
 
+#include "harness/execute/opencl/layout.h"
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include "harness/execute/opencl/layout.h"
 
 enum { ALIGNMENT = 512, POOL_BYTES = 128 << 20, HANG_SECONDS = 120 };
 
@@ -121,7 +121,9 @@ static _Noreturn void serve(const BareProgram *programs, size_t count, volatile 
       alarm(HANG_SECONDS);
       BareBatch whole = given->batches.items[i];
       for (size_t first = 0; first < whole.count; first += BATCH_CASES)
-        run_batch(&host, program, (BareBatch){whole.items + first, .count = size_min(BATCH_CASES, whole.count - first)});
+        run_batch(
+            &host, program,
+            (BareBatch){whole.items + first, .count = size_min(BATCH_CASES, whole.count - first)});
     }
     clReleaseProgram(program);
   }
