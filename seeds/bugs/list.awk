@@ -2,7 +2,7 @@
 
 BEGIN {
   # The kinds, worst first. The first two are "wrong code or crashes", and the last is no bug.
-  kinds = split("wrong code,crash,runtime,rejected,built-in,edge case,error code,advice", kind, ",")
+  kinds = split("wrong code,crash,runtime,rejected,built-in,edge case,query,error code,advice", kind, ",")
   for (k = 1; k <= kinds; k++)
     rank[kind[k]] = k
   for (i = split(files, file, " "); i; i--)
