@@ -86,7 +86,8 @@ function print_counts(    b, d, k, count, grave, old, all, all_grave, all_old) {
   print "| Driver | Bugs | Of those, wrong code or crashes | Bugs of older versions only |"
   print "|---|---|---|---|"
   for (d = 1; d <= drivers; d++) {
-    printf "| %s %s | %d | %d | %d |\n", driver[d], newest[d], count[d], grave[d], old[d]
+    printf "| %s %s%s | %d | %d | %d |\n", driver[d], newest[d], has_main[d] ? " or main" : "",
+      count[d], grave[d], old[d]
     all += count[d]
     all_grave += grave[d]
     all_old += old[d]
