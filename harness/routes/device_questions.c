@@ -22,8 +22,8 @@ typedef struct {
 #define VECTOR_WIDTHS(type)                                                                        \
   ANY(PREFERRED_VECTOR_WIDTH_##type, 120, 4), ANY(NATIVE_VECTOR_WIDTH_##type, 120, 4)
 
-// The detail "device" draws rows by their places. A new row would change what a stored finding asks,
-// so more questions need a detail of their own.
+// The detail "device" draws rows by their places. A new row would change what a stored finding
+// asks, so more questions need a detail of their own.
 static const Property properties[] = {
     AT_LEAST(TYPE, 120, 8, 1),
     ANY(VENDOR_ID, 120, 4),
