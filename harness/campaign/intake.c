@@ -29,10 +29,6 @@ typedef struct {
   Arena *arena;
 } Examination;
 
-static bool is_set(const atomic_bool *flag) {
-  return flag && *flag;
-}
-
 static void look_at_failure(Examination *examination) {
   const Suspect *suspect = &examination->suspect;
   examination->blame = blame_find(&suspect->test, suspect->observation, examination->arena);
@@ -142,13 +138,13 @@ static bool confirm(Examination *examination, Error *error) {
     return error_set(error, "%s", confirmation->observation.summary);
   if (confirmation->observation.is_transient && intake->disturbance)
     *intake->disturbance = confirmation->observation;
-  if (!confirmation->reproductions && suspect->is_proven && !is_set(intake->cancel)) {
+  if (!confirmation->reproductions && suspect->is_proven && !flag_is_set(intake->cancel)) {
     confirmation->observation = *suspect->observation;
     examination->cause = examination->symptom;
     examination->trials.count = 0; // It passes without them too.
     return write_up(examination, confirmation, error);
   }
-  if (!confirmation->reproductions || is_set(intake->cancel)) {
+  if (!confirmation->reproductions || flag_is_set(intake->cancel)) {
     examination->cause = NULL;
     return true;
   }
@@ -172,7 +168,7 @@ static bool confirm(Examination *examination, Error *error) {
   confirm_elsewhere(intake->targets, intake->opinions, &confirmation->test,
                     suspect->observation->kind, intake->cancel, intake->hurry, &examination->trials,
                     examination->arena);
-  if (!is_set(intake->cancel))
+  if (!flag_is_set(intake->cancel))
     return write_up(examination, confirmation, error);
   examination->cause = NULL;
   return true;
@@ -186,7 +182,7 @@ static bool blame_sub_buffers(const Examination *examination, const char *key, c
                               Error *error) {
   const Intake *intake = examination->intake;
   Suspect suspect = examination->suspect;
-  if (!suspect.test.kernel || is_set(intake->cancel) ||
+  if (!suspect.test.kernel || flag_is_set(intake->cancel) ||
       !isolate_sub_buffers(runner_pool_get(examination->pool, examination->target, NULL), &suspect,
                            examination->arena))
     return true;
@@ -226,7 +222,7 @@ static bool take_in(const Intake *intake, RunnerPool *pool, Suspect suspect, Are
     try_switches(&examination, &alone, SWITCHES_THAT_SPLIT_FINDINGS);
     add_workarounds_to_cause(&examination);
   }
-  if (is_set(intake->cancel))
+  if (flag_is_set(intake->cancel))
     return true;
   if (!is_known(&examination) && !confirm(&examination, error))
     return false;

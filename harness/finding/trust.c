@@ -53,11 +53,11 @@ const char *trust_find_driver(const char *icd, Arena *arena) {
   return NULL;
 }
 
-// Such as -abs(x) in a macro's value. Were a driver to read it as an option with a joined value,
-// such as -o, it could name no file outside the working folder, as it has no slash.
+// Such as -abs(x) in a macro's value. A driver might read it as an option with a joined value, so it
+// may not begin as -o does, which writes a file, nor have a slash.
 static bool is_negated_call(const char *word) {
   size_t name = strspn(word + 1, "abcdefghijklmnopqrstuvwxyz_0123456789");
-  return *word == '-' && name > 1 && word[1 + name] == '(' && !strchr(word, '/');
+  return *word == '-' && word[1] != 'o' && name > 1 && word[1 + name] == '(' && !strchr(word, '/');
 }
 
 // Drivers differ on quotes, so what we take for a part of a macro's value may be an option to them.

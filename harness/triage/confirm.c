@@ -5,10 +5,6 @@
 
 enum { ATTEMPTS = 3, RUNS_AN_ATTEMPT = 4, MOST_OTHER_TARGETS = 8 };
 
-static bool is_set(const atomic_bool *flag) {
-  return flag && *flag;
-}
-
 static Reruns reruns_of(const PreparedTest *test) {
   return (Reruns){.runs = test->kernel && test->launch_count == 1 ? RUNS_AN_ATTEMPT : 1};
 }
@@ -61,7 +57,7 @@ Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
                                .test = confirm_with_history(&suspect->test, 0)};
   FailureKind kind = suspect->observation->kind;
   unsigned attempts = failure_is_hang(kind) ? 1 : ATTEMPTS;
-  for (unsigned i = 0; i < attempts && !(confirmation.reproductions && is_set(hurry)); i++)
+  for (unsigned i = 0; i < attempts && !(confirmation.reproductions && flag_is_set(hurry)); i++)
     try_afresh(runner, kind, &confirmation, arena);
   if (!confirmation.reproductions && suspect->test.kernel) {
     try_with_history(runner, suspect, &confirmation, arena);
@@ -118,7 +114,7 @@ void confirm_elsewhere(const Targets *targets, SecondOpinion *opinions, const Pr
                        Trials *trials, Arena *arena) {
   for (size_t i = 0, asked = 0; i < targets->count && asked < MOST_OTHER_TARGETS; i++) {
     const Target *other = &targets->items[i];
-    if (other == test->compilation.target || is_set(hurry) || target_is_cut_off(other) ||
+    if (other == test->compilation.target || flag_is_set(hurry) || target_is_cut_off(other) ||
         (test->kernel && !other->runs_kernels))
       continue;
     LIST_PUSH(arena, *trials,

@@ -11,6 +11,10 @@ typedef struct {
   PreparedTest test; // The suspect's, with only as much history as the failure needs.
 } Confirmation;
 
+static inline bool flag_is_set(const atomic_bool *flag) {
+  return flag && *flag;
+}
+
 // Once `cancel` is set it gives up, and once `hurry` is set one reproduction is enough. Both may be
 // NULL.
 Confirmation confirm_failure(const Suspect *suspect, const atomic_bool *cancel,
