@@ -53,8 +53,8 @@ const char *trust_find_driver(const char *icd, Arena *arena) {
   return NULL;
 }
 
-// Such as -abs(x) in a macro's value. A driver might read it as an option with a joined value, so it
-// may not begin as -o does, which writes a file, nor have a slash.
+// Such as -abs(x) in a macro's value. A driver might read it as an option with a joined value, so
+// it may not begin as -o does, which writes a file, nor have a slash.
 static bool is_negated_call(const char *word) {
   size_t name = strspn(word + 1, "abcdefghijklmnopqrstuvwxyz_0123456789");
   return *word == '-' && word[1] != 'o' && name > 1 && word[1 + name] == '(' && !strchr(word, '/');
