@@ -111,7 +111,7 @@ static void run_batches(Slice *slice, const Machine *pattern) {
 void slice_run(Slice *slice, const Machine *pattern) {
   if (!slice->spans)
     slice->spans = ARENA_ARRAY(&slice->kept, size_t, pattern->code->objects.count);
-  arena_reset(&slice->arena);
+  arena_recycle(&slice->arena);
   slice->study = copy_study(pattern, &slice->arena);
   if (!setjmp(slice->machine.escape))
     run_batches(slice, pattern);
@@ -204,12 +204,15 @@ bool slice_merge(Machine *machine, const Slice *slice) {
   return true;
 }
 
-size_t slice_overlap(const Machine *machine, const Slice *slice) {
-  size_t bytes = 0;
+Footprint slice_footprint(const Machine *machine, const Slice *slice) {
+  Footprint footprint = {0};
   for (size_t i = 0; slice->is_complete && i < machine->code->objects.count; i++) {
-    Extent a = machine->objects[i].extent, b = slice->machine.objects[i].extent;
-    size_t first = size_max(a.first, b.first), end = size_min(a.end, b.end);
-    bytes += slice->machine.objects[i].is_window && end > first ? end - first : 0;
+    if (!slice->machine.objects[i].is_window)
+      continue;
+    Extent earlier = machine->objects[i].extent, own = slice->machine.objects[i].extent;
+    size_t first = size_max(earlier.first, own.first), end = size_min(earlier.end, own.end);
+    footprint.bytes += own.end - own.first;
+    footprint.overlap += end > first ? end - first : 0;
   }
-  return bytes;
+  return footprint;
 }

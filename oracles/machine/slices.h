@@ -33,5 +33,8 @@ void slice_cancel(Slice *slice);
 // would have met a fault, a lesson or the end of a budget, or if that is not sure.
 bool slice_merge(Machine *machine, const Slice *slice);
 
-// How many bytes of the slice's windows lie among those that the machine's groups have accessed.
-size_t slice_overlap(const Machine *machine, const Slice *slice);
+// The bytes that a slice's windows needed, and how many lie among those of the machine's groups.
+typedef struct {
+  size_t bytes, overlap;
+} Footprint;
+Footprint slice_footprint(const Machine *machine, const Slice *slice);

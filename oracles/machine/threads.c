@@ -14,7 +14,7 @@ enum {
   MOST_THREADS = 16,   // One thread merges at a time, and more would only wait for that.
   SLICES_A_THREAD = 2, // So that none need wait for a slower one.
   SLICE_STEPS = 4 << 20,
-  STEPS_A_BYTE = 16, // A slice is made longer until it does this much for each byte of overlap.
+  STEPS_A_BYTE = 64, // So many take several times as long as to copy and merge a byte of a window.
   MOST_FAILURES = 8, // Then the groups are taken to interact throughout.
 };
 
@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
   Machine *machine; // Only the thread that is merging may use it.
   const Machine *pattern;
-  size_t threads, bytes; // The latter for each slice.
-  Slot *slots;           // A ring.
+  size_t bytes, most_batches; // For each slice.
+  Slot *slots;                // A ring.
   size_t slot_count;
   pthread_mutex_t lock; // For all below, and each slot's `is_done`.
   pthread_cond_t change;
@@ -41,19 +41,28 @@ static Slot *slot_at(const Crew *crew, size_t number) {
   return &crew->slots[number % crew->slot_count];
 }
 
-// How many batches a slice should have, judged by some that took `spent` steps.
-static size_t batches_for(const Machine *machine, size_t batches, uint64_t spent, size_t overlap) {
-  if (machine->options->has_least_slices)
-    return 1;
-  return 1 + (size_t)((double)size_max(SLICE_STEPS, overlap * STEPS_A_BYTE) * (double)batches /
-                      (double)spent);
+// How many batches take about `steps`, judged by some that took `spent`.
+static size_t batches_for(const Machine *machine, uint64_t steps, size_t batches, uint64_t spent) {
+  return machine->options->has_least_slices
+             ? 1
+             : 1 + (size_t)((double)steps * (double)batches / (double)spent);
+}
+
+// Short slices keep windows small. But where the groups' accesses are interleaved, each slice
+// copies the same bytes again, so slices grow until that is a small part of their work or of their
+// windows.
+static uint64_t steps_after(uint64_t spent, Footprint footprint) {
+  uint64_t growth = footprint.overlap > footprint.bytes / 8 * 7 ? 8
+                    : footprint.overlap > footprint.bytes / 4   ? 2
+                                                                : 1;
+  return size_max(SLICE_STEPS, size_min(growth * spent, footprint.overlap * STEPS_A_BYTE));
 }
 
 // These two are called with the lock, and let go of it while they work.
 static void run_next(Crew *crew) {
   Slot *slot = slot_at(crew, crew->begun++);
   size_t groups = crew->pattern->later_groups;
-  size_t batches = size_min(crew->batches, 1 + crew->cursor.left / groups / crew->threads);
+  size_t batches = size_min(crew->batches, crew->most_batches);
   slice_begin(&slot->slice, crew->pattern, &crew->cursor, batches * groups, crew->bytes);
   slot->is_done = false;
   pthread_mutex_unlock(&crew->lock);
@@ -66,7 +75,7 @@ static void merge_next(Crew *crew) {
   const Slice *slice = &slot_at(crew, crew->merged)->slice;
   crew->is_merging = true;
   pthread_mutex_unlock(&crew->lock);
-  size_t overlap = slice_overlap(crew->machine, slice);
+  uint64_t steps = steps_after(slice->machine.spent, slice_footprint(crew->machine, slice));
   bool is_merged = slice_merge(crew->machine, slice);
   pthread_mutex_lock(&crew->lock);
   crew->is_merging = false;
@@ -74,8 +83,8 @@ static void merge_next(Crew *crew) {
   crew->merged += is_merged;
   if (is_merged) // It grows by steps, since the next groups may cost far more than these.
     crew->batches =
-        size_min(batches_for(crew->pattern, slice->spent.count, slice->machine.spent, overlap),
-                 4 * crew->batches);
+        size_min(batches_for(crew->pattern, steps, slice->spent.count, slice->machine.spent),
+                 8 * slice->spent.count);
   for (size_t i = crew->merged; !is_merged && i < crew->begun; i++)
     slice_cancel(&slot_at(crew, i)->slice);
   pthread_cond_broadcast(&crew->change);
@@ -103,16 +112,16 @@ static size_t run_crew(Machine *machine, Cursor *cursor, size_t *threads) {
   size_t slot_count = *threads * SLICES_A_THREAD;
   Crew crew = {.machine = machine,
                .pattern = slices_pattern(machine, &arena),
-               .threads = *threads,
+               .most_batches = 1 + cursor->left / machine->later_groups / slot_count,
                .bytes = machine_memory_budget(machine) / 2 / slot_count,
                .slots = ARENA_ARRAY(&arena, Slot, slot_count),
                .slot_count = slot_count,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .change = PTHREAD_COND_INITIALIZER,
                .cursor = *cursor,
-               .batches =
-                   batches_for(machine, machine->expectation->groups_run / machine->later_groups,
-                               machine->spent, 0)};
+               .batches = batches_for(machine, SLICE_STEPS,
+                                      machine->expectation->groups_run / machine->later_groups,
+                                      machine->spent)};
   parallel_for_each(&crew, *threads, 0, work);
   const Slice *failed = &slot_at(&crew, crew.merged)->slice;
   *cursor = crew.has_failed ? failed->start : crew.cursor;
@@ -125,12 +134,15 @@ static size_t run_crew(Machine *machine, Cursor *cursor, size_t *threads) {
   return left;
 }
 
-// The first batches are run alone: they show the pace, and teach most of the lessons.
+// The first batches are run alone: they show the pace, and teach most of the lessons. So is an
+// attempt that looks like ending early, for a sample.
 static bool is_worth_threads(const Machine *machine, const Cursor *cursor) {
   double steps_left =
       (double)machine->spent * (double)cursor->left / (double)machine->expectation->groups_run;
+  bool needs_sample = machine->options->samples_groups && !machine->study->sample_size &&
+                      steps_left > (double)machine->budget;
   return machine->options->has_least_slices ||
-         (machine->spent >= SLICE_STEPS / 4 && steps_left >= 2 * SLICE_STEPS);
+         (machine->spent >= SLICE_STEPS / 4 && steps_left >= 2 * SLICE_STEPS && !needs_sample);
 }
 
 void threads_run_launch(Machine *machine) {

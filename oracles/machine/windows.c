@@ -29,10 +29,15 @@ void window_cover(Machine *machine, Object *object, size_t first, size_t end) {
   Object old = *object;
   size_t span = old.total - old.start;
   if (!span) {
+    first = size_min(first, object->size - size_min(object->size, object->likely_span));
     end = size_max(end, first + object->likely_span);
   } else {
     first = first < old.start ? size_min(first, old.start - size_min(old.start, span)) : old.start;
     end = end > old.total ? size_max(end, old.total + span) : old.total;
+  }
+  if (end - first > object->size / 2) {
+    first = 0;
+    end = object->size;
   }
   object->start = first / STEP * STEP;
   object->total = size_min(size_round_up(end, STEP), object->size);

@@ -170,6 +170,8 @@ static void a_long_launch_is_shared_out(void **state) {
   result = compare(fixture, program->kernels, &input, sampled, &shared);
   assert_true(result->caveats & CAVEAT_SOME_GROUPS);
   assert_true(shared > result->groups_run / 2);
+  sampled.has_least_slices = true; // Then it is in a slice that the pace proves too slow.
+  assert_true(compare(fixture, program->kernels, &input, sampled, &shared)->caveats);
   Kernel cramped = *program->kernels;
   cramped.signature.limits.chosen[LIMIT_MEMORY] = 3 * input.arguments[1].size;
   result = compare(fixture, &cramped, &input, (OracleOptions){0}, &shared);

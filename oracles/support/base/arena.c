@@ -113,6 +113,11 @@ static void free_chunks(ArenaChunk *chunk) {
   }
 }
 
+static void empty_chunk(ArenaChunk *chunk) {
+  chunk->used = 0;
+  ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+}
+
 void arena_reset(Arena *arena) {
   ArenaChunk *kept = arena->chunks;
   if (!kept || kept->size > LARGEST_KEPT_CHUNK) {
@@ -121,8 +126,17 @@ void arena_reset(Arena *arena) {
   }
   free_chunks(kept->previous);
   kept->previous = NULL;
-  kept->used = 0;
-  ASAN_POISON_MEMORY_REGION(kept->bytes, kept->size);
+  empty_chunk(kept);
+}
+
+void arena_recycle(Arena *arena) {
+  if (arena->chunks && arena->chunks->previous) {
+    size_t size = arena_size(arena);
+    arena_free(arena);
+    add_chunk(arena, size + size / 2);
+  }
+  if (arena->chunks)
+    empty_chunk(arena->chunks);
 }
 
 void arena_free(Arena *arena) {

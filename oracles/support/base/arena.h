@@ -26,6 +26,8 @@ void arena_adopt(Arena *arena, Arena *other);
 size_t arena_size(const Arena *arena); // The bytes in use.
 // Forgets every allocation, and keeps memory for the next ones.
 void arena_reset(Arena *arena);
+// The same, but keeps room for as much again, however much that is.
+void arena_recycle(Arena *arena);
 void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
