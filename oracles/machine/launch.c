@@ -3,7 +3,7 @@
 #include "oracles/support/base/size.h"
 
 // Enough lanes that a dispatch costs little beside its loop, and few enough for the cache.
-enum { BATCH_LANES = 512, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };
+enum { BATCH_LANES = 1024, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };
 
 static void choose_local_size(Machine *machine) {
   const NDRange *range = &machine->input->range;
@@ -57,7 +57,7 @@ static size_t size_batches(Machine *machine) {
   // lanes between those of two groups cost more than a large group's dispatches. The first batch
   // is full all the same, so that a race between groups can name both work-items.
   bool is_better_alone =
-      shares_memory && group_size >= BATCH_LANES / 2 && !machine->code->uses_atomic_results;
+      shares_memory && group_size >= BATCH_LANES / 4 && !machine->code->uses_atomic_results;
   return is_better_alone ? 1 : machine->max_groups;
 }
 

@@ -70,17 +70,17 @@ Object *locate_all(Machine *machine, size_t operand, Access access, size_t count
   if (!object->ready)
     object_prepare(machine, object);
   const uint32_t *copies = object->space == SPACE_LOCAL ? machine->slots : machine->numbers;
-  *location = (Location){
-      .count = machine->active.last + 1 - first,
-      .mask = machine->mask + first,
-      .is_full = machine->active.count == machine->active.last + 1 - first,
-      .copies = copies + first,
-      .origin = pointer - (uint64_t)pointer_offset(pointer),
-      .limit = object->size - width,
-      .stride = (uint32_t)object->stride,
-      .first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride),
-      .width = (uint32_t)width,
-      .indices = machine->indices + first};
+  // The rest is still to be found, and zeroes would take as long as that.
+  location->count = machine->active.last + 1 - first;
+  location->mask = machine->mask + first;
+  location->is_full = machine->active.count == location->count;
+  location->copies = copies + first;
+  location->origin = pointer - (uint64_t)pointer_offset(pointer);
+  location->limit = object->size - width;
+  location->stride = (uint32_t)object->stride;
+  location->first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride);
+  location->width = (uint32_t)width;
+  location->indices = machine->indices + first;
   if (!(pointers->uniform || pointers->is_progression) ||
       !locate_progression(machine, object, pointers, location)) {
     location->pointers = lanes_input(machine, pointers, first).low;

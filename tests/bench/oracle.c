@@ -141,7 +141,7 @@ static double compare(const char *name, const char *path, const Peer *peer, Aren
 // The path of the launch's case. NULL if the application is not there, or did not make it.
 static const char *capture(const char *kernel, const char *words, Arena *arena) {
   const char *path = arena_printf(arena, CAPTURES "/%s-1/case.json", kernel);
-  const char *first[] = {CLVERDICT, "capture", "-o", CAPTURES, "--"};
+  const char *first[] = {CLVERDICT, "capture", "-o", (CAPTURES), "--"};
   if (access(path, R_OK))
     run((Strings){first, COUNT_OF(first), COUNT_OF(first)}, words,
         (Command){.environment = (const char *const[]){"OCL_ICD_VENDORS=" POCL_ICD, NULL}}, arena);

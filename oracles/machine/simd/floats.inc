@@ -375,7 +375,7 @@ static uint32_t NAME(to_integer)(const Sweep *sweep) {
 }
 
 // The sharpness of a range, as value_sharpness has it. The difference of close floats is exact.
-INLINE uint32_t NAME(is_narrow)(Lane low_bits, Lane high_bits) {
+INLINE bool NAME(is_narrow)(Lane low_bits, Lane high_bits) {
   Float low = NAME(number)(low_bits), high = NAME(number)(high_bits);
   Float magnitude = GREATEST(FABS(low), FABS(high));
   return (magnitude <= FLOAT_MAX) &

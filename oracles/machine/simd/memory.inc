@@ -2,8 +2,9 @@
 // states, every byte of an inexact scalar has its flags and its size.
 
 #define Cell WITH_SUFFIX(WITH_SUFFIX(uint, BITS), _t)
+#define CELL_BYTES (BITS / 8)
 #define EVERY_BYTE(byte) ((Lane)(byte) * (Lane)((Cell) - 1 / 255))
-#define SIZE_TAG ((Lane)__builtin_ctz(BITS / 8) << VALUE_SIZE_SHIFT)
+#define SIZE_TAG ((Lane)__builtin_ctz(CELL_BYTES) << VALUE_SIZE_SHIFT)
 
 // `components` is a constant in each instance of these. A lane's components are first packed, which
 // is to lay them after those of the lane before, and then parted among the planes of lanes.
@@ -44,9 +45,9 @@ INLINE bool NAME(gather)(Lane *const out[], const uint8_t *plane, const Transfer
     }
     return any || !skips_zeroes;
   }
-  if (BITS == 32 && components == 4 && count % 4 == 0)
+  if (CELL_BYTES == 4 && components == 4 && count % 4 == 0)
     return gather_quads((uint32_t *const *)out, plane, *location) || !skips_zeroes;
-  bool is_direct = components == 1 && sizeof(Cell) == sizeof(Lane);
+  bool is_direct = components == 1 && CELL_BYTES >= 4;
   const Cell *packed =
       NAME(pack)(is_direct ? (Cell *)out[0] : transfer->scratch, plane, location, components);
   if (skips_zeroes) {
@@ -97,13 +98,13 @@ INLINE void NAME(scatter)(uint8_t *plane, Lane *const in[], const Transfer *tran
                           size_t components) {
   const size_t count = transfer->location->count;
   Cell *packed = transfer->scratch;
-  if (BITS == 32 && components == 4 && count % 4 == 0 && in && transfer->location->is_full) {
+  if (CELL_BYTES == 4 && components == 4 && count % 4 == 0 && in && transfer->location->is_full) {
     scatter_quads(plane, (uint32_t *const *)in, *transfer->location);
     return;
   }
   if (!in) {
     memset(packed, 0, count * components * sizeof(Cell));
-  } else if (components == 1 && sizeof(Cell) == sizeof(Lane)) {
+  } else if (components == 1 && CELL_BYTES >= 4) {
     packed = (Cell *)in[0];
   } else {
     const Lane *a = in[0], *b = in[1 % components], *c = in[2 % components],
@@ -219,21 +220,22 @@ static bool NAME(tally_ranges)(Tally *tally) {
   const Cell *highs = tally->high ? (const Cell *)tally->high : lows;
   Cell *states = (Cell *)tally->states;
   const size_t count = tally->count;
-  uint32_t any = 0, ranges = 0, narrow = 0, changed = 0;
+  Lane any = 0, ranges = 0, narrow = 0, changed = 0;
   EACH_LANE_WITH(count, reduction(| : any)) {
-    any |= NAME(decode)(states[i]);
+    Lane flags = states[i] & (VALUE_PRODUCT | VALUE_RANGE);
+    any |= states[i] ? states[i] ^ EVERY_BYTE(flags | SIZE_TAG) : 0;
   }
-  if (any & ~(uint32_t)(VALUE_PRODUCT | VALUE_RANGE))
+  if (any)
     return false;
   EACH_LANE_WITH(count, reduction(+ : ranges, narrow, changed)) {
-    uint32_t is_range = (states[i] & VALUE_RANGE) != 0,
-             is_narrow = NAME(is_narrow)(lows[i], highs[i]);
-    uint32_t outside = (uint32_t)(NAME(flip)(first[i]) < NAME(flip)(lows[i])) |
-                       (NAME(flip)(first[i]) > NAME(flip)(highs[i]));
+    Cell low = lows[i], high = highs[i], before = first[i];
+    bool is_range = states[i] & VALUE_RANGE, is_narrow = is_range & NAME(is_narrow)(low, high);
+    bool is_outside =
+        (NAME(flip)(before) < NAME(flip)(low)) | (NAME(flip)(before) > NAME(flip)(high));
     states[i] = is_range ? EVERY_BYTE(VALUE_RANGE | SIZE_TAG) : 0;
     ranges += is_range;
-    narrow += is_range & is_narrow;
-    changed += (is_range & is_narrow & outside) | (!is_range & (lows[i] != first[i]));
+    narrow += is_narrow;
+    changed += (is_narrow & is_outside) | (!is_range & (low != before));
   }
   tally->elements[SHARPNESS_EXACT] = tally->written - ranges;
   tally->elements[SHARPNESS_BOUNDED] = narrow;
@@ -262,5 +264,6 @@ static bool NAME(tally)(Tally *tally) {
 }
 
 #undef Cell
+#undef CELL_BYTES
 #undef EVERY_BYTE
 #undef SIZE_TAG

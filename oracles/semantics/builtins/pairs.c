@@ -21,14 +21,15 @@ typedef struct {
   double high, low;
 } Constant;
 
-#define ONE_OVER(n) {(double)(1.0L / (n)), (double)(1.0L / (n) - (double)(1.0L / (n)))}
+// A rest of nothing is -0 here and below, since a compiler may leave out adding that, and not +0.
+#define ONE_OVER(n) {(double)(1.0L / (n)), -(double)((double)(1.0L / (n)) - 1.0L / (n))}
 // clang-format off
 static const Constant inverse_factorials[] = {
     ONE_OVER(1), ONE_OVER(1), ONE_OVER(2), ONE_OVER(6), ONE_OVER(24), ONE_OVER(120), ONE_OVER(720),
     ONE_OVER(5040), ONE_OVER(40320), ONE_OVER(362880), ONE_OVER(3628800), ONE_OVER(39916800),
     ONE_OVER(479001600), ONE_OVER(6227020800), ONE_OVER(87178291200), ONE_OVER(1307674368000),
     ONE_OVER(20922789888000), ONE_OVER(355687428096000), ONE_OVER(6402373705728000),
-    ONE_OVER(121645100408832000), ONE_OVER(2432902008176640000), ONE_OVER(51090942171709440000.0L)};
+    ONE_OVER(121645100408832000)};
 static const Constant inverse_odds[] = {
     ONE_OVER(1), ONE_OVER(3), ONE_OVER(5), ONE_OVER(7), ONE_OVER(9), ONE_OVER(11), ONE_OVER(13),
     ONE_OVER(15), ONE_OVER(17), ONE_OVER(19), ONE_OVER(21), ONE_OVER(23), ONE_OVER(25)};
@@ -53,7 +54,7 @@ INLINE Pair pair_of(Constant x) {
   return (Pair){all(x.high), all(x.low)};
 }
 INLINE Pair exactly(Reals x) {
-  return (Pair){x, all(0)};
+  return (Pair){x, all(-0.0)};
 }
 
 // `a` is 0, or of no smaller magnitude than `b`.
@@ -100,7 +101,7 @@ INLINE void series(const Pair x[WAYS], const Constant *terms, const Bits *takes_
 }
 
 INLINE Reals within(Reals x, double least, double greatest) {
-  return choose((Bits)(x >= least) & (Bits)(x <= greatest), x, all(NAN));
+  return (Reals)((Bits)x | (Bits)(x < least) | (Bits)(x > greatest)); // All ones are a NaN.
 }
 
 // exp(x) = 2^k * exp(x - k * log(2))
@@ -128,9 +129,9 @@ INLINE void pair_log(const Reals operands[WAYS], Pair results[WAYS]) {
     k[way] = (Reals)(_mm256_srli_epi64(power, 52) | (Bits)all(ROUNDER)) - (ROUNDER + 1023);
     Reals above = x * (Reals)((Bits)all(0x1p1023) - power) - 1;
     Pair below = plus(exactly(all(2)), exactly(above));
-    Reals quotient = above / below.high;
-    ratio[way] = (Pair){quotient, fused(-quotient, below.low, fused(-quotient, below.high, above)) /
-                                      below.high};
+    Reals inverse = 1 / below.high, quotient = above * inverse;
+    ratio[way] = (Pair){quotient,
+                        fused(-quotient, below.low, fused(-quotient, below.high, above)) * inverse};
   }
   EACH_WAY square[way] = times(ratio[way], ratio[way]);
   series(square, inverse_odds, NULL, 1, 13, 3, results);
@@ -158,7 +159,7 @@ INLINE void wave(const Reals operands[WAYS], int64_t quarter_turns, Pair results
   }
   EACH_WAY rest[way] = sum_of(rest[way].high, rest[way].low);
   EACH_WAY square[way] = times(rest[way], (Pair){-rest[way].high, -rest[way].low});
-  series(square, inverse_factorials, is_even, 2, 11, 4, results);
+  series(square, inverse_factorials, is_even, 2, 10, 4, results);
   EACH_WAY {
     Pair factor = {choose(is_even[way], rest[way].high, all(1)),
                    choose(is_even[way], rest[way].low, all(0))};

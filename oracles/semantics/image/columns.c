@@ -157,7 +157,7 @@ static void leave_special_floats(const uint32_t *bits, size_t count, uint8_t *re
 
 static void decode(const PixelFormat *format, const uint8_t *bytes, const int32_t *pixels,
                    const ResultColumn colour[4], size_t count, uint8_t *restrict unsettled) {
-  uint32_t *words[4] = {0};
+  uint32_t *words[4] = {colour[0].low, colour[1].low, colour[2].low, colour[3].low};
   for (size_t channel = 0, first, end; channel < format->channel_count; channel++) {
     pixel_components(format->colours[channel], &first, &end);
     words[channel] = colour[first].low;
