@@ -3,14 +3,15 @@
 #include "oracles/support/base/size.h"
 
 // Enough lanes that a dispatch costs little beside its loop, and few enough for the cache.
-enum { BATCH_LANES = 1024, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };
+// The first batch has fewer, so that a small budget of steps takes it further.
+enum { BATCH_LANES = 1024, FIRST_LANES = 512, BATCH_BYTES = 1 << 20, MAX_GROUP_SIZE = 1 << 16 };
 
 static void choose_local_size(Machine *machine) {
   const NDRange *range = &machine->input->range;
   const Signature *signature = &machine->kernel->signature;
   const size_t *given = range->local[0] ? range->local : signature->required_group;
   // Without barriers or local ids, any grouping gives the same verdict.
-  size_t any[3] = {size_min(range->global[0], BATCH_LANES), 1, 1};
+  size_t any[3] = {size_min(range->global[0], FIRST_LANES), 1, 1};
   if (!given[0] && signature->observes_groups && ndrange_work_items(range) > 1)
     machine_fault(machine, FAULT_DRIVER_CHOICE, 0,
                   "the kernel can see its local size, but has none");
@@ -29,8 +30,15 @@ static bool needs_much_private_memory(const Machine *machine, size_t group_size)
          (has_group_size && signature->private_bytes * group_size > OF_A_GROUP);
 }
 
-// Returns how many groups the batches after the first have.
-static size_t size_batches(Machine *machine) {
+// Ids are progressions only if a batch's groups are evenly spaced. Any two are, but more must lie
+// side by side in one row.
+static size_t lanes_for(const Machine *machine, size_t group_size) {
+  bool has_rows = machine->group_counts[1] * machine->group_counts[2] > 1;
+  bool fills_rows = machine->group_counts[0] % size_max(BATCH_LANES / group_size, 1) == 0;
+  return machine->study->sample_size || (has_rows && !fills_rows) ? FIRST_LANES : BATCH_LANES;
+}
+
+static void size_batches(Machine *machine) {
   const Signature *signature = &machine->kernel->signature;
   size_t group_size = 1, group_count = 1, group_bytes = 1 + signature->local_bytes;
   for (size_t i = 0; i < 3; i++) {
@@ -49,16 +57,17 @@ static size_t size_batches(Machine *machine) {
   bool shares_memory = group_bytes > 1;
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
   size_t groups =
-      size_min(group_count, size_min(BATCH_LANES / group_size, BATCH_BYTES / group_bytes));
+      size_min(group_count, size_min(lanes_for(machine, group_size) / group_size, BATCH_BYTES / group_bytes));
   machine->max_groups =
       groups && !machine->study->runs_groups_singly && !machine->plan.turns ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);
   // Groups that share local memory often leave the work to their first few work-items, and the idle
   // lanes between those of two groups cost more than a large group's dispatches. The first batch
-  // is full all the same, so that a race between groups can name both work-items.
+  // has several all the same, so that a race between groups can name both work-items.
   bool is_better_alone =
-      shares_memory && group_size >= BATCH_LANES / 4 && !machine->code->uses_atomic_results;
-  return is_better_alone ? 1 : machine->max_groups;
+      shares_memory && group_size >= FIRST_LANES / 2 && !machine->code->uses_atomic_results;
+  machine->first_groups = size_min(machine->max_groups, size_max(FIRST_LANES / group_size, 1));
+  machine->later_groups = is_better_alone ? 1 : machine->max_groups;
 }
 
 static void make_planes(Machine *machine) {
@@ -156,7 +165,7 @@ void launch_prepare(Machine *machine) {
   choose_local_size(machine);
   machine->expectation->groups_total =
       machine->group_counts[0] * machine->group_counts[1] * machine->group_counts[2];
-  machine->later_groups = size_batches(machine);
+  size_batches(machine);
   make_planes(machine);
   objects_create(machine);
   make_registers(machine);
@@ -185,7 +194,8 @@ static void forget_own_memory(Machine *machine) {
 void launch_run_batch(Machine *machine, Cursor *cursor) {
   bool reshaped = false;
   machine->group_count = machine->lane_count = 0;
-  size_t groups = machine->expectation->groups_run ? machine->later_groups : machine->max_groups;
+  size_t done = machine->expectation->groups_run;
+  size_t groups = done ? machine->later_groups - done % machine->later_groups : machine->first_groups;
   for (size_t id[3]; cursor->left && machine->group_count < groups;) {
     launch_next_group(machine, cursor, id);
     add_group(machine, id, &reshaped);

@@ -78,7 +78,8 @@ Object *locate_all(Machine *machine, size_t operand, Access access, size_t count
   location->origin = pointer - (uint64_t)pointer_offset(pointer);
   location->limit = object->size - width;
   location->stride = (uint32_t)object->stride;
-  location->first_index = (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride);
+  location->first_index =
+      (uint32_t)((size_t)pointer_offset(pointer) + copies[first] * object->stride);
   location->width = (uint32_t)width;
   location->indices = machine->indices + first;
   if (!(pointers->uniform || pointers->is_progression) ||

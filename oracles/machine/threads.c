@@ -153,6 +153,7 @@ void threads_run_launch(Machine *machine) {
     launch_run_batch(machine, &cursor);
     sample_check_pace(machine);
     if (threads > 1 && crews < MOST_FAILURES && cursor.left && cursor.left <= alone_until &&
+        machine->expectation->groups_run % machine->later_groups == 0 &&
         is_worth_threads(machine, &cursor) && slices_suit(machine)) {
       alone_until = run_crew(machine, &cursor, &threads);
       crews++;
