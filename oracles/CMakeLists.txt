@@ -21,9 +21,6 @@ set_source_files_properties(compiler/clang/clang.c machine/self_test.c PROPERTIE
 set(loop_options -fopenmp-simd -fno-trapping-math -fno-math-errno -fno-strict-aliasing)
 if(NOT CLVERDICT_SANITIZE)
   list(APPEND loop_options -O3)
-  if(CMAKE_C_COMPILER_ID STREQUAL GNU) # clang unrolls by itself.
-    list(APPEND loop_options -funroll-loops --param=max-unroll-times=2)
-  endif()
 elseif(CLVERDICT_LIBFUZZER) # No parser runs them.
   list(APPEND loop_options -O0 -fno-sanitize=all)
 endif()

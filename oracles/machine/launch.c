@@ -56,8 +56,8 @@ static void size_batches(Machine *machine) {
       group_bytes += size_min(machine->input->arguments[i].size, BATCH_BYTES);
   bool shares_memory = group_bytes > 1;
   group_bytes += group_size * size_min(signature->private_bytes, BATCH_BYTES);
-  size_t groups =
-      size_min(group_count, size_min(lanes_for(machine, group_size) / group_size, BATCH_BYTES / group_bytes));
+  size_t groups = size_min(group_count, size_min(lanes_for(machine, group_size) / group_size,
+                                                 BATCH_BYTES / group_bytes));
   machine->max_groups =
       groups && !machine->study->runs_groups_singly && !machine->plan.turns ? groups : 1;
   machine->capacity = size_round_up(machine->max_groups * group_size, LANE_BLOCK);
@@ -195,7 +195,8 @@ void launch_run_batch(Machine *machine, Cursor *cursor) {
   bool reshaped = false;
   machine->group_count = machine->lane_count = 0;
   size_t done = machine->expectation->groups_run;
-  size_t groups = done ? machine->later_groups - done % machine->later_groups : machine->first_groups;
+  size_t groups =
+      done ? machine->later_groups - done % machine->later_groups : machine->first_groups;
   for (size_t id[3]; cursor->left && machine->group_count < groups;) {
     launch_next_group(machine, cursor, id);
     add_group(machine, id, &reshaped);

@@ -202,9 +202,10 @@ typedef struct {
   size_t idle_atomics;              // How many a witness has run since one changed its word.
 
   size_t local_size[3], group_counts[3];
-  unsigned sub_group_size;           // 0 if not known.
-  size_t capacity, max_groups;       // Of a batch: lanes, rounded up to blocks, and groups.
-  size_t first_groups, later_groups; // The first batch's; the others end at multiples of the latter.
+  unsigned sub_group_size;     // 0 if not known.
+  size_t capacity, max_groups; // Of a batch: lanes, rounded up to blocks, and groups.
+  size_t first_groups,
+      later_groups; // The first batch's; the others end at multiples of the latter.
   Group *groups;
   size_t group_count, lane_count;
   // Whether the groups are alike, and are rectangles whose sides are powers of two. Only then can a

@@ -231,7 +231,7 @@ static bool NAME(tally_ranges)(Tally *tally) {
     Cell low = lows[i], high = highs[i], before = first[i];
     bool is_range = states[i] & VALUE_RANGE, is_narrow = is_range & NAME(is_narrow)(low, high);
     bool is_outside =
-        (NAME(flip)(before) < NAME(flip)(low)) | (NAME(flip)(before) > NAME(flip)(high));
+        (Lane)(NAME(flip)(before) < NAME(flip)(low)) | (NAME(flip)(before) > NAME(flip)(high));
     states[i] = is_range ? EVERY_BYTE(VALUE_RANGE | SIZE_TAG) : 0;
     ranges += is_range;
     narrow += is_narrow;
