@@ -32,13 +32,14 @@ Backlog executor_backlog(const Executor *executor) {
   const Server *server = &executor->server;
   // Tasks that are on their way to a far driver are no sign that it is behind.
   size_t depth = runner_depth(server->runner), tasks = executor->queue.tasks;
-  return (Backlog){tasks > depth ? tasks - depth : tasks > 0,
-                   executor->queue.bytes >= QUEUED_BYTES / server->campaign->options->jobs,
-                   server->health.is_cut_off || health_is_resting(&server->health),
-                   true,
-                   executor->tasks_ahead,
-                   !executor->tasks_ahead && executor->first_credit >= 0,
-                   executor->step_seconds,
+  return (Backlog){.tasks = tasks > depth ? tasks - depth : tasks > 0,
+                   .is_full =
+                       executor->queue.bytes >= QUEUED_BYTES / server->campaign->options->jobs,
+                   .is_resting = server->health.is_cut_off || health_is_resting(&server->health),
+                   .is_concerned = true,
+                   .tasks_ahead = executor->tasks_ahead,
+                   .may_be_passed = !executor->tasks_ahead && executor->first_credit >= 0,
+                   .step_seconds = executor->step_seconds,
                    .owed = executor->owed};
 }
 
@@ -87,7 +88,7 @@ static void learn_costs(Executor *executor, const Task *task, double launching) 
   executor->tasks_ahead -= task->goes_first;
   executor->first_credit = task->goes_first
                                ? executor->first_credit - task->seconds
-                               : fmin(executor->first_credit + task->seconds, SECONDS_A_TASK);
+                               : fmin(executor->first_credit + 2 * task->seconds, SECONDS_A_TASK);
 }
 
 static void *work(void *context) {

@@ -11,6 +11,7 @@
 
 enum { LARGEST_BATCH = 1024 };
 static const double SECONDS_BETWEEN_SNAPSHOTS = 0.5, CORPUS_PART = 0.03;
+static const double LONGEST_OVERSTAY = 0.5; // Seconds past its end, for a slice that lingers.
 
 typedef struct SearchMemory {
   size_t largest_group; // That any target allows the kernel.
@@ -339,7 +340,9 @@ bool time_slice_run(Job *job, FuzzedKernel *kernel, uint64_t cases, double secon
     for (size_t i = 0; i < found.count; i++)
       was_novel |= found.cases[i].is_novel;
     fill_batch(slice, batch, &found, process_clock() - before);
-    search_linger(slice->search, is_lingering_wanted(slice));
+    bool lingers = is_lingering_wanted(slice);
+    search_linger(slice->search, lingers);
+    slice->end = lingers ? end + LONGEST_OVERSTAY : end;
     kernel->is_exhausted = status == SEARCH_EXHAUSTED;
     is_last = status != SEARCH_MORE || !cases || is_over(slice);
     post(slice, batch, is_last);

@@ -48,7 +48,7 @@ static void run_both(const Strings *commands, const char *const *outputs, Arena 
     CommandResult result;
     process_finish(&processes[side], &result);
     require((!result.signal && result.exit_status < 2) ||
-                error_set(&error, "%s %s failed", commands[side].items[0], commands[side].items[1]),
+                error_set(&error, "the command that writes %s failed", outputs[side]),
             &error);
   }
 }
