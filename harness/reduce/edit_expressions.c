@@ -70,6 +70,10 @@ static void add_operands(Edits *edits, Stretch whole, unsigned depth) {
       if (open == whole.first || syntax->tokens[rest.first].kind != TOKEN_LITERAL ||
           comma > rest.first + 1)
         edits_add_part(edits, EDIT_OPERAND, whole, (Stretch){rest.first, comma});
+      // Some built-ins, such as read_imagef, have a form without an argument in the middle.
+      if (open > whole.first && !edits->names.used_at[whole.first] && rest.first > open + 1 &&
+          comma < rest.end)
+        edits_add_text(edits, EDIT_OPERAND, 0, (Stretch){rest.first - 1, comma}, "");
       rest.first = comma + 1;
     }
   } else if (first->kind == TOKEN_SIGN && !token_is_among(&syntax->tokens[first->next], " . -> ")) {

@@ -14,6 +14,7 @@ static const double FADING = 0.92;   // and each trial fades those before it.
 static const double SURE = 0.99, UNLIKELY = 0.02, SECOND_TRY = 0.1;
 static const double FORGIVEN_AT = 0.9; // Of the weight at which an edit was refused.
 static const double MOST_DOOM = 0.25;
+enum { USUAL_MISSES = 6, MOST_MISSES = 22, MISSES_A_HIT = 2 };
 
 static const double guesses[EDIT_KIND_COUNT][HURDLE_COUNT] = {
 #define X(constant, defined, stays) {defined, stays},
@@ -43,6 +44,7 @@ struct History {
 struct Prospect {
   Edit *edit;
   History *history; // NULL until it is tried.
+  double gain;      // As far as it is believed.
   double chances[HURDLE_COUNT];
   size_t largest_group;
   bool is_taken;
@@ -87,7 +89,16 @@ static size_t count_suspects(const Suspicion *suspicion, Hurdle hurdle, double *
   return count;
 }
 
+// Where each statement feeds the next, hundreds of edits promise most of the source, and all are
+// refused. So after many misses, large gains are believed less and less, and modest edits get a
+// turn.
+static double believed_gain(const Planner *planner, const Edit *edit) {
+  double excess = (double)planner->misses - USUAL_MISSES;
+  return excess > 0 ? fmin(edit->gain, planner->weight / exp2(excess / 2)) : edit->gain;
+}
+
 static void assess(const Planner *planner, Prospect *prospect) {
+  prospect->gain = believed_gain(planner, prospect->edit);
   prospect->largest_group = SIZE_MAX;
   for (Hurdle hurdle = 0; hurdle < HURDLE_COUNT; hurdle++) {
     const History *history = prospect->history;
@@ -129,8 +140,8 @@ static double chance_of(const Prospect *prospect) {
 // By weight saved for the risk to the rest of a group.
 static int compare_promise(const void *left, const void *right) {
   const Prospect *one = *(const Prospect *const *)left, *other = *(const Prospect *const *)right;
-  double ones = one->edit->gain * chance_of(one) / (1 - chance_of(one));
-  double others = other->edit->gain * chance_of(other) / (1 - chance_of(other));
+  double ones = one->gain * chance_of(one) / (1 - chance_of(one));
+  double others = other->gain * chance_of(other) / (1 - chance_of(other));
   return ones != others ? (ones < others) - (ones > others) : (one > other) - (one < other);
 }
 
@@ -169,7 +180,7 @@ bool planner_choose(Planner *planner, Group *group) {
     Prospect *prospect = open.items[i];
     Edit *edit = prospect->edit;
     if (prospect->largest_group <= group->edits.count ||
-        yield_of(planner, group->gain + edit->gain, defined * prospect->chances[HURDLE_DEFINED],
+        yield_of(planner, group->gain + prospect->gain, defined * prospect->chances[HURDLE_DEFINED],
                  fails * prospect->chances[HURDLE_FAILS]) <=
             yield_of(planner, group->gain, defined, fails) ||
         is_in_the_way(planner, edit, is_changed))
@@ -181,7 +192,7 @@ bool planner_choose(Planner *planner, Group *group) {
     prospect->is_taken = true;
     LIST_PUSH(arena, group->edits, edit);
     LIST_PUSH(arena, group->prospects, prospect);
-    group->gain += edit->gain;
+    group->gain += prospect->gain;
     defined *= prospect->chances[HURDLE_DEFINED];
     fails *= prospect->chances[HURDLE_FAILS];
     room = prospect->largest_group < room ? prospect->largest_group : room;
@@ -277,6 +288,10 @@ void planner_report(Planner *planner, const Group *group, Hurdle stumbled_at) {
   }
   for (size_t i = 0; i < group->prospects.count; i++)
     group->prospects.items[i]->history->is_refused = false;
+  if (stumbled_at == HURDLE_FAILS && planner->misses < MOST_MISSES)
+    planner->misses++;
+  if (stumbled_at == HURDLE_COUNT && planner->misses >= MISSES_A_HIT)
+    planner->misses -= MISSES_A_HIT;
   if (stumbled_at < HURDLE_COUNT) {
     count_trial(planner, group, stumbled_at, false);
     suspect(planner, group, stumbled_at);

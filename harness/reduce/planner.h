@@ -28,7 +28,8 @@ typedef struct {
   LIST(Prospect) prospects;         // The edits of the present version.
   size_t token_count;
   double weight;
-  double *doom; // For each token, the chance that a group of this round takes it away.
+  unsigned misses; // Rises with each build that gains nothing, and falls with each that does.
+  double *doom;    // For each token, the chance that a group of this round takes it away.
   Arena arena, round_arena;
 } Planner;
 

@@ -205,9 +205,11 @@ static bool go_back(Reducer *reducer, Landmark landmark, Error *error) {
 
 static bool run_stage(Reducer *reducer, void (*stage)(Reducer *), Error *error) {
   Shrinker *shrinker = &reducer->shrinker;
+  // A witness that hangs costs a timeout and a new worker, so those are asked less often.
+  unsigned shrinkage = failure_is_hang(reducer->finding.kind) ? 8 : 2;
   for (;;) {
     unsigned precautions = count_precautions(reducer);
-    reducer->pause_weight = shrinker->source_weight / 2;
+    reducer->pause_weight = shrinker->source_weight / shrinkage;
     stage(reducer);
     if (shrinker->accepted == reducer->saved.accepted)
       return true;

@@ -129,6 +129,7 @@ static void an_expression_becomes_an_operand_or_a_constant(void **state) {
   assert_contains(operands, "*p = (aa + b) * 17u;");
   assert_contains(operands, "*p = (int)(b) * 17u;");
   assert_contains(operands, "barrier(CLK_B);");
+  assert_contains(versions(state, "void k() { read(a, b, c); }", EDIT_OPERAND), "read(a, c);");
   const char *constants = versions(state, text, EDIT_CONSTANT);
   assert_contains(constants, "*p = 0;");
   assert_contains(constants, "(1 + b)");
@@ -155,10 +156,11 @@ static void details_go(void **state) {
 }
 
 // Reduces `text` for a failure that needs each of `needed`, two groups a round, and counts builds.
-static const char *plan(Arena *arena, const char *text, Strings needed, size_t *builds) {
+static const char *plan(Arena *arena, const char *text, unsigned kinds, Strings needed,
+                        size_t *builds) {
   Planner planner = {0};
   for (bool has_more = true; has_more;) {
-    Edits edits = list(arena, text, EDITS_OF_STATEMENTS);
+    Edits edits = list(arena, text, kinds);
     planner_begin(&planner, &edits, (double)weigh_text(text));
     Group groups[2];
     size_t count = 0;
@@ -201,11 +203,24 @@ static void the_planner_finds_a_few_statements_among_many_in_few_builds(void **s
       least = arena_printf(arena, "%s s%u();", least, i);
     }
     size_t builds = 0;
-    assert_string_equal(
-        flat(arena, plan(arena, arena_printf(arena, "%s }", text), needed, &builds)),
-        arena_printf(arena, "%s }", least));
+    assert_string_equal(flat(arena, plan(arena, arena_printf(arena, "%s }", text),
+                                         EDITS_OF_STATEMENTS, needed, &builds)),
+                        arena_printf(arena, "%s }", least));
     assert_in_range(builds, 1, 25 + 12 * most_needed);
   }
+}
+
+static void a_long_chain_goes_in_fewer_builds_than_it_has_links(void **state) {
+  enum { LINKS = 120 };
+  Arena *arena = &((Fixture *)*state)->arena;
+  const char *text = "void k(int *in) { int t0 = source;", *needed[] = {"source", "sink"};
+  for (unsigned i = 1; i <= LINKS; i++)
+    text = arena_printf(arena, "%s int t%u = t%u * %uu + in[%u];", text, i, i - 1, 2 * i + 1, i);
+  text = arena_printf(arena, "%s sink = t%d; }", text, LINKS);
+  size_t builds = 0;
+  assert_string_equal(flat(arena, plan(arena, text, EDITS_ALL, (Strings){needed, 2, 2}, &builds)),
+                      "void k() { sink = source; }");
+  assert_in_range(builds, 1, LINKS - 1);
 }
 
 static void a_refused_edit_is_remembered_as_it_moves_until_much_has_gone(void **state) {
@@ -249,6 +264,7 @@ int main(void) {
       FIXTURE_TEST(an_element_becomes_its_first_value),
       FIXTURE_TEST(details_go),
       FIXTURE_TEST(the_planner_finds_a_few_statements_among_many_in_few_builds),
+      FIXTURE_TEST(a_long_chain_goes_in_fewer_builds_than_it_has_links),
       FIXTURE_TEST(a_refused_edit_is_remembered_as_it_moves_until_much_has_gone),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
