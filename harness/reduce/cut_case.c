@@ -12,9 +12,9 @@ static Case *own_case(TestCase *proposal) {
 
 static uint64_t weigh_case(const Case *input) {
   const NDRange *range = &input->range;
-  uint64_t weight = ndrange_work_items(range) + range->dimensions;
+  uint64_t weight = ndrange_work_items(range) + range->dimensions + range->local[0] * range->local[1] * range->local[2];
   for (unsigned d = 0; d < 3; d++)
-    weight += range->local[d] + !!range->offset[d] + (range->offset[d] > 1);
+    weight += !!range->offset[d] + (range->offset[d] > 1);
   for (const Argument *at = input->arguments; at < input->arguments + input->argument_count; at++) {
     Scalar scalar = contents_scalar(at);
     weight += 1 + (at->is_alias ? 0 : at->size) + at->offset;
@@ -75,7 +75,14 @@ bool cut_range(const CutInput *best, size_t number, Arena *arena, TestCase *prop
       range->global[d] = groups * (range->local[d] = shrink(local, way - SHRINKS));
   } else if (way < WAYS - 1) {
     range->offset[d] = range->offset[d] ? way - 2 * SHRINKS : 0;
-  } else if (d && d + 1 == range->dimensions && range->global[d] == 1 && !range->offset[d]) {
+  } else if (d && d + 1 == range->dimensions && !range->offset[d]) {
+    // The last dimension is folded into the one before it, which keeps the size of a group.
+    range->global[d - 1] *= range->global[d];
+    range->global[d] = 1;
+    if (range->local[0]) {
+      range->local[d - 1] *= local;
+      range->local[d] = 1;
+    }
     range->dimensions--;
   }
   return true;

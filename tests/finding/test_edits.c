@@ -155,6 +155,18 @@ static void details_go(void **state) {
   assert_contains(all, "a[0] = 1");
 }
 
+static void a_range_is_folded_into_fewer_dimensions(void **state) {
+  const Case square = {.range = {.dimensions = 2, .global = {4, 6, 1}, .local = {2, 3, 1}}};
+  Case input = square;
+  TestCase proposal = {.input = &input};
+  for (size_t number = 0; input.range.dimensions == 2; number++) {
+    input = square;
+    assert_true(cut_range(NULL, number, &((Fixture *)*state)->arena, &proposal));
+  }
+  assert_true(input.range.global[0] == 24 && input.range.local[0] == 6);
+  assert_true(weigh_cases(&proposal) < weigh_cases(&(TestCase){.input = &square}));
+}
+
 // Reduces `text` for a failure that needs each of `needed`, two groups a round, and counts builds.
 static const char *plan(Arena *arena, const char *text, unsigned kinds, Strings needed,
                         size_t *builds) {
@@ -263,6 +275,7 @@ int main(void) {
       FIXTURE_TEST(an_expression_becomes_an_operand_or_a_constant),
       FIXTURE_TEST(an_element_becomes_its_first_value),
       FIXTURE_TEST(details_go),
+      FIXTURE_TEST(a_range_is_folded_into_fewer_dimensions),
       FIXTURE_TEST(the_planner_finds_a_few_statements_among_many_in_few_builds),
       FIXTURE_TEST(a_long_chain_goes_in_fewer_builds_than_it_has_links),
       FIXTURE_TEST(a_refused_edit_is_remembered_as_it_moves_until_much_has_gone),
