@@ -12,9 +12,10 @@ static Case *own_case(TestCase *proposal) {
 
 static uint64_t weigh_case(const Case *input) {
   const NDRange *range = &input->range;
-  uint64_t weight = ndrange_work_items(range) + range->dimensions + range->local[0] * range->local[1] * range->local[2];
+  uint64_t weight = ndrange_work_items(range) + range->dimensions +
+                    range->local[0] * range->local[1] * range->local[2];
   for (unsigned d = 0; d < 3; d++)
-    weight += !!range->offset[d] + (range->offset[d] > 1);
+    weight += size_min(range->offset[d], 2);
   for (const Argument *at = input->arguments; at < input->arguments + input->argument_count; at++) {
     Scalar scalar = contents_scalar(at);
     weight += 1 + (at->is_alias ? 0 : at->size) + at->offset;

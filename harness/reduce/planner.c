@@ -93,7 +93,7 @@ static size_t count_suspects(const Suspicion *suspicion, Hurdle hurdle, double *
 // refused. So after many misses, large gains are believed less and less, and modest edits get a
 // turn.
 static double believed_gain(const Planner *planner, const Edit *edit) {
-  double excess = (double)planner->misses - USUAL_MISSES;
+  double excess = (int)planner->misses - USUAL_MISSES;
   return excess > 0 ? fmin(edit->gain, planner->weight / exp2(excess / 2)) : edit->gain;
 }
 
