@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-enum { FINDINGS_A_DRIVER = 3 };
+enum { FINDINGS_A_DRIVER = 3, PROGRAMS_A_RUN = 20, MOST_PROGRAMS = 400 };
 enum { SECONDS, PROCESSOR, CHECKS, BEFORE, AFTER, COLUMNS };
 
 typedef struct {
@@ -39,12 +39,18 @@ static CommandResult run(const char *const *arguments, int worst_status, Arena *
 }
 
 static void add_findings(const char *icd, const char *out, Strings *findings, Arena *arena) {
-  run((const char *[]){CLVERDICT, "fuzz", "--generate", "--programs", "20", "--cases", "8", "-j2",
-                       "--icd", icd, "-o", out, NULL},
-      1, arena);
-  Strings found;
+  Strings found = {0};
   Error error;
-  require(finding_list(out, arena, &found, &error), &error);
+  // Each run resumes the campaign.
+  for (unsigned programs = PROGRAMS_A_RUN;
+       programs <= MOST_PROGRAMS && found.count < FINDINGS_A_DRIVER; programs += PROGRAMS_A_RUN) {
+    run((const char *[]){CLVERDICT, "fuzz", "--generate", "--programs",
+                         arena_printf(arena, "%u", programs), "--cases", "8", "-j2", "--icd", icd,
+                         "-o", out, NULL},
+        1, arena);
+    found = (Strings){0};
+    require(finding_list(out, arena, &found, &error), &error);
+  }
   for (size_t i = 0; i < found.count && i < FINDINGS_A_DRIVER; i++)
     LIST_PUSH(arena, *findings, found.items[i]);
 }
