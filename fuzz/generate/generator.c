@@ -28,7 +28,7 @@ bool mix_parse(const char *text, Mix *mix, Error *error) {
     if (*text != sizes[size].letter)
       continue;
     if (strspn(text + 1, mix_digits) != count || text[count + 1])
-      return error_set(error, "a mix that begins with '%c' has %u hexadecimal digits after that",
+      return error_set(error, "a mix that begins with '%c' has %u more characters, of 0-9 and a-f",
                        *text, count);
     *mix = (Mix){.size = size};
     for (unsigned i = 0; i < count; i++)

@@ -37,7 +37,7 @@ typedef struct Task {
   Arena arena;
   Tally tally; // What to add to the record.
   bool is_cut_short;
-  bool is_cut_off; // Its machine went out of reach before a failure could be confirmed.
+  bool is_cut_off; // A failure that could not be confirmed has been kept, in place of all the rest.
   double seconds;
   LIST(TaskFailure) failures;
   LIST(Arena) failed_detours; // What those point to.

@@ -32,18 +32,16 @@ Confirmer *confirmer_create(Campaign *campaign, size_t target, Detours *detours,
   return confirmer;
 }
 
-// A failure whose machine is out of reach can be neither confirmed nor dismissed, and the search
-// may never meet it again. So it is kept.
-static void keep_unsettled(const Confirmer *confirmer, Task *task, const PreparedTest *test,
-                           const Observation *failure, Arena *arena) {
+// For a failure that can be neither confirmed nor dismissed, and that the search may never meet
+// again. Gives what it has told the user.
+static const char *keep_unsettled(const Confirmer *confirmer, const PreparedTest *test,
+                                  const Observation *failure, const char *why, Arena *arena) {
   const Launch *last = test->kernel ? &test->launches[test->launch_count - 1] : NULL;
-  const char *what =
-      arena_printf(arena, "a failure (%s) could not be confirmed, as the machine went out of reach",
-                   failure_kind_name(failure->kind));
+  const char *what = arena_printf(arena, "a failure (%s) could not be confirmed, as %s",
+                                  failure_kind_name(failure->kind), why);
   fatal_keep(confirmer->campaign, &test->compilation, last ? prepared_signature(test) : NULL, last,
              what, arena);
-  task_is_abandoned(task, &(Observation){OBSERVED_SKIP, .summary = what, .is_transient = true});
-  task->is_cut_off = true;
+  return what;
 }
 
 static const char *take_in(Confirmer *confirmer, Task *task, PreparedTest test,
@@ -66,8 +64,16 @@ static const char *take_in(Confirmer *confirmer, Task *task, PreparedTest test,
   confirmer->seconds += process_clock() - before;
   pthread_mutex_unlock(&confirmer->turn);
   if (!id && (campaign->cancel_intake || disturbance.is_cut_off) &&
-      target_is_cut_off(test.compilation.target))
-    keep_unsettled(confirmer, task, &test, failure, &arena);
+      target_is_cut_off(test.compilation.target)) {
+    const char *what =
+        keep_unsettled(confirmer, &test, failure, "the machine went out of reach", &arena);
+    task_is_abandoned(task, &(Observation){OBSERVED_SKIP, .summary = what, .is_transient = true});
+    task->is_cut_off = true;
+  } else if (!id && campaign->cancel_intake && suspect.is_of_endless_run &&
+             !prepared_itinerary(&test)) {
+    keep_unsettled(confirmer, &test, failure, "the campaign was stopped", &arena);
+    task->is_cut_off = true;
+  }
   task->is_cut_short |= !id && campaign->cancel_intake;
   if (disturbance.is_transient)
     task_is_abandoned(task, &disturbance);
@@ -108,7 +114,7 @@ static void count_failure(Confirmer *confirmer, Task *task, const TaskFailure *f
     instance->spending.confirming += seconds;
     note_finding(&instance->spending, id, &notes);
   }
-  if (task->is_cut_off)
+  if (task->is_cut_off || (!id && confirmer->campaign->cancel_intake))
     return;
   if (id)
     LIST_PUSH(&task->arena, task->hits, id);

@@ -1,6 +1,6 @@
-// Keeps what has ended a --worker or its machine, or failed just before that was lost. It may be a
-// driver's worst bug, but nothing shows whose fault it is, and it cannot be confirmed or reduced.
-// So it is no finding.
+// Keeps what has ended a --worker or its machine, or failed just before that was lost or an endless
+// campaign was stopped. It may be a driver's worst bug, but nothing shows whose fault it is, and it
+// has not been confirmed. So it is no finding.
 #pragma once
 
 #include "harness/campaign/context.h"

@@ -320,6 +320,20 @@ static void fold(const FuzzedProgram *program) {
   store_unlock(store);
 }
 
+// A steered program never comes again, so what it has not reached is not listed as work to do.
+static void pass_for_good(const FuzzedProgram *program) {
+  Store *store = program->campaign->options->store;
+  const KernelRecord *sums = &program->campaign->sums;
+  for (size_t i = 0; i <= program->kernels.count; i++) {
+    const KernelRecord *record = i < program->kernels.count
+                                     ? ledger_record(program->kernels.items[i]->ledger)
+                                     : &program->record;
+    if (record->status == KERNEL_NOT_REACHED)
+      store_forget(store, record);
+  }
+  store_note_place(store, sums, program->index + 1);
+}
+
 static void teach(const FuzzedProgram *program, const Provider *provider) {
   for (size_t t = 0; t < program->campaign->target_count; t++) {
     if (program->builds[t].spending.running > 0)
@@ -339,7 +353,7 @@ void fuzzed_program_free(FuzzedProgram *program) {
   if (provider->count == SIZE_MAX && program->index >= LISTED_PROGRAMS)
     fold(program);
   else if (provider->steer)
-    store_note_place(campaign->options->store, &campaign->sums, program->index + 1);
+    pass_for_good(program);
   if (provider->learn)
     teach(program, provider);
   for (size_t i = 0; i < program->kernels.count; i++)

@@ -41,6 +41,12 @@ static const char *demangle(const char *symbol, Arena *arena) {
   return text_join(parts, "::", arena);
 }
 
+const char *message_mangled_function(const char *log, Arena *arena) {
+  const char *symbol = strstr(log, " _Z");
+  return symbol ? demangle(arena_string(arena, symbol + 1, strcspn(symbol + 1, " ,\n")), arena)
+                : NULL;
+}
+
 // The names among the top frames of the driver, if the very top one has a name.
 static const char *named_frames(const char *frames, Arena *arena) {
   static const char *const plumbing[] = {"libc.so",          "libstdc++", "libgcc",
@@ -69,7 +75,7 @@ static const char *named_frames(const char *frames, Arena *arena) {
 // only called there, as a built-in is.
 static bool belongs_to_input(const char *word, const Finding *finding, Arena *arena) {
   const char *kernel = finding->test.input ? finding->test.input->kernel : NULL;
-  if (strchr(word, '/') || strchr("%@", *word) || strchr(word, '#') ||
+  if (strchr(word, '/') || strchr("%@", *word) || strchr(word, '#') || !strncmp(word, "_Z", 2) ||
       !fnmatch("*.c*:*", word, 0) || (kernel && strstr(word, arena_printf(arena, "_%s_", kernel))))
     return true;
   if (!strchr("'\"`", *word))
@@ -92,7 +98,7 @@ static const char *without_input(const char *complaint, const Finding *finding, 
   const char *text = text_join(kept, " ", arena),
              *end = strlen(text) > LONGEST_MESSAGE ? memrchr(text, ' ', LONGEST_MESSAGE) : NULL;
   size_t length = end ? (size_t)(end - text) : strlen(text);
-  while (length && strchr(".,:", text[length - 1]))
+  while (length && strchr(".,: []", text[length - 1]))
     length--;
   return arena_string(arena, text, length);
 }
@@ -141,6 +147,10 @@ Message message_of(const Finding *finding, Arena *arena) {
   } else if (finding->kind == FAILURE_BUILD_REJECTS_VALID ||
              finding->kind == FAILURE_BUILD_ACCEPTS_INVALID) {
     message.text = without_input(complaint, finding, arena);
+    const char *function =
+        message_mangled_function(arena_printf(arena, "%s %s", complaint, log), arena);
+    if (function)
+      message.text = arena_printf(arena, "%s (%s)", message.text, function);
   }
   message.is_telling = *message.text && !log_mentions(message.text, vague);
   return message;

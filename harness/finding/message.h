@@ -17,3 +17,6 @@ Message message_of(const Finding *finding, Arena *arena);
 
 // A finding's log is what the driver printed, and then the frames of a crash, one a line.
 const char *message_backtrace(const Finding *finding);
+// The plain name of the first mangled one, which is how a linker names a built-in that it lacks; or
+// NULL.
+const char *message_mangled_function(const char *log, Arena *arena);

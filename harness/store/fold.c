@@ -2,7 +2,8 @@
 // summary. There is one sum for each status, named after it, which says how many kernels it holds.
 #include "harness/store/database.h"
 
-static void forget(Store *store, const KernelRecord *record) {
+void store_forget(Store *store, const KernelRecord *record) {
+  store_lock(store);
   uint64_t file = database_enter_file(store, record->file, record->source_hash);
   database_delete_record(store, DATABASE_RUN(store, "SELECT id FROM records WHERE " RECORD_IS,
                                              RECORD_KEY(store, record)));
@@ -10,6 +11,7 @@ static void forget(Store *store, const KernelRecord *record) {
       store,
       "DELETE FROM files WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE file = ?1)",
       "n", file);
+  store_unlock(store);
 }
 
 // Gives the id of the sums' record of that name.
@@ -86,7 +88,7 @@ void store_fold(Store *store, const KernelRecord *record, const KernelRecord *su
   char name[32];
   snprintf(name, sizeof name, "(%s)", kernel_status_name(record->status));
   store_lock(store);
-  forget(store, record);
+  store_forget(store, record);
   if (!*record->name)
     add_children(store, record, add_counts(store, record, sums, ""));
   if (is_listed) {

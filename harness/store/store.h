@@ -112,6 +112,7 @@ void store_save(Store *store, const KernelRecord *record);
 void store_save_search(Store *store, const KernelRecord *record, const void *state, size_t size);
 // NULL if it has none.
 const void *store_load_search(Store *store, const KernelRecord *record, Arena *arena, size_t *size);
+void store_forget(Store *store, const KernelRecord *record);
 // Removes a record, and adds it to those of many files. `sums` says which, as for store_load(), and
 // takes the files' own records; its `generated` is kept if that has risen. With `is_listed`, the
 // record counts as one kernel of its status.

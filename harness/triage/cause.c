@@ -7,6 +7,7 @@
 #include "harness/worker/protocol.h"
 #include "oracles/support/base/text.h"
 
+#include "harness/finding/message.h"
 #include <inttypes.h>
 #include <xxhash.h>
 
@@ -114,6 +115,9 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
       return failure->summary;
     break;
   default:
+    // A linker may name the function that it lacks only in a later line.
+    if (!strstr(message, " _Z") && message_mangled_function(failure->log, arena))
+      return arena_printf(arena, "%s%s", message, message_mangled_function(failure->log, arena));
     if (*failure->log)
       return message;
   }

@@ -127,6 +127,7 @@ static void a_steered_campaign_keeps_what_it_had_and_takes_no_seed_twice(void **
   JSON_EACH(kernel, summary, "kernels") {
     const char *file = json_text(kernel, "file");
     assert_null(strstr(file, "and later"));
+    assert_string_not_equal(json_text(kernel, "status"), "not-reached");
     assert_int_equal(
         count_kernels(summary, arena_string(&fixture->arena, file, strlen("gen-1000000000-"))), 1);
   }

@@ -61,7 +61,8 @@ static void only_our_own_switches_are_tried_again(void **state) {
 
 static void only_build_options_of_opencl_reach_a_driver(void **state) {
   Fixture *fixture = *state;
-  const char *const bad[] = {"-fplugin=a.so", "-D\"x -Xclang -load\"", "-I -fplugin=a.so", "-D @a", "-DX=\"1 -oab(x)\""};
+  const char *const bad[] = {"-fplugin=a.so", "-D\"x -Xclang -load\"", "-I -fplugin=a.so", "-D @a",
+                             "-DX=\"1 -oab(x)\""};
   for (size_t i = 0; i < COUNT_OF(bad); i++)
     assert_false(trust_build_options(bad[i], &fixture->arena, &fixture->error));
   assert_ok(fixture,

@@ -105,6 +105,8 @@ static void prescribed_results_have_no_slack(void **state) {
                        "remquo float:1 float:0 int* -> float:nan int:0",
                        "lgamma_r float2:-0.5,-2 int2* -> float2:?,? int2:-1,0",
                        "nextafter float:-0 float:1 -> float:0x1p-149",
+                       "nextafter float:0 float:-0 -> float:-0~0",
+                       "nextafter float:-0 float:-0 -> float:-0",
                        "ldexp float2:3,1 int:-150 -> float2:0x1p-148,0",
                        "normalize float2:0,-0 -> float2:0,-0",
                        "normalize float2:1,nan -> float2:nan,nan",

@@ -133,6 +133,23 @@ static void the_hint_names_the_known_bug_with_the_same_features(void **state) {
                       "branches_after_guarded_barrier");
 }
 
+static const char *rejection(Fixture *fixture, const char *summary, const char *log) {
+  Finding finding = {.kind = FAILURE_BUILD_REJECTS_VALID,
+                     .summary = summary,
+                     .log = log,
+                     .test.source = source_of("k.cl", "")};
+  return message_of(&finding, &fixture->arena).text;
+}
+
+static void a_missing_function_is_named_without_its_types(void **state) {
+  assert_string_equal(rejection(*state, "failed: Symbols not found: [ _Z8shuffle2Dv16_DhS_ ]", ""),
+                      "Symbols not found (shuffle2)");
+  assert_string_equal(
+      rejection(*state, "failed: Error(s) while linking: ",
+                "Error(s) while linking: \nCannot find symbol _Z15sub_group_electv in it"),
+      "Error(s) while linking (sub_group_elect)");
+}
+
 static void a_bad_key_is_refused(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "known", "pocl:crash:nedes=x\n");
@@ -149,6 +166,7 @@ int main(void) {
       FIXTURE_TEST(operators_count_only_in_plain_arithmetic_on_floats),
       FIXTURE_TEST(a_small_kernel_may_have_needless_parts_until_it_is_reduced),
       FIXTURE_TEST(the_hint_names_the_known_bug_with_the_same_features),
+      FIXTURE_TEST(a_missing_function_is_named_without_its_types),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

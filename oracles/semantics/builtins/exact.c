@@ -211,8 +211,14 @@ void rule_nextafter(const Operation *operation, const Span *x, Value *results) {
       span_include(&span, step * format->least_normal);
   }
   double low = fmax(x[0].low, x[1].low), high = fmin(x[0].high, x[1].high);
-  if (low <= high) // Equal operands give the second.
+  // Equal operands give that value. Which of two zeros is said only by C99's 7.12.11.3, and OpenCL
+  // adopts no more than its F.9.
+  if (low <= high)
     span_join(&span, span_is_one_number(x[1]) ? x[1] : span_widen(scalar, (Span){low, high, 0}, 1));
+  if (low <= high && span_is_one_number(x[0]) && span_is_one_number(x[1]))
+    span_join(&span, x[0]);
+  else if (low <= 0 && high >= 0)
+    span_join(&span, (Span){-0.0, 0.0, 0});
   results[0] = operation_result(operation, span);
 }
 

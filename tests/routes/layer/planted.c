@@ -388,15 +388,20 @@ static cl_int spoil_answer(cl_uint name, void *value, cl_int code) {
     return spoil_answer(name, value,                                                               \
                         next.clGet##Kind##Info(object, second, name, size, value, needed));        \
   }
-#define QUERIES(ONE, TWO)                                                                          \
-  ONE(Context, cl_context)                                                                         \
-  ONE(CommandQueue, cl_command_queue)                                                              \
-  ONE(MemObject, cl_mem)                                                                           \
-  ONE(Image, cl_mem)                                                                               \
-  ONE(Sampler, cl_sampler)                                                                         \
-  ONE(Program, cl_program) ONE(Kernel, cl_kernel) ONE(Event, cl_event)                             \
-      TWO(ProgramBuild, cl_program, cl_device_id) TWO(KernelWorkGroup, cl_kernel, cl_device_id)    \
-          TWO(KernelArg, cl_kernel, cl_uint)
+// clang-format off
+#define QUERIES(ONE, TWO) \
+  ONE(Context, cl_context) \
+  ONE(CommandQueue, cl_command_queue) \
+  ONE(MemObject, cl_mem) \
+  ONE(Image, cl_mem) \
+  ONE(Sampler, cl_sampler) \
+  ONE(Program, cl_program) \
+  ONE(Kernel, cl_kernel) \
+  ONE(Event, cl_event) \
+  TWO(ProgramBuild, cl_program, cl_device_id) \
+  TWO(KernelWorkGroup, cl_kernel, cl_device_id) \
+  TWO(KernelArg, cl_kernel, cl_uint)
+// clang-format on
 
 QUERIES(WRONG_QUERY, WRONG_QUERY_OF_TWO)
 
