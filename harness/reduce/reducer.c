@@ -370,8 +370,8 @@ bool reduce_finding(const ReduceOptions *options, Reduction *reduction, Error *e
   ok = ok ? run_stages(&reducer, error) : !reduction->cannot_start;
   reduction->checks = reducer.shrinker.run;
   deadline_stop(&reducer.end);
+  checks_free(&reducer.checks); // Its list of runners is in the shrinker's arena.
   shrinker_free(&reducer.shrinker);
-  checks_free(&reducer.checks);
   for (size_t i = 0; i < COUNT_OF(versions); i++)
     version_free(&versions[i]);
   arena_free(&reducer.arena);
