@@ -88,7 +88,7 @@ static void learn_costs(Executor *executor, const Task *task, double launching) 
   executor->tasks_ahead -= task->goes_first;
   executor->first_credit = task->goes_first
                                ? executor->first_credit - task->seconds
-                               : fmin(executor->first_credit + 2 * task->seconds, SECONDS_A_TASK);
+                               : fmin(executor->first_credit + task->seconds, SECONDS_A_TASK);
 }
 
 static void *work(void *context) {

@@ -32,7 +32,7 @@ typedef struct {
   enum { GETS_NOTHING, GETS_NEW_CODE, GETS_NOVEL, GETS_ALL } portion;
   double steps;        // No more cases once they add up to this.
   bool wants_snapshot; // The batch should carry the state of the search.
-  bool goes_first;     // Ahead of the queue. Such tasks get at most two thirds of a busy executor's
+  bool goes_first;     // Ahead of the queue. Such tasks get at most half of a busy executor's
                        // time.
   bool lingers;        // The search should keep this batch's local size for the next one.
 } Quota;
