@@ -21,6 +21,7 @@ void campaign_begin(Campaign *campaign) {
   status->progress = (Progress){.program_count = campaign->options->provider.count,
                                 .target_count = campaign->target_count};
   status->targets = ARENA_ARRAY(&campaign->arena, TargetProgress, campaign->target_count);
+  campaign->verdicts_due = ARENA_ARRAY(&campaign->arena, atomic_uint, campaign->target_count);
   for (size_t t = 0; t < campaign->target_count; t++)
     status->targets[t].target = &campaign->targets[t];
 }

@@ -20,8 +20,9 @@ typedef struct {
       sums; // Of the unlisted programs. `generated` is the index after the last that was steered or
             // unlisted. Set in this order: no new work; no more runs; no more confirming.
   atomic_bool stop, cancel_runs, cancel_intake;
-  atomic_uint copies;   // How many jobs work on copies of the programs.
-  pthread_mutex_t lock; // Guards the queues, the records and the counts.
+  atomic_uint copies;        // How many jobs work on copies of the programs.
+  atomic_uint *verdicts_due; // For each target: its failures on routes that wait to be confirmed.
+  pthread_mutex_t lock;      // Guards the queues, the records and the counts.
   Arena arena;
   struct Status *status;
 } Campaign;

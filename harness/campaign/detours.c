@@ -27,7 +27,7 @@ struct Detours {
   Leg failed[ROUTE_COUNT]; // For a route that has failed, all the details that were needed.
   Itinerary latest;
   size_t payer; // The route whose turn that was.
-  atomic_bool awaits_verdict;
+  atomic_uint *verdicts_due;
 
   const PreparedTest *test;
   const Observation *seen;
@@ -36,11 +36,13 @@ struct Detours {
   size_t built_for, more_cases;
 };
 
-Detours *detours_create(const CampaignOptions *options, const Target *target, Arena *arena) {
+Detours *detours_create(const CampaignOptions *options, const Target *target,
+                        atomic_uint *verdicts_due, Arena *arena) {
   if (!target->runs_kernels || (!options->routes.count && (options->cases || options->work)))
     return NULL;
   Detours *detours = ARENA_NEW(arena, Detours);
   *detours = (Detours){options, .are_required = options->routes.count, .start = process_clock()};
+  detours->verdicts_due = verdicts_due;
   // Under --time nothing is repeatable, and a campaign that resumes should try other details.
   detours->random.state = options->seed + (uint64_t)(detours->start * 1e6);
   for (size_t i = 0; i < ROUTE_COUNT; i++)
@@ -67,7 +69,7 @@ bool detours_are_required(const Detours *detours) {
 }
 
 bool detours_begin(Detours *detours, const PreparedTest *test, const Observation *seen) {
-  if (detours->awaits_verdict)
+  if (*detours->verdicts_due && !detours->options->routes.count)
     return false;
   detours->test = test;
   detours->seen = seen;
@@ -172,7 +174,7 @@ static void add_companion(Detours *detours, RoutePart part, unsigned percent,
 bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary) {
   if (detours->options->routes.count)
     return next_requested(detours, index, itinerary);
-  if (detours->awaits_verdict)
+  if (*detours->verdicts_due)
     return false;
   *itinerary = (Itinerary){0};
   if (detours->more_cases) {
@@ -209,7 +211,7 @@ void detours_charge(Detours *detours, double seconds) {
 }
 
 void detours_await_verdict(Detours *detours) {
-  detours->awaits_verdict = true;
+  ++*detours->verdicts_due;
 }
 
 // The route that was taken pays, though its kin may have got the blame: it would fail again.
@@ -229,5 +231,5 @@ void detours_charge_failure(Detours *detours, const Itinerary *guilty, double se
   }
   detours->spent[payer] += FAILURE_PART * seconds;
   detours->more_cases = 0;
-  detours->awaits_verdict = false;
+  --*detours->verdicts_due;
 }

@@ -7,8 +7,9 @@
 
 typedef struct Detours Detours;
 
-// NULL if the campaign takes none.
-Detours *detours_create(const CampaignOptions *options, const Target *target, Arena *arena);
+// NULL if the campaign takes none. `verdicts_due` is a count that the target's executors share.
+Detours *detours_create(const CampaignOptions *options, const Target *target,
+                        atomic_uint *verdicts_due, Arena *arena);
 // Why the target can take none of the routes that --route names; or NULL.
 const char *detours_obstacle(const Detours *detours);
 // Whether --route has left out the plain route, so that a case counts only if its detour ran.
@@ -21,8 +22,8 @@ bool detours_begin(Detours *detours, const PreparedTest *test, const Observation
 bool detours_next(Detours *detours, size_t *index, Itinerary *itinerary);
 // What the latest has cost.
 void detours_charge(Detours *detours, double seconds);
-// The latest has failed, and might well fail again. So unless --route asks for them, there are no
-// more detours until detours_charge_failure().
+// The latest has failed, and might well fail again. So unless --route asks for them, no job takes
+// detours on this target until detours_charge_failure().
 void detours_await_verdict(Detours *detours);
 // What that one has cost, and the routes that it needed to fail. May be called on another thread.
 void detours_charge_failure(Detours *detours, const Itinerary *guilty, double seconds);

@@ -119,7 +119,8 @@ static void *work(void *context) {
 Executor *executor_start(Campaign *campaign, size_t target, Runner *runner,
                          pthread_cond_t *has_room, Arena *arena) {
   Executor *executor = ARENA_NEW(arena, Executor);
-  Detours *detours = detours_create(campaign->options, &campaign->targets[target], arena);
+  Detours *detours = detours_create(campaign->options, &campaign->targets[target],
+                                    &campaign->verdicts_due[target], arena);
   Confirmer *confirmer = confirmer_create(campaign, target, detours, has_room, arena);
   *executor = (Executor){
       {campaign, target, runner, detours, confirmer, {campaign, target, .runner = runner}},
