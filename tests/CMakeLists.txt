@@ -30,8 +30,9 @@ endforeach()
 # repeat them under the sanitizers; `ctest --test-dir build-sanitize -L slow` does.
 set_tests_properties(application/check campaign/excuses campaign/guided campaign/planted
                      campaign/printed campaign/resume conform/command finding/checks finding/folder finding/reduce
-                     remote/campaigns remote/commands routes/commands routes/planted spirv/commands
-                     triage/disguises triage/nightly PROPERTIES LABELS slow COST 100)
+                     generate/bugs generate/commands remote/campaigns remote/commands
+                     routes/commands routes/planted spirv/commands triage/disguises triage/nightly
+                     PROPERTIES LABELS slow COST 100)
 target_compile_definitions(test_oracle_self_test PRIVATE CLVERDICT_DEFAULT_CLANG="${llvm_clang}")
 
 add_library(faulty_layer MODULE campaign/layer/faulty.c support/layer/layer.c)
