@@ -11,7 +11,7 @@
 
 enum { LARGEST_BATCH = 1024 };
 static const double SECONDS_BETWEEN_SNAPSHOTS = 0.5, CORPUS_PART = 0.03;
-static const double LONGEST_OVERSTAY = 0.25; // Seconds past its end, for a slice that lingers.
+static const double LONGEST_OVERSTAY = 0.4; // Seconds past its end, for a slice that lingers.
 
 typedef struct SearchMemory {
   size_t largest_group; // That any target allows the kernel.
