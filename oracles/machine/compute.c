@@ -26,9 +26,10 @@ static void finish_lanes(Machine *machine, Lanes *result, const uint32_t *marked
   }
   if (result)
     result->states &= ~(uint32_t)LANE_IRREGULAR;
-  // Vector arithmetic comes here only until a first overflow, which each thread finds for itself.
+  // Arithmetic that wraps comes here only until a first overflow, which each thread finds for
+  // itself.
   if (machine->instruction->flags & FLAG_WRAPS && !marked &&
-      !(machine->options->distrusted & CAVEAT_VECTOR_OVERFLOW))
+      !(machine->options->distrusted & wrapping_caveat(machine->instruction)))
     return;
   machine_charge(
       machine, count * (is_float_operation(machine->instruction->op) ? COST_FLOAT : COST_INTEGER));
@@ -77,7 +78,7 @@ static Loop *integer_loop(const Machine *machine) {
   const Instruction *instruction = machine->instruction;
   Opcode op = instruction->op;
   if (instruction->flags & FLAG_WRAPS &&
-      machine->expectation->caveats & ~machine->options->distrusted & CAVEAT_VECTOR_OVERFLOW)
+      machine->expectation->caveats & ~machine->options->distrusted & wrapping_caveat(instruction))
     op = OP_ADD + (op - OP_ADD_SIGNED);
   return machine->simd->integers[op][instruction->bits > 32];
 }

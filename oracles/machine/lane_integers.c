@@ -16,7 +16,8 @@ static Value signed_arithmetic(Machine *machine, size_t lane, uint64_t a, uint64
   if (!(instruction->flags & FLAG_WRAPS))
     machine_fault(machine, FAULT_SIGNED_OVERFLOW, lane, "computes %lld %c %lld in %u bits",
                   (long long)x, "+-*"[which], (long long)y, bits);
-  return machine_leans_on(machine, CAVEAT_VECTOR_OVERFLOW) ? value_exact(wrapped) : value_unknown();
+  return machine_leans_on(machine, wrapping_caveat(instruction)) ? value_exact(wrapped)
+                                                                 : value_unknown();
 }
 
 // OpenCL C, "Arithmetic Operators": division by zero, and one that overflows, give an unspecified

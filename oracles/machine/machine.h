@@ -302,6 +302,11 @@ static inline bool machine_leans_on(Machine *machine, unsigned caveats) {
   return !(machine->options->distrusted & caveats);
 }
 
+// The caveat that an instruction with FLAG_WRAPS raises if it overflows.
+static inline unsigned wrapping_caveat(const Instruction *instruction) {
+  return instruction->flags & FLAG_IN_BUILTIN ? CAVEAT_BUILTIN_OVERFLOW : CAVEAT_VECTOR_OVERFLOW;
+}
+
 // launch.c
 void launch_prepare(Machine *machine);
 void launch_next_group(const Machine *machine, Cursor *cursor, size_t id[3]);

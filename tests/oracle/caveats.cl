@@ -153,6 +153,73 @@ arg_in: 1 buffer float[2] -0.5 0.5
 # known: 0 unknown exact
 
 [test]
+name: the sum of mad24 wraps
+kernel_name: multiply_add
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 10
+arg_in: 1 buffer int[6] 1 1 2147483647 2 3 4
+# caveats: built-in-overflow
+
+[test]
+name: and is unknown if that is distrusted
+kernel_name: multiply_add
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 10
+arg_in: 1 buffer int[6] 1 1 2147483647 2 3 4
+# caveats: built-in-overflow
+# distrusted: built-in-overflow
+# known: 0 unknown exact
+
+[test]
+name: the product of mul24 wraps
+kernel_name: multiply
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 6
+arg_in: 1 buffer int[6] 4194304 512 0 2 3 0
+# caveats: built-in-overflow
+
+[test]
+name: and is unknown if that is distrusted
+kernel_name: multiply
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 6
+arg_in: 1 buffer int[6] 4194304 512 0 2 3 0
+# caveats: built-in-overflow
+# distrusted: built-in-overflow
+# known: 0 unknown exact
+
+[test]
+name: the sum of mad_hi wraps
+kernel_name: high_add
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 5
+arg_in: 1 buffer int[6] 65536 65536 2147483647 65536 65536 4
+# caveats: built-in-overflow
+
+[test]
+name: and is unknown if that is distrusted
+kernel_name: high_add
+global_size: 2
+local_size: 2
+arg_out: 0 buffer int[2] -2147483648 5
+arg_in: 1 buffer int[6] 65536 65536 2147483647 65536 65536 4
+# caveats: built-in-overflow
+# distrusted: built-in-overflow
+# known: 0 unknown exact
+
+[test]
+name: unsigned ones wrap by definition, and signed ones that fit need no caveat
+kernel_name: fitting
+arg_out: 0 buffer uint[4] 0 0 4294967291 4294967293
+arg_in: 1 uint 4294967295
+arg_in: 2 int -3
+
+[test]
 name: rsqrt(-0) is minus infinity
 kernel_name: root
 global_size: 2
@@ -219,6 +286,22 @@ kernel void double_mad(global double *out, double x) { *out = mad(x, x, x); }
 
 kernel void round_up(global uchar *out, global float *in) {
   out[get_global_id(0)] = convert_uchar_rtp(in[get_global_id(0)]);
+}
+
+#define OF_TRIPLES(name, call)                                                                     \
+  kernel void name(global int *out, global int *in) {                                              \
+    int3 x = vload3(get_global_id(0), in);                                                         \
+    out[get_global_id(0)] = call;                                                                  \
+  }
+OF_TRIPLES(multiply, mul24(x.x, x.y))
+OF_TRIPLES(multiply_add, mad24(x.x, x.y, x.z))
+OF_TRIPLES(high_add, mad_hi(x.x, x.y, x.z))
+
+kernel void fitting(global uint *out, uint greatest, int small) {
+  out[0] = mad24(1u, 1u, greatest);
+  out[1] = mad_hi(65536u, 65536u, greatest);
+  out[2] = mad24(small, 2, 1);
+  out[3] = mad_hi(small, 2, -2);
 }
 
 kernel void root(global float *x) { x[get_global_id(0)] = rsqrt(x[get_global_id(0)]); }

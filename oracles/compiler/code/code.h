@@ -320,13 +320,13 @@ typedef struct {
 } RegisterInfo;
 
 enum {
-  FLAG_CONTRACT = 1,       // May be fused with its neighbours.
-  FLAG_WRAPS = 2,          // Vector arithmetic, whose signedness the IR does not show.
-  FLAG_FLOAT = 4,          // OP_SELECT chooses between floats.
-  FLAG_LAST_USE = 8,       // OP_ASSIGN may take its operand's storage.
-  FLAG_SUB_GROUP = 16,     // A barrier or collective of the sub-group, not the work-group.
-  FLAG_SAMPLER = 32,       // OP_IMAGE_READ has a sampler.
-  FLAG_TRACED = 64,        // A comparison of the source.
+  FLAG_CONTRACT = 1,   // May be fused with its neighbours.
+  FLAG_WRAPS = 2,      // Signed overflow wraps, with a caveat. The IR shows no vector as signed.
+  FLAG_FLOAT = 4,      // OP_SELECT chooses between floats.
+  FLAG_LAST_USE = 8,   // OP_ASSIGN may take its operand's storage.
+  FLAG_SUB_GROUP = 16, // A barrier or collective of the sub-group, not the work-group.
+  FLAG_SAMPLER = 32,   // OP_IMAGE_READ has a sampler.
+  FLAG_TRACED = 64,    // A comparison of the source.
   FLAG_STORAGE_HALF = 128, // A conversion of vload_half or vstore_half.
   FLAG_DISJOINT = 256,     // OP_COPY is from the same place, or from one that does not overlap.
   FLAG_WEAK = 512,      // A weak compare-and-exchange; OP_AND's b is whether it does not fail idly.
@@ -335,6 +335,7 @@ enum {
   FLAG_NON_UNIFORM = 4096, // A collective that need not be met by all of the sub-group.
   FLAG_WAY_OUT = 8192,     // Such a one on the way to a `break` or `return` in a loop.
   FLAG_STORE = 16384,      // An exchange that does not read.
+  FLAG_IN_BUILTIN = 32768, // With FLAG_WRAPS: it is a step of mul24 or mad24.
 };
 
 // The type of an argument of printf, after the default promotions.

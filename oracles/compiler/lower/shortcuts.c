@@ -59,17 +59,25 @@ static Register lower_rotate(const Operands *x) {
                         builder_binary(x->builder, OP_SHIFT_RIGHT, x->a, rest));
 }
 
+// The specification does not say what a signed overflow inside these functions gives.
+static Register wrapping(const Operands *x, Opcode op, Opcode signed_op, Register a, Register b) {
+  if (!scalar_is_signed(x->scalar))
+    return builder_binary(x->builder, op, a, b);
+  EMIT(x->builder, signed_op, a, b)->flags = FLAG_WRAPS | FLAG_IN_BUILTIN;
+  return builder_result(x->builder, x->bits);
+}
+
 static Register lower_mul24(const Operands *x) {
   Register bias = constant(x, scalar_is_signed(x->scalar) ? 1 << 23 : 0);
   Register a = builder_binary(x->builder, OP_ADD, x->a, bias);
   Register both =
       builder_binary(x->builder, OP_OR, a, builder_binary(x->builder, OP_ADD, x->b, bias));
   Register outside = builder_compare(x->builder, OP_LESS, both, constant(x, 1 << 24), true);
-  return unknown_if(x, outside, builder_binary(x->builder, OP_MULTIPLY, x->a, x->b));
+  return unknown_if(x, outside, wrapping(x, OP_MULTIPLY, OP_MULTIPLY_SIGNED, x->a, x->b));
 }
 
 static Register lower_mad24(const Operands *x) {
-  return builder_binary(x->builder, OP_ADD, lower_mul24(x), x->c);
+  return wrapping(x, OP_ADD, OP_ADD_SIGNED, lower_mul24(x), x->c);
 }
 
 // GPUs fuse a product with a sum through it, as they do through a negation.

@@ -1,5 +1,6 @@
 // Finds the results of built-ins that the specification only recommends, or leaves unclear. The
 // rules give such a result as any other; a caveat tells a report how firm it is.
+#include "oracles/semantics/builtins/rules.h"
 #include "oracles/semantics/builtins/table.h"
 #include "oracles/support/model/expectation.h"
 
@@ -26,6 +27,18 @@ static bool is_rounded_into_range(const BuiltinCall *call, Value value) {
   return (low < least && low > least - 1) || (high > greatest && high < greatest + 1);
 }
 
+// Narrower operands are promoted to int, in which their sum fits.
+static bool overflows_in_mad_hi(const BuiltinCall *call, const Value *inputs, size_t output) {
+  Scalar scalar = call->parameters[0].scalar;
+  if (scalar != SCALAR_INT && scalar != SCALAR_LONG)
+    return false;
+  Wide operands[3];
+  for (size_t i = 0; i < COUNT_OF(operands); i++)
+    operands[i] = wide_of(scalar, inputs[i * call->width + output].low);
+  Wide sum = wide_of(scalar, wide_wrap(scalar, rule_mul_hi(scalar, operands))) + operands[2];
+  return sum != wide_clamp(scalar, sum);
+}
+
 unsigned builtin_caveats(const BuiltinCall *call, unsigned opencl_version, const Value *inputs,
                          size_t output) {
   const char *name = call->builtin->name;
@@ -34,6 +47,8 @@ unsigned builtin_caveats(const BuiltinCall *call, unsigned opencl_version, const
     return saturation_caveats(scalar, inputs[output], opencl_version);
   if (call->builtin->syntax == SYNTAX_CONVERT)
     return is_rounded_into_range(call, inputs[output]) ? CAVEAT_ROUNDED_INTO_RANGE : 0;
+  if (call->builtin->integers == rule_mad_hi)
+    return overflows_in_mad_hi(call, inputs, output) ? CAVEAT_BUILTIN_OVERFLOW : 0;
   if (call->parameter_count == 1 && output < call->parameters[0].width &&
       value_is_exact(inputs[output]) && inputs[output].low == scalar_sign_bit(scalar))
     return strstr(name, "rsqrt") ? CAVEAT_RSQRT_OF_ZERO : 0;

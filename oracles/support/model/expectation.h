@@ -128,6 +128,9 @@ typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
   X(CLANG_MATHS, "clang-maths", UNCLEAR, VALUES,                                                   \
     "A maths function such as __builtin_sinf is taken to be as accurate as OpenCL C's function "   \
     "of that name: no specification covers it.")                                                   \
+  X(BUILTIN_OVERFLOW, "built-in-overflow", UNCLEAR, VALUES,                                        \
+    "A signed product or sum inside mul24, mad24 or mad_hi overflows, and is taken to wrap: the "  \
+    "specification is silent, and a driver may treat it as any other signed overflow.")            \
   X(SOME_EXECUTIONS, "some-executions", UNCLEAR, CASE,                                             \
     "Paths or addresses depend on inexact values or on the order of atomics. The checked outputs " \
     "do not, but only some of the legal executions were shown to be defined and to end.")          \
