@@ -4,6 +4,9 @@
 // A driver such as PoCL compiles anew for each local size, and a thousand more cases then cost it
 // little. So the search *lingers* at a local size that such a driver has taken, until it has worked
 // as long for that driver as the driver itself has. Those batches go ahead of the novel cases.
+//
+// A steered run has a variant of it. There each program is made for the targets that have room for
+// one, so they get all of it without waiting.
 #include "harness/campaign/ledger.h"
 #include "harness/campaign/scheduler.h"
 
@@ -83,3 +86,16 @@ static void settle(Batch *batch) {
 
 const Scheduler scheduler_by_time = {false,    may_post, quota,       cases_wanted,
                                      why_skip, post,     finish_task, settle};
+
+static bool may_always_post(const Backlog *backlogs, size_t count) {
+  (void)backlogs, (void)count;
+  return true;
+}
+
+static Quota quota_as_if_idle(Backlog backlog) {
+  backlog.tasks = 0;
+  return quota(backlog);
+}
+
+const Scheduler scheduler_steered = {
+    false, may_always_post, quota_as_if_idle, cases_wanted, why_skip, post, finish_task, settle};

@@ -94,7 +94,9 @@ static void keep_watch(Watch *watch) {
 
 bool campaign_run(const CampaignOptions *options, Error *error) {
   Watch watch = {{options, options->targets->items, options->targets->count,
-                  options->cases ? &scheduler_by_cases : &scheduler_by_time,
+                  options->cases            ? &scheduler_by_cases
+                  : options->provider.steer ? &scheduler_steered
+                                            : &scheduler_by_time,
                   options->cases ? options->cases : options->provider.cases_each, process_clock(),
                   .lock = PTHREAD_MUTEX_INITIALIZER},
                  options->jobs,

@@ -74,18 +74,6 @@ double *job_corpus_seconds(Job *job) {
   return &job->corpus_seconds;
 }
 
-// A steered program was made for targets that had room, and they get all of it without waiting.
-static bool is_steered(const Job *job) {
-  return job->campaign->options->provider.steer;
-}
-
-static Quota quota_of(const Job *job, size_t target) {
-  Backlog backlog = job->backlogs[target];
-  if (is_steered(job))
-    backlog.tasks = 0;
-  return job->campaign->scheduler->quota(backlog);
-}
-
 // Leaves `job->backlogs` up to date. `kernel` and its `latest` quotas are NULL for a build, which
 // concerns every target.
 static void await_room(Job *job, const FuzzedKernel *kernel, const Quota *latest) {
@@ -98,8 +86,7 @@ static void await_room(Job *job, const FuzzedKernel *kernel, const Quota *latest
       job->backlogs[t].owed = kernel && kernel->may_linger ? job->backlogs[t].owed : 0;
       job->backlogs[t].has_failed = kernel && kernel->instances[t].has_failed;
     }
-    if (campaign->stop || is_steered(job) ||
-        campaign->scheduler->may_post(job->backlogs, campaign->target_count))
+    if (campaign->stop || campaign->scheduler->may_post(job->backlogs, campaign->target_count))
       return;
   }
 }
@@ -109,7 +96,7 @@ void job_await_quotas(Job *job, const FuzzedKernel *kernel, Quota *quotas) {
   await_room(job, kernel, quotas);
   pthread_mutex_unlock(&job->campaign->lock);
   for (size_t t = 0; t < job->campaign->target_count; t++)
-    quotas[t] = quota_of(job, t);
+    quotas[t] = job->campaign->scheduler->quota(job->backlogs[t]);
 }
 
 // A mere compiler sets the pace only if there is no other kind of target.
@@ -168,7 +155,7 @@ void job_post_builds(Job *job, FuzzedProgram *program) {
     if (!has_waited)
       await_room(job, NULL, NULL);
     has_waited = true;
-    build->is_posted = quota_of(job, t).portion != GETS_NOTHING;
+    build->is_posted = job->campaign->scheduler->quota(job->backlogs[t]).portion != GETS_NOTHING;
     batch->tasks[t].batch = build->is_posted ? batch : NULL;
   }
   queue(job, batch);

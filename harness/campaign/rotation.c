@@ -134,7 +134,7 @@ static void meet_programs(Rotation *rotation) {
 }
 
 // Each target gets whole programs, as many as it has time for.
-static void steer_programs(Rotation *rotation) {
+static void deal_steered_programs(Rotation *rotation) {
   Campaign *campaign = rotation->campaign;
   bool *get_it = ARENA_ARRAY(&rotation->arena, bool, campaign->target_count);
   for (size_t index;
@@ -180,7 +180,7 @@ void job_rotate(Job *job) {
   Campaign *campaign = job_campaign(job);
   Rotation rotation = {job, campaign, .resident = 0};
   if (campaign->options->provider.steer)
-    steer_programs(&rotation);
+    deal_steered_programs(&rotation);
   else
     meet_programs(&rotation);
   if (!campaign->goal && !rotation.entries.count &&

@@ -1,5 +1,5 @@
-// The policy by which a campaign paces its targets and saves its results. There are two: --cases
-// gives a result that does not depend on timing, and --time gets the most out of the time.
+// The policy by which a campaign paces its targets and saves its results. That of --cases
+// gives a result that does not depend on timing, and the others get the most out of the time.
 #pragma once
 
 #include "harness/campaign/batch.h"
@@ -55,4 +55,4 @@ typedef struct Scheduler {
   void (*settle)(Batch *batch);
 } Scheduler;
 
-extern const Scheduler scheduler_by_cases, scheduler_by_time;
+extern const Scheduler scheduler_by_cases, scheduler_by_time, scheduler_steered;

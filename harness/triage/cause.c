@@ -90,7 +90,7 @@ static const char *cause_of_wrong_result(const Suspect *suspect, const Observati
 
 const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *arena) {
   const Observation *failure = suspect->observation;
-  const char *message = log_normalise(failure->summary, arena);
+  const char *message = log_normalise(failure->summary, arena), *lacking;
   switch (failure->kind) {
   case FAILURE_WRONG_RESULT: return cause_of_wrong_result(suspect, failure, store, arena);
   case FAILURE_STRAY_WRITE:
@@ -116,8 +116,9 @@ const char *cause_of_symptom(const Suspect *suspect, Position store, Arena *aren
     break;
   default:
     // A linker may name the function that it lacks only in a later line.
-    if (!strstr(message, " _Z") && message_mangled_function(failure->log, arena))
-      return arena_printf(arena, "%s%s", message, message_mangled_function(failure->log, arena));
+    lacking = strstr(message, " _Z") ? NULL : message_mangled_function(failure->log, arena);
+    if (lacking)
+      return arena_printf(arena, "%s%s", message, lacking);
     if (*failure->log)
       return message;
   }
