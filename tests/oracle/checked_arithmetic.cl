@@ -1,5 +1,6 @@
 /*!
 [config]
+# caveats: clang-maths
 name: clang's __builtin_*_overflow
 
 [test]

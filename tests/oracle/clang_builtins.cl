@@ -8,21 +8,24 @@ kernel_name: classes
 global_size: 6
 arg_in: 0 buffer float[6] nan -inf -2.5 -0.0 1e-40 inf
 arg_out: 1 buffer int[6] 1 2 12 4 4 2
+# caveats: clang-maths
 
 [test]
 name: exact maths
 kernel_name: exact
 arg_out: 0 buffer float[3] 2 1.5 20
 arg_in: 1 float 2.5
+# caveats: clang-maths
 
 [test]
 name: a fraction and its exponent
 kernel_name: split
 arg_out: 0 buffer float[2] -0.625 3
 arg_in: 1 float -5
+# caveats: clang-maths
 
 [test]
-name: other maths has OpenCL's bound, with a caveat
+name: other maths has OpenCL's bound
 kernel_name: inexact
 arg_out: 0 buffer float[2] 0.84147098 1 tolerance 17 ulp
 arg_in: 1 float 1
@@ -54,6 +57,7 @@ name: saturating sums
 kernel_name: saturating
 arg_out: 0 buffer int[1] 2147483647
 arg_in: 1 int 2000000000
+# caveats: clang-maths
 !*/
 
 kernel void classes(global float *in, global int *out) {

@@ -7,6 +7,7 @@ name: counting and moving bits
 kernel_name: bits
 arg_out: 0 buffer uint[9] 7 4 39 3 0x30000001 0x0c000080 0x00003001 0x03000010 1
 arg_in: 1 uint 0x01000030
+# caveats: clang-maths
 
 [test]
 name: there is no count of the zeros of zero
@@ -14,12 +15,14 @@ kernel_name: zeros
 arg_out: 0 buffer uint[2] 0 0
 arg_in: 1 uint 0
 # known: 0 unknown
+# caveats: clang-maths
 
 [test]
 name: minima, maxima and magnitudes
 kernel_name: extremes
 arg_out: 0 buffer int[5] -3 2 2 -3 3
 arg_in: 1 int -3
+# caveats: clang-maths
 
 [test]
 name: an assumption that holds

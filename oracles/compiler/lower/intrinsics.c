@@ -58,13 +58,9 @@ static void exclude_edge(Lowering *lowering, const Call *call, bool is_signed, P
 
 static bool lower_equivalent(Lowering *lowering, const Call *call, const char *name,
                              Parts *result) {
-  if (find_name(inexact, COUNT_OF(inexact), name) >= 0) {
-    if (!lower_as(lowering, call, name, strcmp(name, "pow") && strcmp(name, "atan2") ? 1 : 2, false,
-                  result))
-      return false;
-    *result = lower_caveat(lowering, *result, CAVEAT_CLANG_MATHS);
-    return true;
-  }
+  if (find_name(inexact, COUNT_OF(inexact), name) >= 0)
+    return lower_as(lowering, call, name, strcmp(name, "pow") && strcmp(name, "atan2") ? 1 : 2,
+                    false, result);
   if (strstr(call->name, ".sat."))
     name = arena_printf(lowering->scratch, "%s.sat", name);
   for (size_t i = 0; i < COUNT_OF(equivalents); i++) {
@@ -207,6 +203,24 @@ static Parts lower_byte_swap(Lowering *lowering, Parts parts) {
   return parts;
 }
 
+// Only a __builtin_ function gives a source one of these, so no specification says what it
+// computes.
+static bool lower_computation(Lowering *lowering, const Call *call, const char *name,
+                              Parts *result) {
+  if (!strcmp(name, "fshl") || !strcmp(name, "fshr"))
+    *result = lower_funnel_shift(lowering, call, !strcmp(name, "fshl"));
+  else if (!strcmp(name, "bswap"))
+    *result = lower_byte_swap(lowering, call->arguments[0]);
+  else if (after_prefix(call->name, "llvm.is.fpclass"))
+    *result = lower_class_test(lowering, call);
+  else if (after_prefix(call->name, "llvm.frexp.f"))
+    *result = lower_frexp(lowering, call);
+  else if (!lower_equivalent(lowering, call, name, result))
+    return false;
+  *result = lower_caveat(lowering, *result, CAVEAT_CLANG_MATHS);
+  return true;
+}
+
 bool lower_intrinsic(Lowering *lowering, const Call *call, Parts *result) {
   const char *rest = after_prefix(call->name, "llvm.experimental.constrained.");
   rest = rest ? rest : after_prefix(call->name, "llvm.");
@@ -219,16 +233,8 @@ bool lower_intrinsic(Lowering *lowering, const Call *call, Parts *result) {
     lower_fill(lowering, call);
   else if (!strcmp(name, "assume"))
     lower_assume(lowering, call);
-  else if (!strcmp(name, "fshl") || !strcmp(name, "fshr"))
-    *result = lower_funnel_shift(lowering, call, !strcmp(name, "fshl"));
   else if (!strcmp(name, "expect") || !strcmp(name, "annotation"))
     *result = call->arguments[0];
-  else if (!strcmp(name, "bswap"))
-    *result = lower_byte_swap(lowering, call->arguments[0]);
-  else if (after_prefix(rest, "is.fpclass"))
-    *result = lower_class_test(lowering, call);
-  else if (after_prefix(rest, "frexp.f"))
-    *result = lower_frexp(lowering, call);
   else if (!strcmp(name, "ptrmask"))
     *result = lower_pointer_mask(lowering, call);
   else if (!strcmp(name, "trap"))
@@ -236,6 +242,6 @@ bool lower_intrinsic(Lowering *lowering, const Call *call, Parts *result) {
   else if (strcmp(name, "dbg") && strcmp(name, "var") && strcmp(name, "prefetch"))
     return lower_overflow(lowering, call, name, result) ||
            lower_float(lowering, call->instruction, name, result) ||
-           lower_equivalent(lowering, call, name, result);
+           lower_computation(lowering, call, name, result);
   return true;
 }

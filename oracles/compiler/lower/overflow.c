@@ -99,7 +99,8 @@ bool lower_overflow(Lowering *lowering, const Call *call, const char *name, Part
                                       call_argument(call, 1));
       *result = (Parts){2, {value, builder_constant(builder, 1, 0)}};
     } else {
-      *result = lower_flagged(lowering, call->instruction, i, *name == 's');
+      *result = lower_caveat(lowering, lower_flagged(lowering, call->instruction, i, *name == 's'),
+                             CAVEAT_CLANG_MATHS);
     }
     return true;
   }

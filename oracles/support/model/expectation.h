@@ -126,8 +126,8 @@ typedef enum { GROUND_REQUIRED, GROUND_RECOMMENDED, GROUND_UNCLEAR } Ground;
     "iteration are taken to be active together: the specification implies that, but does not "     \
     "define it.")                                                                                  \
   X(CLANG_MATHS, "clang-maths", UNCLEAR, VALUES,                                                   \
-    "A maths function such as __builtin_sinf is taken to be as accurate as OpenCL C's function "   \
-    "of that name: no specification covers it.")                                                   \
+    "A function such as __builtin_bswap64 is taken to compute what it does in our clang, and one " \
+    "such as __builtin_sinf to be as accurate as OpenCL C's: no specification covers them.")       \
   X(BUILTIN_OVERFLOW, "built-in-overflow", UNCLEAR, VALUES,                                        \
     "A signed product or sum inside mul24, mad24 or mad_hi overflows, and is taken to wrap: the "  \
     "specification is silent, and a driver may treat it as any other signed overflow.")            \
