@@ -136,9 +136,11 @@ Message message_of(const Finding *finding, Arena *arena) {
   if (finding->kind == FAILURE_CRASH || finding->kind == FAILURE_BUILD_CRASH) {
     bool has_given_up =
         log_mentions(log, own_checks) || strstr(summary, "SIGABRT") || !strstr(summary, "SIG");
-    message.is_in_kernel = finding->kind == FAILURE_CRASH &&
-                           (strstr(frames, KERNEL_FRAME) || log_mentions(complaint, damaged_heap) ||
-                            (!*frames && !has_given_up));
+    // A kernel may call into the driver, whose own check then says more than the backtrace does.
+    bool is_by_kernel = strstr(frames, KERNEL_FRAME) && !log_mentions(complaint, own_checks);
+    message.is_in_kernel =
+        finding->kind == FAILURE_CRASH &&
+        (is_by_kernel || log_mentions(complaint, damaged_heap) || (!*frames && !has_given_up));
     if (!message.is_in_kernel)
       message.text = has_given_up && *complaint ? without_input(complaint, finding, arena)
                                                 : named_frames(frames, arena);

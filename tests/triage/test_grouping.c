@@ -150,6 +150,20 @@ static void a_missing_function_is_named_without_its_types(void **state) {
       "Error(s) while linking (sub_group_elect)");
 }
 
+static void a_check_of_the_driver_names_a_crash_inside_a_kernel(void **state) {
+  Fixture *fixture = *state;
+  Finding finding = {.kind = FAILURE_CRASH,
+                     .summary =
+                         "SIGABRT while running the kernel: UNREACHABLE executed: no such path",
+                     .log = "libc.so.6 abort\nlibdriver.so +0x2ec\n(compiled kernel)\n",
+                     .test.source = source_of("k.cl", "")};
+  Message message = message_of(&finding, &fixture->arena);
+  assert_true(message.is_telling && !message.is_in_kernel);
+  assert_string_equal(message.text, "UNREACHABLE executed: no such path");
+  finding.summary = "SIGSEGV while running the kernel";
+  assert_true(message_of(&finding, &fixture->arena).is_in_kernel);
+}
+
 static void a_bad_key_is_refused(void **state) {
   Fixture *fixture = *state;
   const char *path = fixture_write(fixture, "known", "pocl:crash:nedes=x\n");
@@ -167,6 +181,7 @@ int main(void) {
       FIXTURE_TEST(a_small_kernel_may_have_needless_parts_until_it_is_reduced),
       FIXTURE_TEST(the_hint_names_the_known_bug_with_the_same_features),
       FIXTURE_TEST(a_missing_function_is_named_without_its_types),
+      FIXTURE_TEST(a_check_of_the_driver_names_a_crash_inside_a_kernel),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
