@@ -115,6 +115,10 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case ARGP_KEY_END:
     if (options->generates && (options->paths.count || options->files.options.prelude))
       argp_error(state, "--generate takes no PATH and no --prelude: fuzz files in another run");
+    for (size_t i = 0; options->generates && i < campaign->kernels.count; i++)
+      if (!program_stream_may_have_kernel(campaign->kernels.items[i]))
+        argp_error(state, "--kernel %s: generated kernels are named k0, k1, ...",
+                   campaign->kernels.items[i]);
     if (options->stream.count && !options->generates)
       argp_error(state, "--programs needs --generate");
     if (!options->out || !*options->out)
@@ -155,25 +159,26 @@ static void choose_programs(FuzzOptions *options) {
     options->campaign.provider = program_stream_provider(stream);
 }
 
-// Has an endless stream choose its programs, away from the known bugs and OUT's own. The programs
-// of a finite one must not depend on timing, nor those that get variants or must suit pins.
-static void steer_programs(FuzzOptions *options, const Baseline *known) {
+// Has an endless stream choose its programs. The programs of a finite one must not depend on
+// timing, nor those that get variants or must suit pins.
+static void steer_programs(FuzzOptions *options) {
+  CampaignOptions *campaign = &options->campaign;
+  if (options->generates && options->stream.count == SIZE_MAX && !options->varies &&
+      !campaign->pins.count)
+    campaign->provider =
+        program_stream_steer(&options->stream, campaign->targets, &options->shared.arena);
+}
+
+// Steers away from the known bugs and OUT's own.
+static void avoid_bugs(FuzzOptions *options, const Baseline *known, const Exhibits *own) {
   ProgramStream *stream = &options->stream;
   const Targets *targets = options->campaign.targets;
-  if (!options->generates || stream->count != SIZE_MAX || options->varies ||
-      options->campaign.pins.count)
-    return;
-  options->campaign.provider = program_stream_steer(stream, targets, &options->shared.arena);
   for (size_t i = 0; i < known->bugs.count; i++)
     for (size_t e = 0; e < known->bugs.items[i].evidence.count && !known->bugs.items[i].is_fixed;
          e++)
       program_stream_avoid(stream, targets, &known->bugs.items[i].evidence.items[e]);
-  Arena arena = {0};
-  Docket docket = {0};
-  docket_read(options->out, NULL, &arena, &docket, &(Error){0});
-  for (size_t i = 0; i < docket.exhibits.count; i++)
-    program_stream_avoid(stream, targets, &docket.exhibits.items[i].evidence);
-  arena_free(&arena);
+  for (size_t i = 0; i < own->count; i++)
+    program_stream_avoid(stream, targets, &own->items[i].evidence);
 }
 
 static bool read_seeds(FuzzOptions *options, Error *error) {
@@ -218,6 +223,8 @@ static int run_campaign(FuzzOptions *options, SummaryOptions *summary, double st
   campaign->has_postponed = &has_postponed;
   campaign->times = ARENA_ARRAY(&summary->shared->arena, TargetTimes, campaign->targets->count);
   StatusDisplay display = status_begin(options->out, &summary->baseline);
+  if (campaign->provider.steer)
+    avoid_bugs(options, &summary->baseline, &display.docket.exhibits);
   campaign->on_progress = status_show;
   campaign->context = &display;
   bool ok = options->run ? options->run(options, &error) : campaign_run(campaign, &error);
@@ -272,7 +279,7 @@ int fuzz_run(void *context) {
   campaign->jobs = options->jobs ? options->jobs : default_jobs(&targets);
   if (!request_makes_sense(campaign, &error))
     return cli_refuse(&error);
-  steer_programs(options, &summary.baseline);
+  steer_programs(options);
   VariantProvider variants = {campaign->provider, .campaign = campaign};
   if (options->varies)
     campaign->provider = variants_provider(&variants);

@@ -53,6 +53,9 @@ static void options_that_conflict_are_refused(void **state) {
   assert_exit(result, 2);
   assert_contains(result.errors, "--generate takes no PATH");
   assert_exit(RUN(fixture, CLVERDICT, "fuzz", "--programs", "3", "-o", out), 2);
+  result = RUN(fixture, CLVERDICT, "fuzz", "--generate", "--kernel", "scale*", "-o", out);
+  assert_exit(result, 2);
+  assert_contains(result.errors, "generated kernels are named k0");
 }
 
 // The planted fault makes the driver take a branch that only variants have.

@@ -5,6 +5,8 @@
 #include "fuzz/generate/steering.h"
 #include "harness/finding/features.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { CASES_A_KERNEL = 56 };
@@ -56,6 +58,16 @@ static void learn(void *context, const Provided *provided, const char *kernel, s
 
 Provider program_stream_provider(ProgramStream *stream) {
   return (Provider){stream, stream->count, CASES_A_KERNEL, .load = load};
+}
+
+bool program_stream_may_have_kernel(const char *pattern) {
+  char name[8];
+  for (int i = 0; i < MOST_GENERATED_KERNELS; i++) {
+    snprintf(name, sizeof name, "k%d", i);
+    if (!fnmatch(pattern, name, 0))
+      return true;
+  }
+  return false;
 }
 
 static FeatureSet lacking_features(const Profile *profile) {

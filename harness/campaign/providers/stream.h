@@ -18,6 +18,8 @@ typedef struct {
 } ProgramStream;
 
 Provider program_stream_provider(ProgramStream *stream);
+// Whether a generated kernel can have a name that matches this shell pattern.
+bool program_stream_may_have_kernel(const char *pattern);
 // The same for an endless stream, which chooses its programs by what these targets make of them.
 Provider program_stream_steer(ProgramStream *stream, const Targets *targets, Arena *arena);
 // Turns such a stream away from the built-in function that a known bug needs, if there is one.
