@@ -1,5 +1,5 @@
 // The bugs of a command's folder, as every command ends with them: read, grouped, compared with
-// --known, and written for people, as JSON and as JUnit XML.
+// --known, and written as JSON and as JUnit XML.
 #pragma once
 
 #include "harness/commands/cli.h"
@@ -24,10 +24,8 @@ json_t *bug_list_publish(SharedOptions *options, const Docket *docket, const Bug
 // Adds to each of a summary's `findings` its title, bug, ground and deviation, and whether it is
 // known.
 void bug_list_annotate(const Bugs *bugs, json_t *findings);
+// NULL if none of a summary's `findings` has that id.
+json_t *bug_list_find_finding(const json_t *findings, const char *id);
 size_t bug_list_count(const Bugs *bugs, BugState state);
-
-// For people. `findings` are a summary's, for their hits; or NULL. With `out`, it suggests a
-// triage.
-void bug_list_print(const Bugs *bugs, const json_t *findings, const char *out);
 
 bool bug_list_write_junit(const char *path, const BugTest *tests, size_t count, Error *error);

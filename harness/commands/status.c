@@ -42,15 +42,16 @@ StatusDisplay status_begin(const char *out, const Baseline *baseline) {
 
 static void tell_finding(StatusDisplay *display, const char *id, const char *time, FILE *out) {
   Arena arena = {0};
+  size_t saved = display->docket.exhibits.count;
   docket_read_finding(&display->docket, finding_folder(display->docket.out, id, &arena), NULL,
                       &display->arena, &(Error){0});
   const Bug *bug = group(display, id, &arena);
   fprintf(out, "[%s] finding %s", time, id);
   if (bug)
     fprintf(out, ", %s: %s",
-            bug->state != BUG_NEW     ? "of a known bug"
-            : bug->findings.count > 1 ? "again"
-                                      : "a new bug",
+            bug->state != BUG_NEW                                                ? "of a known bug"
+            : bug->findings.count > 1 || display->docket.exhibits.count == saved ? "again"
+                                                                                 : "a new bug",
             text_printable(bug->title, &arena));
   fputc('\n', out);
   arena_free(&arena);

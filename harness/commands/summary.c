@@ -6,6 +6,7 @@
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
+#include "harness/commands/bug_print.h"
 #include <math.h>
 
 enum { MOST_LISTED = 40, MOST_REASONS = 3, MOST_PROBLEMS_LISTED = 10 };
@@ -308,7 +309,7 @@ int summary_print(const char *out, json_t *summary, SummaryOptions *options) {
     cli_print_json(whole);
   } else {
     print_for_people(summary, options->seconds);
-    bug_list_print(&bugs, findings, out);
+    bug_print_all(&bugs, findings, out);
     json_decref(list);
     json_decref(summary);
   }

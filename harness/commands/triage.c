@@ -11,6 +11,7 @@
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 
+#include "harness/commands/bug_print.h"
 #include <math.h>
 
 typedef struct {
@@ -160,7 +161,7 @@ static int triage(void *context) {
                              process_clock() - options->start, "bugs", list, "steps_left",
                              (json_int_t)result.steps_left));
   else
-    bug_list_print(&bugs, NULL, result.steps_left ? options->out : NULL);
+    bug_print_all(&bugs, NULL, result.steps_left ? options->out : NULL);
   json_decref(list);
   return bug_list_count(&bugs, BUG_NEW) ? EXIT_FINDINGS
          : docket.damaged.count         ? EXIT_BAD_INPUT

@@ -99,8 +99,10 @@ const char *title_of(const Finding *finding, const Evidence *evidence, Arena *ar
   if (evidence->is_minimal)
     title = arena_printf(arena, "%s with %s", title, trigger(evidence, arena));
   else if (!workaround && finding->test.input)
-    title = arena_printf(arena, "%s of kernel %s in %s", title, finding->test.input->kernel,
-                         path_name(finding->file ? finding->file : "kernel.cl"));
+    title = arena_printf(
+        arena, "%s%s %s in %s", title,
+        evidence->message.is_in_kernel && !*evidence->pass && !*evidence->route ? "" : " of kernel",
+        finding->test.input->kernel, path_name(finding->file ? finding->file : "kernel.cl"));
   if (workaround)
     title = arena_printf(arena, "%s; passes with %s", title, workaround->change);
   return evidence->is_minimal ? title : arena_printf(arena, "%s (not yet reduced)", title);

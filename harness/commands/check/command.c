@@ -6,6 +6,7 @@
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
+#include "harness/commands/bug_print.h"
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -148,7 +149,7 @@ static void print_for_people(Check *check, const Bugs *bugs, const json_t *findi
       if (check->kernels[k].result == result)
         kernel_verdict_print(&check->kernels[k], arena);
   if (bugs->count)
-    bug_list_print(bugs, findings, check->application.out);
+    bug_print_all(bugs, findings, check->application.out);
   Strings counts = {0};
   for (LaunchResult result = 0; result < LAUNCH_RESULT_COUNT; result++)
     if (count_kernels(check, result))

@@ -1,0 +1,9 @@
+// The list of bugs that a command ends with, for people.
+#pragma once
+
+#include "harness/triage/bugs.h"
+
+#include <jansson.h>
+
+// `findings` are a summary's, for their hits; or NULL. With `out`, it suggests a triage.
+void bug_print_all(const Bugs *bugs, const json_t *findings, const char *out);
