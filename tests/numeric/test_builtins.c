@@ -102,6 +102,7 @@ static void prescribed_results_have_no_slack(void **state) {
                        "modf float:-2 float* -> float:-0 float:-2",
                        "remquo float:-7 float:2 int* -> float:1 int:-4",
                        "remainder double:-0x1.43b382c1ace18p-893 double:-0x1p-1022 -> double:-0",
+                       "remainder double:0x1.b015e63873d18p+48 double:197 -> double:-98.5",
                        "remquo float:1 float:0 int* -> float:nan int:0",
                        "lgamma_r float2:-0.5,-2 int2* -> float2:?,? int2:-1,0",
                        "nextafter float:-0 float:1 -> float:0x1p-149",

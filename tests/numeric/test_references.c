@@ -1,5 +1,6 @@
 // The routines that stand in for MPFR stay within the margin that the bounds add for them.
 #include "oracles/semantics/builtins/reference.h"
+#include "oracles/support/base/random.h"
 #include "tests/numeric/sample.h"
 
 enum { SAMPLES = 2 * OPERANDS_EDGE_SAMPLES };
@@ -47,14 +48,27 @@ static void stand_ins_agree_with_mpfr(void **state) {
   mpfr_free_cache();
 }
 
+// The quotient is an integer of any size and a half, where the rounding to even shows.
+static void draw_tie(Random *random, uint64_t *bits) {
+  int exponent = (int)random_below(random, 1800) - 900;
+  double divisor = (double)(1 + random_below(random, 1000));
+  double quotient = (double)(random_bits(random) >> (23 + random_below(random, 41))) + 0.5;
+  bits[0] = scalar_round(SCALAR_DOUBLE, ldexp(quotient * divisor, exponent));
+  bits[1] = scalar_round(SCALAR_DOUBLE, ldexp(divisor, exponent));
+}
+
 static void check_exact(Fixture *fixture, const char *name, const Reference *reference) {
   const BuiltinParameter doubles[] = {{SCALAR_DOUBLE, 1, false}, {SCALAR_DOUBLE, 1, false}};
   const BuiltinCall *call = builtin_resolve(name, doubles, 2, &fixture->arena);
   FloatMode mode = plain_mode();
-  for (uint64_t sample = 0; sample < 10 * SAMPLES; sample++) {
+  Random random = {1};
+  for (uint64_t sample = 0; sample < 20 * SAMPLES; sample++) {
     uint64_t bits[2];
     Value result;
-    operands_draw(call, 1, sample, bits);
+    if (sample % 2)
+      draw_tie(&random, bits);
+    else
+      operands_draw(call, 1, sample / 2, bits);
     builtin_evaluate(call, &mode, (Value[]){value_exact(bits[0]), value_exact(bits[1])}, &result);
     double x = scalar_to_double(SCALAR_DOUBLE, bits[0]),
            y = scalar_to_double(SCALAR_DOUBLE, bits[1]);

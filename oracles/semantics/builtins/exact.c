@@ -99,19 +99,19 @@ void rule_fmod(const Operation *operation, const Span *x, Value *results) {
   results[0] = saw_tooth(operation, fmod, x[0], x[1]);
 }
 
-// "If r is zero, it is given the same sign as x", which glibc 2.36 forgets for a tiny divisor.
-static double signed_remainder(double x, double y) {
-  double rest = remainder(x, y);
-  return rest == 0 ? copysign(0, x) : rest;
+// glibc 2.36's function for doubles breaks a tie wrongly when the quotient is large, and loses the
+// sign of a zero when the divisor is tiny. The one for long doubles is exact.
+static double exact_remainder(double x, double y) {
+  return (double)remainderl(x, y);
 }
 
 // Also remquo, whose quotient has "at least the lower 7 bits": a larger one is unknown.
 void rule_remainder(const Operation *operation, const Span *x, Value *results) {
-  results[0] = saw_tooth(operation, signed_remainder, x[0], x[1]);
+  results[0] = saw_tooth(operation, exact_remainder, x[0], x[1]);
   if (!is_one_point(x[0]) || !is_one_point(x[1]))
     return;
   double dividend = only_point(x[0]), divisor = only_point(x[1]);
-  double rest = remainder(dividend, divisor);
+  double rest = exact_remainder(dividend, divisor);
   long double quotient = isnan(rest) ? 0 : rintl(((long double)dividend - rest) / divisor);
   if (fabsl(quotient) < 128)
     results[1] = exact_int((int)quotient);
