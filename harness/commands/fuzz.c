@@ -265,8 +265,8 @@ int fuzz_run(void *context) {
   if (!campaign->provider.count)
     return EXIT_BAD_INPUT;
   Targets targets;
-  SummaryOptions summary = {&options->shared, .targets = &targets,
-                            .interrupt = campaign->interrupt};
+  SummaryOptions summary = {&options->shared, .targets = &targets, .interrupt = campaign->interrupt,
+                            .has_generated_kernels = options->generates};
   if (!program_self_test(&error))
     return cli_refuse(&error);
   int status = bug_list_read_known(&options->shared, &summary.baseline);

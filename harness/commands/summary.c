@@ -158,6 +158,22 @@ static void print_kernels(const json_t *summary, const char *heading,
   json_decref(groups);
 }
 
+static void print_unchecked_counts(const json_t *summary) {
+  Arena arena = {0};
+  Strings statuses = {0}, items = {0};
+  JSON_EACH(kernel, summary, "kernels") {
+    const char *status = json_text(kernel, "status");
+    if (!is_unchecked(kernel) || text_is_among(status, statuses))
+      continue;
+    LIST_PUSH(&arena, statuses, status);
+    LIST_PUSH(&arena, items,
+              arena_printf(&arena, "%lld %s", count_status(summary, status), status));
+  }
+  if (items.count)
+    cli_print_list("Not checked, for reasons that --json lists:", items);
+  arena_free(&arena);
+}
+
 static void print_problem(const json_t *kernel, const json_t *problem) {
   Arena arena = {0};
   print_plain(arena_printf(&arena, "  %s:%lld, %s: %s", json_text(problem, "file"),
@@ -216,12 +232,12 @@ static void print_superseded(const json_t *summary, FILE *out) {
     fprintf(out, "  %s\n", json_string_value(json_array_get(folders, i)));
 }
 
-static void print_for_people(const json_t *summary, double seconds) {
+static void print_for_people(const json_t *summary, const SummaryOptions *options) {
   const json_t *cases = json_object_get(summary, "cases");
   long long kernels = count_status(summary, NULL);
   printf("Checked %lld of %lld kernel%s with %lld case%s; this run took %.1f s.\n",
          count_status(summary, "checked"), kernels, plural(kernels), json_count(cases, "compared"),
-         plural(json_count(cases, "compared")), seconds);
+         plural(json_count(cases, "compared")), options->seconds);
   print_targets(summary);
   if (json_count(cases, "undefined") || json_count(cases, "undecided"))
     printf("No driver ran the %lld undefined and %lld undecided cases that were tried.\n",
@@ -229,12 +245,16 @@ static void print_for_people(const json_t *summary, double seconds) {
   if (json_count(cases, "divergent"))
     printf("In %lld case%s the targets differed, within what the specification allows.\n",
            json_count(cases, "divergent"), plural(json_count(cases, "divergent")));
-  print_kernels(summary, "Not checked", is_unchecked);
+  if (options->has_generated_kernels)
+    print_unchecked_counts(summary);
+  else
+    print_kernels(summary, "Not checked", is_unchecked);
   long long unreached = count_status(summary, "not-reached");
   if (unreached)
     printf("\n%lld not reached: the same command again goes on from here.\n", unreached);
-  print_kernels(summary, "Checked only in part, as the kernel itself may be at fault",
-                is_checked_in_part);
+  if (!options->has_generated_kernels)
+    print_kernels(summary, "Checked only in part, as the kernel itself may be at fault",
+                  is_checked_in_part);
   print_problems(summary);
   print_superseded(summary, stdout);
 }
@@ -308,7 +328,7 @@ int summary_print(const char *out, json_t *summary, SummaryOptions *options) {
     json_object_update_new(whole, summary);
     cli_print_json(whole);
   } else {
-    print_for_people(summary, options->seconds);
+    print_for_people(summary, options);
     bug_print_all(&bugs, findings, out);
     json_decref(list);
     json_decref(summary);

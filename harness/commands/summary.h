@@ -11,6 +11,7 @@ typedef struct {
   const atomic_bool *interrupt; // Needed with `targets`.
   Baseline baseline;            // Bugs that do not fail the run.
   bool had_no_share;            // It is a shard for which there was no work, which is no failure.
+  bool has_generated_kernels;   // Their names mean nothing to the user, so they are only counted.
 } SummaryOptions;
 
 // Prints the store's new warnings to standard error. `store` may be NULL.
