@@ -17,19 +17,39 @@ static bool agree(Scalar scalar, long double estimate, long double exact) {
   return fabsl(estimate - exact) <= (fabsl(exact) + format->least) * reference_margin(scalar) / 2;
 }
 
-static void check_overload(const BuiltinCall *call) {
+static void check_point(const BuiltinCall *call, double x, double y) {
   const Reference *reference = call->builtin->reference;
+  long double estimate = reference_estimate(reference, call->scalar, x, y);
+  long double exact = reference_exact(reference, x, y);
+  if (!agree(call->scalar, estimate, exact))
+    fail_with("%s of %s at %a, %a: %La, and MPFR has %La", call->builtin->name,
+              scalar_name(call->scalar), x, y, estimate, exact);
+}
+
+// A library tells whether an operand is an odd integer by converting it, so the limits of the
+// integer types are edges too.
+static void check_integer_limits(const BuiltinCall *call) {
+  static const double others[] = {0, 0.5, 1, 2, INFINITY, NAN};
+  static const int exponents[] = {15, 16, 23, 24, 31, 32, 52, 53, 62, 63, 64};
+  for (size_t i = 0; i < 2 * COUNT_OF(others); i++)
+    for (size_t k = 0; k < 2 * COUNT_OF(exponents); k++) {
+      double other = copysign(others[i / 2], i % 2 ? -1 : 1),
+             limit = ldexp(k % 2 ? -1 : 1, exponents[k / 2]);
+      check_point(call, other, limit);
+      check_point(call, limit, other);
+    }
+}
+
+static void check_overload(const BuiltinCall *call) {
+  bool takes_two = call->builtin->reference->mpfr2;
   for (uint64_t sample = 0; sample < SAMPLES; sample++) {
     uint64_t bits[BUILTIN_MAX_INPUTS];
     operands_draw(call, 1, sample, bits);
-    double x = scalar_to_double(call->scalar, bits[0]);
-    double y = reference->mpfr2 ? scalar_to_double(call->parameters[1].scalar, bits[1]) : 1;
-    long double estimate = reference_estimate(reference, call->scalar, x, y);
-    long double exact = reference_exact(reference, x, y);
-    if (!agree(call->scalar, estimate, exact))
-      fail_with("%s of %s at %a, %a: %La, and MPFR has %La", call->builtin->name,
-                scalar_name(call->scalar), x, y, estimate, exact);
+    check_point(call, scalar_to_double(call->scalar, bits[0]),
+                takes_two ? scalar_to_double(call->parameters[1].scalar, bits[1]) : 1);
   }
+  if (!takes_two || scalar_is_float(call->parameters[1].scalar))
+    check_integer_limits(call);
 }
 
 static void stand_ins_agree_with_mpfr(void **state) {

@@ -92,6 +92,11 @@ static double quick_rootn(double x, double n) {
   return copysign(pow(fabs(x), 1 / n), odd ? x : 1);
 }
 
+// glibc 2.36's powl(-infinity, -2^63) is infinite, where 0 is prescribed.
+static long double long_pow(long double x, long double y) {
+  return isinf(x) ? pow((double)x, (double)y) : powl(x, y);
+}
+
 #define LIBM(name, arity, exact)                                                                   \
   const Reference reference_##name = {                                                             \
       .mpfr##arity = exact, .quick##arity = name, .long##arity = name##l}
@@ -120,7 +125,6 @@ LIBM(log, 1, mpfr_log);
 LIBM(log10, 1, mpfr_log10);
 LIBM(log1p, 1, mpfr_log1p);
 LIBM(log2, 1, mpfr_log2);
-LIBM(pow, 2, mpfr_pow);
 LIBM(sin, 1, mpfr_sin);
 LIBM(sinh, 1, mpfr_sinh);
 LIBM(sqrt, 1, mpfr_sqrt);
@@ -139,6 +143,7 @@ OWN(rsqrt, 1, exact_rsqrt);
 OWN(sinpi, 1, mpfr_sinpi);
 OWN(tanpi, 1, mpfr_tanpi);
 const Reference reference_divide = {.mpfr2 = mpfr_div, .quick2 = quick_divide};
+const Reference reference_pow = {.mpfr2 = mpfr_pow, .quick2 = pow, .long2 = long_pow};
 const Reference reference_recip = {.mpfr1 = exact_recip, .quick1 = quick_recip};
 const Reference reference_rootn = {.mpfr2 = exact_rootn, .quick2 = quick_rootn};
 
