@@ -71,6 +71,13 @@ static const char *named_frames(const char *frames, Arena *arena) {
   return text_join(names, " < ", arena);
 }
 
+// One check of a driver can fail for each of many built-in functions, and name it. The underscore
+// keeps plain words such as "any" in the message.
+static bool is_function_of_crash(const char *word, const Finding *finding, Arena *arena) {
+  return (finding->kind == FAILURE_CRASH || finding->kind == FAILURE_BUILD_CRASH) &&
+         strchr(word, '_') && strstr(finding->test.source.text, arena_printf(arena, "%s(", word));
+}
+
 // A word in quotes or after LLVM's % or @ belongs to the input if the source has it, unless it is
 // only called there, as a built-in is.
 static bool belongs_to_input(const char *word, const Finding *finding, Arena *arena) {
@@ -79,7 +86,7 @@ static bool belongs_to_input(const char *word, const Finding *finding, Arena *ar
       !fnmatch("*.c*:*", word, 0) || (kernel && strstr(word, arena_printf(arena, "_%s_", kernel))))
     return true;
   if (!strchr("'\"`", *word))
-    return false;
+    return is_function_of_crash(word, finding, arena);
   const char *name = arena_string(arena, word + 1, strcspn(word + 1, "'\"`")),
              *use = *name ? strstr(finding->test.source.text, name) : NULL;
   return use && (use[strlen(name)] != '(' || (use > finding->test.source.text + 1 &&

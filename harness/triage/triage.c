@@ -73,7 +73,8 @@ static Step step_for(const Bug *bug, const Exhibit *exhibit, const Progress *pro
 
   if (!exhibit->is_coarsely_reduced && may_reduce &&
       (needs_example || accounted < LIKENESS_SETTLED)) {
-    *rank += accounted > 1 ? 0.9 : is_told && needs_example ? 0.55 : accounted;
+    // A message has told which bug this is, so only a new one's example is pressing.
+    *rank += accounted > 1 ? 0.9 : is_told && needs_example && !bug->known ? 0.55 : accounted;
     return STEP_REDUCE_COARSELY;
   }
   // These make the report, and seldom change the grouping.

@@ -152,14 +152,15 @@ static void a_missing_function_is_named_without_its_types(void **state) {
 
 static void a_check_of_the_driver_names_a_crash_inside_a_kernel(void **state) {
   Fixture *fixture = *state;
-  Finding finding = {.kind = FAILURE_CRASH,
-                     .summary =
-                         "SIGABRT while running the kernel: UNREACHABLE executed: no such path",
-                     .log = "libc.so.6 abort\nlibdriver.so +0x2ec\n(compiled kernel)\n",
-                     .test.source = source_of("k.cl", "")};
+  Finding finding = {
+      .kind = FAILURE_CRASH,
+      .summary =
+          "SIGABRT while running the kernel: UNREACHABLE executed: any sub_group_elect is wrong",
+      .log = "libc.so.6 abort\nlibdriver.so +0x2ec\n(compiled kernel)\n",
+      .test.source = source_of("k.cl", "any(sub_group_elect())")};
   Message message = message_of(&finding, &fixture->arena);
   assert_true(message.is_telling && !message.is_in_kernel);
-  assert_string_equal(message.text, "UNREACHABLE executed: no such path");
+  assert_string_equal(message.text, "UNREACHABLE executed: any is wrong");
   finding.summary = "SIGSEGV while running the kernel";
   assert_true(message_of(&finding, &fixture->arena).is_in_kernel);
 }
