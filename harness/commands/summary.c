@@ -56,8 +56,8 @@ static void print_place(const json_t *object, const char *kernel_key) {
 static void print_skips(const json_t *target) {
   long long rest = json_count(target, "skipped");
   JSON_EACH(skips, target, "skips") {
-    if (skips_index >= MOST_REASONS)
-      break;
+    if (skips_index >= MOST_REASONS || !strcmp(json_text(skips, "reason"), OTHER_SKIP_REASONS))
+      continue;
     printf("    %lld: ", json_count(skips, "count"));
     print_plain(json_text(skips, "reason"));
     putchar('\n');
