@@ -14,12 +14,13 @@ static const char *line_at(const char *start, Arena *arena) {
 }
 
 static const char *line_with(const char *log, const char *word, Arena *arena) {
-  const char *start = strcasestr(log, word);
-  if (!start)
+  const char *found = strcasestr(log, word), *start = found;
+  if (!found)
     return NULL;
   while (start > log && start[-1] != '\n')
     start--;
-  return line_at(start + strspn(start, " \t"), arena);
+  // A C++ assertion comes after its function's whole signature, which could leave it no room.
+  return line_at(found - start > LONGEST_LINE / 2 ? found : start + strspn(start, " \t"), arena);
 }
 
 // What follows the first ":LINE:COLUMN:" and the severity.

@@ -35,7 +35,7 @@ static const struct Feature {
     {"constant-table", 3, "a constant table"},
     {"large-array", FEATURE_SPECIFIC, "a large private array"},
     {"array", 1, "an array"},
-
+    {"pointer-select", 3, "a choice between pointers"},
     {"local", 1, "local memory"},
     {"volatile", 1, "a volatile access"},
     {"vector3", 2, "a vector of 3"},
@@ -291,6 +291,7 @@ static void note_tokens(Survey *survey, Stretch stretch, uint8_t inherited) {
     if (token->kind == TOKEN_WORD)
       note_word(survey, token, survey->context[i], inherited);
     note(survey, token_is_among(token, " / % /= %= "), "divide");
+    note(survey, token_is_among(token, " ? : ") && token_is(token + 1, "&"), "pointer-select");
     // A macro's text is one token.
     if (starts_with(token->text, "#define ")) {
       Survey macro = *survey;

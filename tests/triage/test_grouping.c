@@ -1,4 +1,5 @@
 // The rules of grouping, on evidence that is given as keys, so no driver runs.
+#include "harness/execute/log.h"
 #include "harness/finding/features.h"
 #include "harness/triage/baseline.h"
 #include "oracles/support/base/file.h"
@@ -66,6 +67,18 @@ static void names_helpers_and_other_kernels_change_no_feature(void **state) {
                        "void spin(int left) { while (left--) wait(); }\n"
                        "kernel void k(global int *q) { int me = get_local_id(0); spin(me); }"),
       plain);
+}
+
+static void a_choice_between_pointers_is_a_feature(void **state) {
+  assert_string_equal(features(*state, "kernel void k(int n) { int a, b, *p = n ? &a : &b; }"),
+                      "pointer-select");
+  assert_string_equal(features(*state, "kernel void k(int n) { int a = n ? n & 1 : 2; }"), "");
+}
+
+static void an_assertion_is_kept_whole_after_a_long_signature(void **state) {
+  Arena *arena = &((Fixture *)*state)->arena;
+  const char *log = arena_printf(arena, "void f(%0280d): Assertion `count == 1' failed.\n", 0);
+  assert_string_equal(log_complaint(log, arena), "Assertion `count == 1' failed.");
 }
 
 static void operators_count_only_in_plain_arithmetic_on_floats(void **state) {
@@ -183,6 +196,8 @@ int main(void) {
       FIXTURE_TEST(the_hint_names_the_known_bug_with_the_same_features),
       FIXTURE_TEST(a_missing_function_is_named_without_its_types),
       FIXTURE_TEST(a_check_of_the_driver_names_a_crash_inside_a_kernel),
+      FIXTURE_TEST(a_choice_between_pointers_is_a_feature),
+      FIXTURE_TEST(an_assertion_is_kept_whole_after_a_long_signature),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
