@@ -74,6 +74,15 @@ kernel_name: votes
 arg_out: 0 buffer int[8] 11 10 10 10 15 14 14 14
 
 [test]
+name: NaNs are not equal, but one that is alone may be
+kernel_name: equal_nans
+global_size: 5
+local_size: 5
+arg_out: 0 buffer int[10] 0 1 0 1 0 1 0 1 0 1
+arg_in: 1 float nan
+# known: 0 exact exact exact exact exact exact exact exact unknown exact
+
+[test]
 name: ballots, with bits past the sub-group ignored
 kernel_name: ballots
 arg_out: 0 buffer uint[8] 0xaf1320 0xae1320 0xac1321 0xa81321 0xaf1320 0xae1320 0xac1321 0xa81321
@@ -147,6 +156,11 @@ kernel void votes(global int *out) {
   out[ID] = !!sub_group_elect() + 2 * !!sub_group_non_uniform_all_equal(ID & 1 ? 0.0f : -0.0f) +
             4 * !!sub_group_non_uniform_any(ID == 6) +
             8 * !!sub_group_non_uniform_reduce_logical_xor(ID % 4 * 2);
+}
+
+kernel void equal_nans(global int *out, float nan) {
+  out[2 * ID] = !!sub_group_non_uniform_all_equal(nan);
+  out[2 * ID + 1] = !!sub_group_non_uniform_all_equal(1.0f);
 }
 
 kernel void ballots(global uint *out) {

@@ -96,6 +96,28 @@ static Register equals_first(Lowering *lowering, Register value, Scalar scalar) 
                                  : builder_compare(builder, OP_EQUAL, value, first, false);
 }
 
+static Register is_first(Lowering *lowering) {
+  return equals_first(lowering, lower_query(lowering, QUERY_SUB_GROUP_LOCAL_ID), SCALAR_UINT);
+}
+
+// Floats are compared by an ordered test. The specification does not say that a value is compared
+// with itself, so the result is unknown if the only active work-item has a NaN.
+static Parts lower_all_equal(Lowering *lowering, const Call *call, Model model) {
+  Builder *builder = &lowering->builder;
+  Register equals = builder_constant(builder, 1, 1);
+  for (size_t i = 0; i < call->arguments[0].count; i++)
+    equals = builder_binary(builder, OP_AND, equals,
+                            equals_first(lowering, call->arguments[0].at[i], model.scalar));
+  Register all = lower_logical(lowering, call, model, equals).at[0];
+  if (!scalar_is_float(model.scalar))
+    return one_part(all);
+  Register is_alone =
+      is_nonzero(builder, lower_logical(lowering, call, model, is_first(lowering)).at[0]);
+  Register alone =
+      builder_select(builder, equals, all, builder_value(builder, 32, value_unknown()));
+  return one_part(builder_select(builder, is_alone, alone, all));
+}
+
 static bool lower_vote(Lowering *lowering, const Call *call, const char *name, Model model,
                        Parts *result) {
   Builder *builder = &lowering->builder;
@@ -103,14 +125,9 @@ static bool lower_vote(Lowering *lowering, const Call *call, const char *name, M
   if (!strcmp(name, "all") || !strcmp(name, "any")) {
     *result = lower_logical(lowering, call, model, is_nonzero(builder, call_argument(call, 0)));
   } else if (!strcmp(name, "all_equal")) {
-    Register all = builder_constant(builder, 1, 1);
-    for (size_t i = 0; i < call->arguments[0].count; i++)
-      all = builder_binary(builder, OP_AND, all,
-                           equals_first(lowering, call->arguments[0].at[i], model.scalar));
-    *result = lower_logical(lowering, call, model, all);
+    *result = lower_all_equal(lowering, call, model);
   } else if (!strcmp(name, "elect")) {
-    Register id = lower_query(lowering, QUERY_SUB_GROUP_LOCAL_ID);
-    *result = truth(builder, equals_first(lowering, id, SCALAR_UINT));
+    *result = truth(builder, is_first(lowering));
   } else {
     return false;
   }
