@@ -1,0 +1,21 @@
+/*!
+[config]
+name: length_of_large_halves
+require_device_extensions: cl_khr_fp16
+
+[test]
+name: length_of_large_halves
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_out: 0 buffer int[1] 1
+arg_in: 1 buffer float[2] 40000 30000
+!*/
+
+// "Additional Requirements Beyond C99 TC2": length does not overflow. It is 50000, and the greatest
+// half is 65504.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void k(global int *out, global const float *in) {
+  out[0] = isfinite(length(convert_half2(vload2(0, in))));
+}
