@@ -54,20 +54,29 @@ static void print_bug(const Bug *bug, const json_t *findings, Arena *arena) {
     printf("      and %zu more, which --json lists\n", count - MOST_FINDINGS_A_BUG);
 }
 
-// In the order in which they get lines of their own.
-typedef enum { SORT_COMPILER, SORT_ROUTE, SORT_BUILTIN, SORT_UNREDUCED, SORT_COUNT } Sort;
+// In the order in which they get lines of their own. The last has nothing to say in one.
+typedef enum {
+  SORT_COMPILER,
+  SORT_AVOIDABLE,
+  SORT_ROUTE,
+  SORT_BUILTIN,
+  SORT_UNREDUCED,
+  SORT_COUNT
+} Sort;
 
 static Sort sort_of(const Bug *bug) {
   const Exhibit *best = bug->findings.items[0];
   const Evidence *evidence = &best->evidence;
   if (evidence->tests_runtime)
     return SORT_ROUTE;
-  if (evidence->message.is_telling || evidence->passing.count)
+  if (evidence->message.is_telling)
     return SORT_COMPILER;
   if (!evidence->is_minimal)
-    return SORT_UNREDUCED;
-  return best->kind == FAILURE_WRONG_RESULT && evidence_has_builtin(evidence) ? SORT_BUILTIN
-                                                                              : SORT_COMPILER;
+    return evidence->passing.count ? SORT_AVOIDABLE : SORT_UNREDUCED;
+  return best->kind == FAILURE_WRONG_RESULT && !evidence->passing.count &&
+                 evidence_has_builtin(evidence)
+             ? SORT_BUILTIN
+             : SORT_COMPILER;
 }
 
 // Adds the bug's route or built-in functions, if its sort has such.
@@ -84,7 +93,8 @@ static void add_names(const Bug *bug, Strings *names, Arena *arena) {
 
 static void print_rest(Sort sort, size_t count, Strings names, Arena *arena) {
   static const char *const phrases[SORT_COUNT] = {
-      "in the compiler", "on routes", "with built-in functions",
+      "in the compiler", "that a switch avoids, not yet reduced", "on routes",
+      "with built-in functions",
       "with no known cause until reduced, and perhaps of the bugs above"};
   const char *label = arena_printf(arena, "    %zu more %s", count, phrases[sort]);
   if (names.count > MOST_NAMES) {
@@ -119,7 +129,7 @@ static void print_driver(Bugs bugs, const char *family, size_t lines, Arena *are
          plural(findings));
   size_t listed[SORT_COUNT];
   for (Sort sort = 0; sort < SORT_COUNT; sort++) {
-    listed[sort] = size_min(by_sort[sort].count, lines);
+    listed[sort] = sort == SORT_UNREDUCED ? 0 : size_min(by_sort[sort].count, lines);
     lines -= listed[sort];
     for (size_t i = 0; i < listed[sort]; i++)
       print_line(&by_sort[sort].items[i], arena);
@@ -142,19 +152,21 @@ static void print_digest(Bugs bugs, Arena *arena) {
   for (size_t i = 0; i < families.count; i++)
     print_driver(bugs, families.items[i],
                  size_max(DIGEST_LINES / families.count, LEAST_LINES_A_DRIVER), arena);
-  printf("Each id is a folder in %s. `clverdict report` and --json list every bug, with its key.\n",
-         text_printable(path_folder(arena, bugs.items[0].folder), arena));
+  const char *folder = path_folder(arena, bugs.items[0].folder);
+  printf("Each id is a folder in %s. For every bug in full: clverdict triage %s --list\n",
+         text_printable(folder, arena), text_shell_word(path_folder(arena, folder), arena));
 }
 
-static void print_each(const Bugs *bugs, BugState state, const json_t *findings, Arena *arena) {
+static void print_each(const Bugs *bugs, BugState state, size_t most, const json_t *findings,
+                       Arena *arena) {
   size_t listed = 0, absent = 0;
   for (const Bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++)
     if (bug->state == state && state == BUG_KNOWN && !bug->findings.count)
       absent++;
-    else if (bug->state == state && listed++ < MOST_IN_FULL)
+    else if (bug->state == state && listed++ < most)
       print_bug(bug, findings, arena);
-  if (listed > MOST_IN_FULL)
-    printf("  and %zu more, which --json lists\n", listed - MOST_IN_FULL);
+  if (listed > most)
+    printf("  and %zu more, which --json lists\n", listed - most);
   if (absent)
     printf("  %zu not met in this run, which --json lists\n", absent);
 }
@@ -176,7 +188,7 @@ static void print_next(const Bugs *bugs, const char *out, Arena *arena) {
     puts("For a finding from another machine, give its --worker again.");
 }
 
-void bug_print_all(const Bugs *bugs, const json_t *findings, const char *out) {
+static void print_list(const Bugs *bugs, size_t most, const json_t *findings, const char *out) {
   static const char *const headings[] = {"New", "Known", "Fixed, as their saved examples now pass"};
   Arena arena = {0};
   size_t met = 0, count = 0, fresh = bug_list_count(bugs, BUG_NEW),
@@ -192,12 +204,20 @@ void bug_print_all(const Bugs *bugs, const json_t *findings, const char *out) {
   for (BugState state = BUG_NEW; state <= BUG_FIXED; state++) {
     if (fresh < bugs->count && bug_list_count(bugs, state))
       printf("%s:\n", headings[state]);
-    if (state == BUG_NEW && fresh > MOST_IN_FULL)
+    if (state == BUG_NEW && fresh > most)
       print_digest((Bugs){.items = bugs->items, .count = fresh}, &arena);
     else
-      print_each(bugs, state, findings, &arena);
+      print_each(bugs, state, most, findings, &arena);
   }
   if (fresh)
     print_next(bugs, out, &arena);
   arena_free(&arena);
+}
+
+void bug_print_list(const Bugs *bugs, const json_t *findings, const char *out) {
+  print_list(bugs, MOST_IN_FULL, findings, out);
+}
+
+void bug_print_in_full(const Bugs *bugs) {
+  print_list(bugs, SIZE_MAX, NULL, NULL);
 }

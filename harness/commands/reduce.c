@@ -178,7 +178,7 @@ static void show_bugs(Options *options) {
   Docket docket;
   docket_read(options->path, &options->shared.limits, arena, &docket, &(Error){0});
   Bugs bugs = bugs_group(&docket.exhibits, &(Baseline){0}, &docket.decisions, arena);
-  bug_print_all(&bugs, NULL, NULL);
+  bug_print_list(&bugs, NULL, NULL);
 }
 
 // One finding that cannot be read or does not fail does not stop the others.

@@ -329,7 +329,7 @@ int summary_print(const char *out, json_t *summary, SummaryOptions *options) {
     cli_print_json(whole);
   } else {
     print_for_people(summary, options);
-    bug_print_all(&bugs, findings, out);
+    bug_print_list(&bugs, findings, out);
     json_decref(list);
     json_decref(summary);
   }

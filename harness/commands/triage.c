@@ -24,15 +24,17 @@ typedef struct {
   const char *out;
   double seconds, start;
   unsigned jobs;
+  bool lists;
   LIST(Request) requests;
 } Options;
 
-enum { KEY_TIME = 256, KEY_JOIN, KEY_SPLIT, USUAL_JOB_LIMIT = 8 };
+enum { KEY_TIME = 256, KEY_JOIN, KEY_SPLIT, KEY_LIST, USUAL_JOB_LIMIT = 8 };
 
 static const struct argp_option options_table[] = {
     {"time", KEY_TIME, "SECONDS", 0, "stop after this long; the same command goes on from there",
      0},
     {"jobs", 'j', "N", 0, "work on N findings at once (default: one a core, up to 8)", 0},
+    {"list", KEY_LIST, NULL, 0, "print every bug in full, and run nothing", 0},
     {"join", KEY_JOIN, "'A B...'", 0,
      "make one bug of those with these findings or keys, and run nothing; repeatable", 0},
     {"split", KEY_SPLIT, "'A...'", 0,
@@ -52,6 +54,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
   case ARGP_KEY_ARG: options->out = value; break;
   case KEY_TIME: options->seconds = cli_parse_seconds(state, "--time", value); break;
   case 'j': options->jobs = (unsigned)cli_parse_number(state, "-j", value, 1, 256); break;
+  case KEY_LIST: options->lists = true; break;
   case KEY_JOIN:
   case KEY_SPLIT:
     if (split_names(value, arena).count < (key == KEY_JOIN ? 2 : 1))
@@ -146,11 +149,12 @@ static int triage(void *context) {
     return cli_refuse(&error);
   for (size_t i = 0; i < docket.damaged.count; i++)
     cli_fail(0, "a damaged finding is left out: %s", docket.damaged.items[i]);
-  // A user who only corrects the grouping has not changed what is known.
-  if (options->requests.count && !shared->known_paths.count)
+  bool runs_nothing = options->requests.count || options->lists;
+  // A user who only reads or corrects the grouping has not changed what is known.
+  if (runs_nothing && !shared->known_paths.count)
     baseline_recall(options->out, &shared->arena, &baseline);
-  if ((status = options->requests.count ? follow_requests(options, &baseline, &docket)
-                                        : gather_evidence(options, &baseline, &docket, &result)))
+  if ((status = runs_nothing ? follow_requests(options, &baseline, &docket)
+                             : gather_evidence(options, &baseline, &docket, &result)))
     return status;
   Bugs bugs = bugs_group(&docket.exhibits, &baseline, &docket.decisions, &shared->arena);
   json_t *list = bug_list_publish(shared, &docket, &bugs, NULL, 0);
@@ -160,8 +164,10 @@ static int triage(void *context) {
     cli_print_json(json_pack("{si sf sO sI}", "format", 1, "seconds",
                              process_clock() - options->start, "bugs", list, "steps_left",
                              (json_int_t)result.steps_left));
+  else if (options->lists)
+    bug_print_in_full(&bugs);
   else
-    bug_print_all(&bugs, NULL, result.steps_left ? options->out : NULL);
+    bug_print_list(&bugs, NULL, result.steps_left ? options->out : NULL);
   json_decref(list);
   return bug_list_count(&bugs, BUG_NEW) ? EXIT_FINDINGS
          : docket.damaged.count         ? EXIT_BAD_INPUT

@@ -127,15 +127,16 @@ Deviation gravity_deviation(const PreparedTest *test, const Observation *failure
 const char *gravity_describe(Deviation deviation, size_t wrong_count, Arena *arena) {
   if (!deviation.checked)
     return "";
-  const char *how = isinf(deviation.ulps)     ? "with a NaN or for one"
-                    : deviation.relative == 0 ? "only in the sign of zero"
-                    : deviation.ulps > 0 && deviation.ulps <= MOST_SHOWN_ULPS
-                        ? arena_printf(arena, "by at most %.0f ULP", deviation.ulps)
-                    : deviation.relative > 10 ? "by far more than the largest expected value"
-                    : deviation.relative < 1e-5
-                        ? "by under 0.001% of the largest expected value"
-                        : arena_printf(arena, "by up to %.3g%% of the largest expected value",
-                                       100 * deviation.relative);
+  const char *how =
+      isinf(deviation.ulps)     ? "with a NaN or for one"
+      : deviation.relative == 0 ? "only in the sign of zero"
+      : deviation.ulps > 0 && deviation.ulps <= MOST_SHOWN_ULPS
+          ? arena_printf(arena, "up to %.0f ULP beyond what is allowed", deviation.ulps)
+      : deviation.relative > 10 ? "by far more than the largest expected value"
+      : deviation.relative < 1e-5
+          ? "by under 0.001% of the largest expected value"
+          : arena_printf(arena, "by up to %.3g%% of the largest expected value",
+                         100 * deviation.relative);
   return arena_printf(arena, "%zu of %zu value%s %s wrong, %s", wrong_count, deviation.checked,
                       deviation.checked == 1 ? "" : "s", wrong_count == 1 ? "is" : "are", how);
 }

@@ -31,5 +31,5 @@ typedef struct {
 } Deviation;
 
 Deviation gravity_deviation(const PreparedTest *test, const Observation *failure);
-// Such as "3 of 64 values are wrong, by at most 2 ULP"; or "".
+// Such as "3 of 64 values are wrong, up to 2 ULP beyond what is allowed"; or "".
 const char *gravity_describe(Deviation deviation, size_t wrong_count, Arena *arena);

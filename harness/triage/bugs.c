@@ -77,7 +77,10 @@ double bug_accounts_for(const Bug *bug, const Exhibit *exhibit) {
   if (bug->known)
     return likeness_to_known(bug->known, exhibit);
   const Exhibit *leader = bug->findings.items[0];
-  return leader == exhibit ? 0 : evidence_likeness(&leader->evidence, &exhibit->evidence);
+  // A failure that is shown to break a firm rule is not explained by a bug in a doubtful one.
+  return leader == exhibit || exhibit->ground < leader->ground
+             ? 0
+             : evidence_likeness(&leader->evidence, &exhibit->evidence);
 }
 
 static bool is_decided(const Decisions *decisions, const char *id) {

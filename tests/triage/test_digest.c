@@ -24,13 +24,16 @@ static Bugs shipped_bugs(Fixture *fixture, size_t most) {
   return bugs_group(&exhibits, &(Baseline){0}, &(Decisions){0}, arena);
 }
 
-static const char *printed(Fixture *fixture, const Bugs *bugs) {
+static const char *printed(Fixture *fixture, const Bugs *bugs, bool in_full) {
   FILE *file = fopen(fixture_path(fixture, "list"), "w");
   assert_non_null(file);
   fflush(stdout);
   int saved = dup(STDOUT_FILENO);
   dup2(fileno(file), STDOUT_FILENO);
-  bug_print_all(bugs, NULL, "out");
+  if (in_full)
+    bug_print_in_full(bugs);
+  else
+    bug_print_list(bugs, NULL, "out");
   fflush(stdout);
   dup2(saved, STDOUT_FILENO);
   close(saved);
@@ -42,7 +45,7 @@ static void a_long_list_fits_two_screens_and_accounts_for_every_bug(void **state
   Fixture *fixture = *state;
   Bugs bugs = shipped_bugs(fixture, SIZE_MAX);
   assert_true(bugs.count > 100);
-  const char *text = printed(fixture, &bugs);
+  const char *text = printed(fixture, &bugs, false);
   Strings lines = text_split(text, "\n", &fixture->arena);
   assert_in_range(lines.count, 20, 60);
   size_t accounted = 0;
@@ -53,21 +56,23 @@ static void a_long_list_fits_two_screens_and_accounts_for_every_bug(void **state
   }
   assert_int_equal(accounted, bugs.count);
   assert_contains(text, "more with built-in functions: ");
-  assert_contains(text, "Each id is a folder in out/findings.");
+  assert_contains(text, "clverdict triage out --list");
 }
 
-static void a_short_list_gives_each_bug_in_full(void **state) {
+static void a_short_list_gives_each_bug_in_full_and_so_does_a_long_one_on_request(void **state) {
   Fixture *fixture = *state;
-  Bugs bugs = shipped_bugs(fixture, 10);
-  const char *text = printed(fixture, &bugs);
-  for (size_t i = 0; i < bugs.count; i++)
-    assert_contains(text, arena_printf(&fixture->arena, "key: %s\n", bugs.items[i].key));
+  for (int is_long = 0; is_long < 2; is_long++) {
+    Bugs bugs = shipped_bugs(fixture, is_long ? SIZE_MAX : 10);
+    const char *text = printed(fixture, &bugs, is_long);
+    for (size_t i = 0; i < bugs.count; i++)
+      assert_contains(text, arena_printf(&fixture->arena, "key: %s\n", bugs.items[i].key));
+  }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_long_list_fits_two_screens_and_accounts_for_every_bug),
-      FIXTURE_TEST(a_short_list_gives_each_bug_in_full),
+      FIXTURE_TEST(a_short_list_gives_each_bug_in_full_and_so_does_a_long_one_on_request),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

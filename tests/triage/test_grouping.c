@@ -111,6 +111,20 @@ static const char *grouping(const Exhibits *exhibits, Arena *arena) {
   return text;
 }
 
+static void a_bug_in_a_doubtful_rule_takes_in_no_finding_that_breaks_a_firm_one(void **state) {
+  Fixture *fixture = *state;
+  Exhibit both[] = {{"small", .ground = GROUND_RECOMMENDED,
+                     .evidence = read_key(fixture, "x:wrong-code:needs=convert_sat,float")},
+                    {"large", .ground = GROUND_RECOMMENDED,
+                     .evidence = read_key(fixture, "x:wrong-code:has=convert_sat,float,loop")}};
+  Exhibits exhibits = {both, 2, 2};
+  assert_int_equal(bugs_group(&exhibits, &(Baseline){0}, &(Decisions){0}, &fixture->arena).count,
+                   1);
+  both[1].ground = GROUND_REQUIRED;
+  assert_int_equal(bugs_group(&exhibits, &(Baseline){0}, &(Decisions){0}, &fixture->arena).count,
+                   2);
+}
+
 // The keys that we ship also serve as a sample of real evidence.
 static void each_shipped_key_names_a_case_and_order_changes_no_group(void **state) {
   Fixture *fixture = *state;
@@ -198,6 +212,7 @@ int main(void) {
       FIXTURE_TEST(a_check_of_the_driver_names_a_crash_inside_a_kernel),
       FIXTURE_TEST(a_choice_between_pointers_is_a_feature),
       FIXTURE_TEST(an_assertion_is_kept_whole_after_a_long_signature),
+      FIXTURE_TEST(a_bug_in_a_doubtful_rule_takes_in_no_finding_that_breaks_a_firm_one),
       FIXTURE_TEST(a_bad_key_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

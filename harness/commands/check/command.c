@@ -149,7 +149,7 @@ static void print_for_people(Check *check, const Bugs *bugs, const json_t *findi
       if (check->kernels[k].result == result)
         kernel_verdict_print(&check->kernels[k], arena);
   if (bugs->count)
-    bug_print_all(bugs, findings, check->application.out);
+    bug_print_list(bugs, findings, check->application.out);
   Strings counts = {0};
   for (LaunchResult result = 0; result < LAUNCH_RESULT_COUNT; result++)
     if (count_kernels(check, result))
