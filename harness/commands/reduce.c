@@ -1,5 +1,6 @@
 // clverdict reduce: shrinks one finding in place, or all of a campaign.
 #include "harness/commands/bug_list.h"
+#include "harness/commands/bug_print.h"
 #include "harness/finding/features.h"
 #include "harness/reduce/reducer.h"
 #include "oracles/compiler/clang/program.h"
@@ -10,7 +11,6 @@
 #include "oracles/support/base/text.h"
 #include "oracles/support/model/module.h"
 
-#include "harness/commands/bug_print.h"
 #include <inttypes.h>
 #include <unistd.h>
 

@@ -1,12 +1,12 @@
 // Prints the summary. The one for people is made from the JSON one, so the two cannot disagree.
 #include "harness/commands/summary.h"
 
+#include "harness/commands/bug_print.h"
 #include "oracles/support/base/deadline.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
-#include "harness/commands/bug_print.h"
 #include <math.h>
 
 enum { MOST_LISTED = 40, MOST_REASONS = 3, MOST_PROBLEMS_LISTED = 10 };

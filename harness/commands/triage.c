@@ -2,6 +2,7 @@
 #include "harness/triage/triage.h"
 
 #include "harness/commands/bug_list.h"
+#include "harness/commands/bug_print.h"
 #include "harness/store/store.h"
 #include "oracles/compiler/clang/program.h"
 #include "oracles/support/base/deadline.h"
@@ -11,7 +12,6 @@
 #include "oracles/support/base/size.h"
 #include "oracles/support/base/text.h"
 
-#include "harness/commands/bug_print.h"
 #include <math.h>
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "oracles/support/base/text.h"
 #include "tests/support/fixture.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -25,11 +26,10 @@ static Bugs shipped_bugs(Fixture *fixture, size_t most) {
 }
 
 static const char *printed(Fixture *fixture, const Bugs *bugs, bool in_full) {
-  FILE *file = fopen(fixture_path(fixture, "list"), "w");
-  assert_non_null(file);
   fflush(stdout);
-  int saved = dup(STDOUT_FILENO);
-  dup2(fileno(file), STDOUT_FILENO);
+  int file = creat(fixture_path(fixture, "list"), 0600), saved = dup(STDOUT_FILENO);
+  if (file < 0 || saved < 0 || dup2(file, STDOUT_FILENO) < 0)
+    fail_with("cannot redirect the output");
   if (in_full)
     bug_print_in_full(bugs);
   else
@@ -37,7 +37,7 @@ static const char *printed(Fixture *fixture, const Bugs *bugs, bool in_full) {
   fflush(stdout);
   dup2(saved, STDOUT_FILENO);
   close(saved);
-  fclose(file);
+  close(file);
   return fixture_read(fixture, "list");
 }
 

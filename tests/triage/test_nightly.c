@@ -73,6 +73,9 @@ static void bugs_are_new_then_known_then_fixed(void **state) {
   CommandResult split = RUN(fixture, CLVERDICT, "triage", second, "--json", "--split",
                             summary_text(summary, "findings.0.id"));
   assert_contains(states(fixture, split, 1), "needs=popcount 1\n");
+  CommandResult listed = RUN(fixture, CLVERDICT, "triage", second, "--list");
+  assert_contains(listed.output, "key: pocl:wrong-code:needs=popcount\n");
+  assert_string_equal(listed.errors, ""); // It took no step.
   json_decref(summary);
   CommandResult unknown = RUN(fixture, CLVERDICT, "triage", second, "--split", "nothing");
   assert_exit(unknown, 2);

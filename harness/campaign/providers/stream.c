@@ -61,7 +61,7 @@ Provider program_stream_provider(ProgramStream *stream) {
 }
 
 bool program_stream_may_have_kernel(const char *pattern) {
-  char name[8];
+  char name[16];
   for (int i = 0; i < MOST_GENERATED_KERNELS; i++) {
     snprintf(name, sizeof name, "k%d", i);
     if (!fnmatch(pattern, name, 0))

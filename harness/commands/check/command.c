@@ -1,12 +1,12 @@
 // clverdict check: runs an application, judges the launches that it made, and says for each kernel
 // whether the kernel or the driver is at fault.
+#include "harness/commands/bug_print.h"
 #include "harness/commands/check/kernels.h"
 #include "harness/commands/summary.h"
 #include "oracles/support/base/file.h"
 #include "oracles/support/base/json.h"
 #include "oracles/support/base/text.h"
 
-#include "harness/commands/bug_print.h"
 #include <inttypes.h>
 #include <unistd.h>
 
