@@ -74,6 +74,12 @@ bool log_mentions(const char *text, const char *const *words) {
   return false;
 }
 
+bool log_shows_failed_check(const char *log) {
+  static const char *const signs[] = {"assertion",  "panicked at", "unreachable",
+                                      "llvm error", "fatal error", NULL};
+  return log_mentions(log, signs);
+}
+
 bool log_shows_starvation(const char *log) {
   static const char *const signs[] = {"bad_alloc",
                                       "out of memory",

@@ -20,3 +20,5 @@ bool log_shows_starvation(const char *log);
 const char *log_normalise(const char *message, Arena *arena);
 // How a process ended: "SIGSEGV", or "exit status 3".
 const char *log_describe_end(int signal, int exit_status, Arena *arena);
+// Whether the driver stopped at a check of its own, such as an assertion.
+bool log_shows_failed_check(const char *log);

@@ -121,8 +121,6 @@ static const char *running_pass(const char *log, Arena *arena) {
 }
 
 Message message_of(const Finding *finding, Arena *arena) {
-  static const char *const own_checks[] = {"assertion",  "panicked at", "unreachable",
-                                           "llvm error", "fatal error", NULL};
   static const char *const damaged_heap[] = {"corrupt",      "free()",         "malloc",
                                              "munmap_chunk", "stack smashing", NULL};
   // These end many different faults.
@@ -142,9 +140,9 @@ Message message_of(const Finding *finding, Arena *arena) {
   complaint = complaint ? complaint + 2 : "";
   if (finding->kind == FAILURE_CRASH || finding->kind == FAILURE_BUILD_CRASH) {
     bool has_given_up =
-        log_mentions(log, own_checks) || strstr(summary, "SIGABRT") || !strstr(summary, "SIG");
+        log_shows_failed_check(log) || strstr(summary, "SIGABRT") || !strstr(summary, "SIG");
     // A kernel may call into the driver, whose own check then says more than the backtrace does.
-    bool is_by_kernel = strstr(frames, KERNEL_FRAME) && !log_mentions(complaint, own_checks);
+    bool is_by_kernel = strstr(frames, KERNEL_FRAME) && !log_shows_failed_check(complaint);
     message.is_in_kernel =
         finding->kind == FAILURE_CRASH &&
         (is_by_kernel || log_mentions(complaint, damaged_heap) || (!*frames && !has_given_up));

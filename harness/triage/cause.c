@@ -55,8 +55,6 @@ static const char *top_frames(const char *frames, Arena *arena) {
 }
 
 static const char *cause_of_crash(const Suspect *suspect, const Observation *crash, Arena *arena) {
-  static const char *const own_checks[] = {"assertion",  "panicked at", "unreachable",
-                                           "llvm error", "fatal error", NULL};
   static const char *const damaged_heap[] = {"corrupt", "free()", "malloc", "munmap_chunk", NULL};
   const char *frames = top_frames(crash->frames, arena);
   // The summary begins with the signal, and may end with the driver's complaint.
@@ -64,7 +62,7 @@ static const char *cause_of_crash(const Suspect *suspect, const Observation *cra
   const char *end = phase ? phase : complaint;
   const char *signal =
       end ? arena_string(arena, crash->summary, (size_t)(end - crash->summary)) : crash->summary;
-  if (complaint && log_mentions(crash->log, own_checks))
+  if (complaint && log_shows_failed_check(crash->log))
     return arena_printf(arena, "%s%s%s%s", signal, log_normalise(complaint, arena),
                         *frames ? " in " : "", frames);
   // Where a kernel has damaged memory, the signal and the place of the crash are chance.
